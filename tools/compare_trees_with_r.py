@@ -28,9 +28,9 @@ import numpy as np
 from random_trees import random_problem
 
 import statreg as sr
-from statreg.tree._folds import draw_folds
-from statreg.tree._kernels.layout import LEFT
-from statreg.tree._kernels.tallies import merit
+from statreg.tree._growing.folds import draw_folds
+from statreg.tree._growing.kernels.layout import LEFT
+from statreg.tree._growing.kernels.tallies import merit
 
 PRUNE_AT = 0.0401
 NUMBER = re.compile(r"(\d+\.?\d*(?:e[-+]\d+)?)")

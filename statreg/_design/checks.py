@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from statreg._design.rows import Census
+from statreg._design.rows import RowCounts
 from statreg._design.schema import Variable
 from statreg._design.values import Factor
 from statreg._errors import Caution, DataError, Note, counted, listing
@@ -14,29 +14,29 @@ NO_ROWS = "The data has no rows. Check the file or the filter that produced it."
 _UNITS = {"date": "days since 1970", "datetime": "seconds since 1970", "duration": "days"}
 
 
-def require_rows(census: Census) -> None:
-    if not census.total:
+def require_rows(counts: RowCounts) -> None:
+    if not counts.total:
         raise DataError(NO_ROWS)
-    if not census.selected:
+    if not counts.selected:
         raise DataError("subset is true for no row. Check its spelling and the values it names.")
-    if not census.kept:
+    if not counts.kept:
         raise DataError(
-            f"No row is complete: {_costs(census)}. Leave out the columns that are mostly "
+            f"No row is complete: {_costs(counts)}. Leave out the columns that are mostly "
             "missing, or fill them in."
         )
-    if not census.weighted:
+    if not counts.weighted:
         raise DataError("All weights are zero, which leaves no row to fit. Check the weights.")
 
 
-def row_notes(census: Census) -> Iterator[Note]:
-    if census.dropped:
-        verb = "was" if census.dropped == 1 else "were"
+def row_notes(counts: RowCounts) -> Iterator[Note]:
+    if counts.dropped:
+        verb = "was" if counts.dropped == 1 else "were"
         yield Note(
             "rows_dropped",
-            f"{census.dropped:,} of {census.selected:,} rows {verb} dropped for missing values: "
-            f"{_costs(census)}. Fill them in, or leave a column out, to keep its rows.",
+            f"{counts.dropped:,} of {counts.selected:,} rows {verb} dropped for missing values: "
+            f"{_costs(counts)}. Fill them in, or leave a column out, to keep its rows.",
         )
-    for label, count in census.produced.items():
+    for label, count in counts.produced.items():
         yield Caution(
             "missing_produced",
             f"{label} has no value in {counted(count, 'row')} whose data is complete, so "
@@ -45,8 +45,8 @@ def row_notes(census: Census) -> Iterator[Note]:
         )
 
 
-def _costs(census: Census) -> str:
-    costs = (census.missing + census.produced).most_common()
+def _costs(counts: RowCounts) -> str:
+    costs = (counts.missing + counts.produced).most_common()
     return listing(
         f"{name.strip('()') if name.startswith(('(weights', '(cluster')) else name} is missing in "
         f"{count:,}"
@@ -60,18 +60,18 @@ def unit_notes(label: str, kind: str) -> Iterator[Note]:
 
 
 def factor_notes(
-    variable: Variable, value: Factor, census: Census, is_predictor: bool, for_tree: bool
+    variable: Variable, value: Factor, counts: RowCounts, is_predictor: bool, for_tree: bool
 ) -> Iterator[Note]:
-    label, used = variable.label, census.levels[variable.label]
+    label, used = variable.label, counts.levels[variable.label]
     if is_predictor and not for_tree and len(used) < 2:
         raise DataError(
             f"{label} has only the level {variable.levels[0]!r} in the rows used, so there is "
             "nothing to compare. Leave it out of the formula."
         )
-    if is_predictor and len(used) >= max(5, 0.9 * census.kept):
+    if is_predictor and len(used) >= max(5, 0.9 * counts.kept):
         yield Caution(
             "identifier",
-            f"{label} has {len(used):,} levels in {counted(census.kept, 'row')}, so it names rows "
+            f"{label} has {len(used):,} levels in {counted(counts.kept, 'row')}, so it names rows "
             "and explains nothing. Leave it out of the formula.",
         )
     spellings = defaultdict(list)

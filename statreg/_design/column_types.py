@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from statreg._design.clock import from_clock, parse_moments
+from statreg._design.clock import from_clock, parse_times
 from statreg._design.collation import sort_text
 from statreg._design.dtypes import is_all_midnight, numeric_kind, with_dates
 from statreg._design.tables import Table
 from statreg._design.values import (
-    MOMENTS,
+    TIMES,
     Factor,
     Kind,
     Numbers,
@@ -74,7 +74,7 @@ def _merge(name: str, one: ColumnType | None, other: ColumnType | None) -> Colum
     kinds = {one.kind, other.kind}
     if kinds == {"factor"}:
         return replace(one, levels=_union(one.levels, other.levels))
-    if kinds <= set(MOMENTS):
+    if kinds <= set(TIMES):
         return ColumnType("datetime", zone=one.zone or other.zone)
     if kinds == {"number", "integer"}:
         return ColumnType("number")
@@ -105,7 +105,7 @@ def conform(value: Numbers | Factor, trained: ColumnType, name: str) -> Numbers 
         return replace(labels.on_levels(trained.levels), ordered=trained.ordered, declared=True)
     if isinstance(value, Factor):
         value = _parse(value, trained.kind, trained.zone, name)
-    if value.kind == "datetime" and trained.kind in MOMENTS:
+    if value.kind == "datetime" and trained.kind in TIMES:
         value = _in_zone(value, trained.zone)
         return with_dates(value) if trained.kind == "date" else value
     if value.kind == trained.kind:
@@ -147,8 +147,8 @@ def _in_zone(value: Numbers, zone: tzinfo | None) -> Numbers:
 
 
 def _parse(value: Factor, kind: Kind, zone: tzinfo | None, name: str) -> Numbers:
-    if kind in MOMENTS:
-        numbers, kind = parse_moments(value.levels, zone), "datetime"
+    if kind in TIMES:
+        numbers, kind = parse_times(value.levels, zone), "datetime"
     elif kind == "logical":
         numbers = np.array([_TRUTH.get(level.lower(), np.nan) for level in value.levels])
     else:

@@ -32,7 +32,7 @@ def numeric_kind(column: pd.Series) -> Kind | None:
 
 
 def to_value(column: pd.Series, name: str) -> Numbers | Factor:
-    """Convert a column. Every moment comes out as "datetime": only all rows can tell a date."""
+    """Convert a column. Every time comes out as "datetime": only all rows can tell a date."""
     dtype = column.dtype
     if kind := numeric_kind(column):
         if isinstance(dtype, np.dtype):
@@ -45,9 +45,9 @@ def to_value(column: pd.Series, name: str) -> Numbers | Factor:
     ):
         return to_value(column.array.__arrow_array__().to_pandas(date_as_object=False), name)
     if isinstance(dtype, pd.PeriodDtype):
-        return _from_moments(column.dt.to_timestamp())
+        return _from_times(column.dt.to_timestamp())
     if dtype.kind == "M":
-        return _from_moments(column)
+        return _from_times(column)
     if dtype.kind == "m":
         return _from_durations(column)
     return _from_objects(column, name)
@@ -72,10 +72,10 @@ def _from_categorical(column: pd.Categorical, name: str) -> Factor:
     return replace(named, declared=True, ordered=bool(column.ordered))
 
 
-def _from_moments(column: pd.Series) -> Numbers:
+def _from_times(column: pd.Series) -> Numbers:
     zone = column.dt.tz
-    moments = column if zone is None else column.dt.tz_convert(None)
-    return Numbers(seconds_since_1970(moments.to_numpy()), "datetime", zone)
+    times = column if zone is None else column.dt.tz_convert(None)
+    return Numbers(seconds_since_1970(times.to_numpy()), "datetime", zone)
 
 
 def _from_date_objects(items: list[date], name: str) -> Numbers:

@@ -48,7 +48,7 @@ _PYTHON_WORDS = {"True": "TRUE", "False": "FALSE", "None": "NULL", "np.pi": "pi"
 
 
 @dataclass(frozen=True)
-class Memory:
+class Learned:
     """All that expressions took from the training data and the user's `variables`."""
 
     columns: Mapping[str, ColumnType]
@@ -72,7 +72,7 @@ class Memory:
 @dataclass
 class Scope:
     table: Table
-    memory: Memory
+    learned: Learned
     no_rows: bool = False  # evaluate as if the table were empty
     notes: list[Note] = field(default_factory=list)
     spent: float = 0  # values of constant vectors
@@ -84,7 +84,7 @@ class Scope:
             return self._counted(self._compute(node))
 
     def depends_on_rows(self, node: Node) -> bool:
-        return bool(self.memory.row_columns(node))
+        return bool(self.learned.row_columns(node))
 
     def allocate(self, length: float, columns: int = 1) -> int:
         """Check a vector before it is made. One as long as the data counts as a column."""
@@ -109,10 +109,10 @@ class Scope:
         return Arguments(call, resolve(call)[1], self)
 
     def _lookup(self, node: Name) -> Value:
-        if (trained := self.memory.columns.get(node.name)) is not None:
+        if (trained := self.learned.columns.get(node.name)) is not None:
             value = conform(self.table.value(node.name), trained, node.name)
             return value.take(slice(0)) if self.no_rows else value
-        constants = self.memory.constants
+        constants = self.learned.constants
         return constants[node.name] if node.name in constants else _BUILT_IN[node.name]
 
     def _compute(self, node: Node) -> Value:
@@ -133,7 +133,7 @@ class Scope:
                 return self._chain(node)
         assert isinstance(node, Call)
         function, binding = resolve(node)
-        learned = () if function.learn is None else (self.memory.states[node],)
+        learned = () if function.learn is None else (self.learned.states[node],)
         return function.apply(Arguments(node, binding, self), *learned)
 
     def _chain(self, node: Chain) -> Value:
@@ -172,31 +172,31 @@ class _Located:
             raise type(error)(str(error_at(self._node.span, str(error)))) from None
 
 
-def learn_memory(
+def learn_expressions(
     nodes: Iterable[Node], tables: Parts[Table], constants: Mapping[str, Value]
-) -> Memory:
+) -> Learned:
     """Learn from the inside out, since `poly(scale(x), 2)` needs `scale` first."""
     sample = tables.sample
     inside_out = [part for node in nodes for part in _inside_out(node)]
     names = dict.fromkeys(part.name for part in inside_out if isinstance(part, Name))
     states: dict[Call, Any] = {}
     columns = learn_column_types(tables, [name for name in names if name in sample])
-    memory = Memory(columns, constants, states)
-    scope = Scope(sample, memory)
+    learned = Learned(columns, constants, states)
+    scope = Scope(sample, learned)
     for call in dict.fromkeys(part for part in inside_out if isinstance(part, Call)):
         if (function := resolve(call)[0]).learn is None:
             continue
         # A constant, as in sum(1:3), must be counted once and not in every partition.
         calls: Parts[Arguments] = InMemory(scope.arguments(call))
         if not isinstance(tables, InMemory) and any(
-            map(memory.row_columns, evaluated_children(call))
+            map(learned.row_columns, evaluated_children(call))
         ):
-            calls = tables.map(partial(_arguments, call, memory))
+            calls = tables.map(partial(_arguments, call, learned))
         with _Located(call), np.errstate(all="ignore"):
             states[call] = function.learn(calls)
             if function.is_summary:
                 scope.evaluate(call)  # counts its length against the limit
-    return memory
+    return learned
 
 
 def names_used(nodes: Iterable[Node]) -> list[str]:
@@ -219,8 +219,8 @@ def require_columns(table: Table, names: Iterable[str]) -> None:
             )
 
 
-def _arguments(call: Call, memory: Memory, table: Table) -> Arguments:
-    return Scope(table, memory).arguments(call)
+def _arguments(call: Call, learned: Learned, table: Table) -> Arguments:
+    return Scope(table, learned).arguments(call)
 
 
 def _inside_out(node: Node) -> Iterator[Node]:

@@ -91,7 +91,7 @@ def _choose_contrasts(schema: Schema, asked: Mapping[str, str]) -> dict[str, Con
         raise StatregError('contrasts takes a dict, such as contrasts={"group": "sum"}.')
     for name, scheme in asked.items():
         check_choice(f"contrasts[{name!r}]", scheme, SCHEMES)
-        by_column = [n for n, v in factors.items() if schema.memory.row_columns(v.node) == [name]]
+        by_column = [n for n, v in factors.items() if schema.learned.row_columns(v.node) == [name]]
         matches = [name] if name in factors else by_column
         if not matches:
             raise StatregError(

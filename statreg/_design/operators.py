@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats
-from statreg._design.clock import SECONDS_PER_DAY, from_clock, parse_moments
+from statreg._design.clock import SECONDS_PER_DAY, from_clock, parse_times
 from statreg._design.collation import sort_text
 from statreg._design.values import (
-    MOMENTS,
+    TIMES,
     Factor,
     Kind,
     Matrix,
@@ -138,7 +138,7 @@ def binary(operator: str, left: Value, right: Value) -> Value:
 
 
 def _kind_of_sum(left: Numbers, right: Numbers) -> Kind:
-    if left.kind == right.kind and left.kind in MOMENTS:
+    if left.kind == right.kind and left.kind in TIMES:
         return "duration" if left.kind == "date" else "elapsed"
     times: tuple[Kind, ...] = ("datetime", "date", "elapsed", "duration")
     return next((kind for kind in times if kind in (left.kind, right.kind)), "number")
@@ -156,7 +156,7 @@ def on_one_clock(*values: Value) -> list[Value]:
 def in_seconds(value: Numbers, zone: tzinfo | None) -> Numbers:
     if value.kind == "duration":
         return Numbers(value.values * SECONDS_PER_DAY, "elapsed")
-    if value.kind in MOMENTS and value.zone is None:
+    if value.kind in TIMES and value.zone is None:
         return Numbers(from_clock(value.clock_seconds(), zone), "datetime", zone)
     return value
 
@@ -169,8 +169,8 @@ def _member(items: Numbers | Factor, pool: Numbers | Factor) -> Numbers:
 def comparable(left: Numbers | Factor, right: Numbers | Factor, equality: bool) -> list[Floats]:
     """Turn both sides into numbers that compare as R compares the sides."""
     sides = [left, right]
-    if moments := [side for side in sides if isinstance(side, Numbers) and side.kind in MOMENTS]:
-        sides = [as_moment(s, moments[0].zone) if isinstance(s, Factor) else s for s in sides]
+    if times := [side for side in sides if isinstance(side, Numbers) and side.kind in TIMES]:
+        sides = [as_time(s, times[0].zone) if isinstance(s, Factor) else s for s in sides]
     factors = [side for side in sides if isinstance(side, Factor)]
     if not factors:
         return [numbers(side).values for side in on_one_clock(*sides)]
@@ -200,8 +200,8 @@ def _ranked(factors: list[Factor], texts: list[Factor], labels: tuple[str, ...])
     )
 
 
-def as_moment(value: Factor, zone: tzinfo | None, layout: str = "ISO8601") -> Numbers:
-    seconds = parse_moments(value.levels, zone, layout)
+def as_time(value: Factor, zone: tzinfo | None, layout: str = "ISO8601") -> Numbers:
+    seconds = parse_times(value.levels, zone, layout)
     if len(odd := np.flatnonzero(np.isnan(seconds) & (value.counts() > 0))):
         form = (
             'with the year first, such as "2024-01-31"' if layout == "ISO8601" else f"as {layout}"

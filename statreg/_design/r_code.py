@@ -92,16 +92,16 @@ def _preparation(request: Request, schema: Schema) -> Iterator[str]:
     if any(call.function in ("ns", "bs") for call in calls):
         yield "library(splines)"
     yield from _contrast_spellings([call for call in calls if call.function == "C"], schema)
-    for name, value in schema.memory.constants.items():
+    for name, value in schema.learned.constants.items():
         yield f"{quote_name(name)} <- {_literal(value)}"
     if isinstance(request.data, Table) and request.data.attached:
         # R would recycle the values given beside the data over any multiple of the rows.
         yield f"stopifnot(nrow(data) == {len(request.data)})"
         for name in request.data.attached:
-            if name in schema.memory.columns or name in request.clusters:
+            if name in schema.learned.columns or name in request.clusters:
                 yield f"{r_column(name)} <- {_literal(request.data.column(name))}"
-    orders = {name: _text_order(name, request, schema, calls) for name in schema.memory.columns}
-    for name, trained in schema.memory.columns.items():
+    orders = {name: _text_order(name, request, schema, calls) for name in schema.learned.columns}
+    for name, trained in schema.learned.columns.items():
         column = r_column(name)
         if levels := trained.levels or orders[name]:
             ordered = ", ordered = TRUE" if trained.ordered else ""
@@ -121,9 +121,9 @@ def _variables(schema: Schema) -> tuple[Variable, ...]:
 def _contrast_spellings(calls: list[Call], schema: Schema) -> Iterator[str]:
     """Teach R what C() means to users of statsmodels: C(numbers), and C(g, Sum)."""
     for name in dict.fromkeys(name for call in calls for name in names_in(call)):
-        if name in ("Treatment", "Sum", "Helmert", "Poly") and name not in schema.memory.columns:
+        if name in ("Treatment", "Sum", "Helmert", "Poly") and name not in schema.learned.columns:
             yield f"{name} <- contr.{name.lower()}"
-    columns = schema.memory.columns
+    columns = schema.learned.columns
     objects = (call.children[0] for call in calls)
     if not all(
         isinstance(x, Name) and x.name in columns and columns[x.name].levels for x in objects
@@ -133,7 +133,7 @@ def _contrast_spellings(calls: list[Call], schema: Schema) -> Iterator[str]:
 
 def _text_order(name: str, request: Request, schema: Schema, calls: list[Call]) -> tuple[str, ...]:
     """Return the levels of a text column that serves as a factor alone, and otherwise none."""
-    if schema.memory.columns[name].kind != "text":
+    if schema.learned.columns[name].kind != "text":
         return ()
     uses = {call.function for call in calls if Name(name) in call.children}
     is_bare = any(variable.node == Name(name) for variable in _variables(schema))
@@ -151,7 +151,9 @@ def _distinct_text(name: str, table: Table) -> frozenset[str]:
 def _is_multiplied(name: str, schema: Schema) -> bool:
     products = (n for n in _nodes(schema) if isinstance(n, Chain) and "*" in n.operators)
     for names in ([n.name for n in walk(node) if isinstance(n, Name)] for node in products):
-        whole = [n for n in names if getattr(schema.memory.columns.get(n), "kind", "") == "integer"]
+        whole = [
+            n for n in names if getattr(schema.learned.columns.get(n), "kind", "") == "integer"
+        ]
         if name in whole and len(whole) > 1:
             return True
     return False
@@ -163,10 +165,10 @@ def _depends_on_locale(
     """Tell whether R sorts text here that no line above has put in order."""
     if variable.levels == tuple(sorted(variable.levels)):
         return False
-    columns = schema.memory.columns
+    columns = schema.learned.columns
     has_loose_text = any(
         columns[name].kind == "text" and not orders[name]
-        for name in schema.memory.row_columns(variable.node)
+        for name in schema.learned.row_columns(variable.node)
     )
     is_made = isinstance(variable.node, Call) and variable.node.function != "cut"
     return has_loose_text or (is_made and variable.levels == sort_text(variable.levels))

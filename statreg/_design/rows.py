@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Bools, Floats, Ints, side_by_side
-from statreg._design.evaluate import Memory, Scope
+from statreg._design.evaluate import Learned, Scope
 from statreg._design.levels import (
     MAX_COLUMNS,
     check_coefficient_count,
@@ -30,8 +30,8 @@ _MANY_ROWS = 10_000
 
 
 @dataclass(frozen=True)
-class Census:
-    """What happened to the rows. The censuses of partitions add up."""
+class RowCounts:
+    """What happened to the rows. The counts of partitions add up."""
 
     total: int = 0
     selected: int = 0  # by subset
@@ -46,11 +46,11 @@ class Census:
     def dropped(self) -> int:
         return self.selected - self.kept
 
-    def __add__(self, other: Census) -> Census:
+    def __add__(self, other: RowCounts) -> RowCounts:
         levels = {label: counts + other.levels[label] for label, counts in self.levels.items()}
         for label, counts in levels.items():
             check_level_count(len(counts), label)
-        return Census(
+        return RowCounts(
             self.total + other.total,
             self.selected + other.selected,
             self.kept + other.kept,
@@ -71,7 +71,7 @@ class Kept:
     values: Mapping[str, Value]
     weights: Floats | None
     clusters: tuple[Grouping, ...]
-    census: Census
+    row_counts: RowCounts
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class RowRule:
     """Regression drops a row that misses anything; a tree, one without response or predictors."""
 
     formula: Formula
-    memory: Memory
+    learned: Learned
     weights: Node | None
     subset: Node | None
     clusters: tuple[str, ...]
@@ -87,7 +87,7 @@ class RowRule:
     for_tree: bool
 
     def __call__(self, table: Table) -> Kept:
-        scope = Scope(table, self.memory)
+        scope = Scope(table, self.learned)
         nodes = {**self.formula.variables, **{deparse(node): node for node in self.complete}}
         values = {label: _per_row(node, scope) for label, node in nodes.items()}
         if self.weights is not None:
@@ -109,7 +109,7 @@ class RowRule:
             clusters = {n: Grouping(g.codes[rows], g.labels) for n, g in clusters.items()}
         self._refuse_infinite({label: values[label] for label in doubtful}, index)
         weights = None if self.weights is None else _checked_weights(values["(weights)"], index)
-        census = Census(
+        row_counts = RowCounts(
             total=len(table),
             selected=len(table) if selected is None else int(selected.sum()),
             kept=len(index),
@@ -123,7 +123,7 @@ class RowRule:
             },
             notes=tuple(dict.fromkeys(scope.notes)),
         )
-        return Kept(index, rows, values, weights, tuple(clusters.values()), census)
+        return Kept(index, rows, values, weights, tuple(clusters.values()), row_counts)
 
     def _level_counts(self, value: Factor, label: str) -> Counter[str]:
         counts = value.counts()
@@ -175,7 +175,7 @@ class RowRule:
             return Counter(), Counter()
         for label, gap in gaps.items():
             unexplained = lost = gap & dropped
-            for column in self.memory.row_columns(nodes[label]) if label in nodes else ():
+            for column in self.learned.row_columns(nodes[label]) if label in nodes else ():
                 absent = scope.table.value(column).missing() & lost
                 by_column[column] = by_column.get(column, False) | absent
                 unexplained = unexplained & ~absent

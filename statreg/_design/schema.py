@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats, Ints
-from statreg._design.evaluate import Memory, Scope, require_columns
+from statreg._design.evaluate import Learned, Scope, require_columns
 from statreg._design.operators import numbers, vector
 from statreg._design.tables import as_table
 from statreg._design.values import Contrast, Factor, Kind, Numbers, Value, as_text
@@ -46,13 +46,13 @@ class Schema:
     predictors: Mapping[str, Variable]  # by label, in the formula's order
     offsets: tuple[Variable, ...]
     weights: Node | None
-    memory: Memory
+    learned: Learned
 
     @property
     def predictor_columns(self) -> list[str]:
         """The columns that new data needs for a prediction."""
         variables = (*self.predictors.values(), *self.offsets)
-        return list(dict.fromkeys(c for v in variables for c in self.memory.row_columns(v.node)))
+        return list(dict.fromkeys(c for v in variables for c in self.learned.row_columns(v.node)))
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def evaluate_rows(
 ) -> ModelFrame:
     """Evaluate the predictors on new data. Every row stays, with its missing values."""
     table = as_table(data)
-    scope = Scope(table, schema.memory)
+    scope = Scope(table, schema.learned)
     require_columns(table, schema.predictor_columns)
 
     def evaluate(variable: Variable) -> Value:
@@ -113,10 +113,10 @@ def evaluate_rows(
         offset=total_offset([evaluate(variable) for variable in schema.offsets]),
     )
     if response:
-        require_columns(table, schema.memory.row_columns(schema.response.node))
+        require_columns(table, schema.learned.row_columns(schema.response.node))
         frame = replace(frame, response=evaluate(schema.response))
     if weights and schema.weights is not None:
-        require_columns(table, schema.memory.row_columns(schema.weights))
+        require_columns(table, schema.learned.row_columns(schema.weights))
         values = numbers(scope.evaluate(schema.weights)).values
         frame = replace(frame, weights=np.broadcast_to(values, len(table)))
     return replace(frame, notes=tuple(dict.fromkeys(scope.notes)))

@@ -70,7 +70,7 @@ class Table:
         return self._series[name]
 
     def value(self, name: str) -> Numbers | Factor:
-        """Convert a column, with all moments as seconds."""
+        """Convert a column, with all times as seconds."""
         if name in self.attached:
             return to_value(self.attached[name], name)
         if name not in self._values:
@@ -78,7 +78,7 @@ class Table:
         return self._values[name]
 
     def column(self, name: str) -> Numbers | Factor:
-        """Convert a column, with moments that all fall on midnight as dates."""
+        """Convert a column, with times that all fall on midnight as dates."""
         value = self.value(name)
         return with_dates(value) if isinstance(value, Numbers) and is_all_midnight(value) else value
 

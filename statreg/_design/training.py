@@ -8,11 +8,11 @@ import numpy as np
 
 from statreg._design import checks
 from statreg._design.collation import sort_text
-from statreg._design.evaluate import Scope, learn_memory, names_used, require_names
+from statreg._design.evaluate import Scope, learn_expressions, names_used, require_names
 from statreg._design.layout import check_columns
 from statreg._design.levels import refuse_measurements
 from statreg._design.request import Request
-from statreg._design.rows import Census, Kept, RowRule
+from statreg._design.rows import Kept, RowCounts, RowRule
 from statreg._design.schema import LOGICAL_LEVELS, ModelFrame, Schema, Variable, total_offset
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import Caution, DataError, Note, StatregError
@@ -26,7 +26,7 @@ _EMPTY = Numbers(np.empty(0))
 class Training:
     schema: Schema
     frames: Parts[ModelFrame]
-    census: Census
+    row_counts: RowCounts
     notes: tuple[Note, ...]  # not yet raised as warnings
 
 
@@ -45,15 +45,15 @@ def learn(request: Request, *, for_tree: bool = False) -> Training:
         tables.whole("A tree")
     if isinstance(tables, InMemory) and not len(tables.sample):
         raise DataError(checks.NO_ROWS)
-    memory = learn_memory(nodes, tables, request.constants)
+    learned = learn_expressions(nodes, tables, request.constants)
     without_rows = cache(
-        partial(_without_rows, formula, Scope(tables.sample, memory, no_rows=True))
+        partial(_without_rows, formula, Scope(tables.sample, learned, no_rows=True))
     )
     # Refuse too many columns before any basis is worked out for the rows.
     check_columns(formula, lambda label: _width(without_rows(label)))
     rule = RowRule(
         formula,
-        memory,
+        learned,
         request.weights,
         request.subset,
         request.clusters,
@@ -61,18 +61,18 @@ def learn(request: Request, *, for_tree: bool = False) -> Training:
         for_tree,
     )
     kept = tables.map(rule)
-    census: Census = kept.reduce(attrgetter("census"), add)
-    checks.require_rows(census)
+    row_counts: RowCounts = kept.reduce(attrgetter("row_counts"), add)
+    checks.require_rows(row_counts)
     values = kept.sample.values
-    notes = [*formula.notes, *census.notes, *checks.row_notes(census)]
+    notes = [*formula.notes, *row_counts.notes, *checks.row_notes(row_counts)]
 
     def describe(label: str, is_predictor: bool = False) -> Variable:
         node, value = formula.variables[label], values[label]
         # What follows from the columns alone has no values where there are no rows.
         positional = (empty := without_rows(label)) is None or len(empty) > 0
         if isinstance(value, Factor):
-            variable = _factor(label, node, value, census, for_tree, positional)
-            notes.extend(checks.factor_notes(variable, value, census, is_predictor, for_tree))
+            variable = _factor(label, node, value, row_counts, for_tree, positional)
+            notes.extend(checks.factor_notes(variable, value, row_counts, is_predictor, for_tree))
             return variable
         if isinstance(value, Matrix):
             return Variable(label, node, "matrix", columns=value.names, positional=positional)
@@ -83,19 +83,24 @@ def learn(request: Request, *, for_tree: bool = False) -> Training:
     response = describe(formula.response)
     predictors = {label: describe(label, is_predictor=True) for label in formula.predictors}
     offsets = tuple(map(describe, formula.offsets))
-    schema = Schema(formula, response, predictors, offsets, request.weights, memory)
+    schema = Schema(formula, response, predictors, offsets, request.weights, learned)
     notes += _ratio_notes(schema)
-    return Training(schema, kept.map(partial(_settle, schema)), census, tuple(notes))
+    return Training(schema, kept.map(partial(_settle, schema)), row_counts, tuple(notes))
 
 
 def _factor(
-    label: str, node: Node, value: Factor, census: Census, keep_unused: bool, positional: bool
+    label: str,
+    node: Node,
+    value: Factor,
+    row_counts: RowCounts,
+    keep_unused: bool,
+    positional: bool,
 ) -> Variable:
-    used = census.levels[label]
+    used = row_counts.levels[label]
     if value.declared:
         levels = tuple(level for level in value.known if keep_unused or level in used)
     else:
-        refuse_measurements(node, used, census.kept)
+        refuse_measurements(node, used, row_counts.kept)
         levels = sort_text(used)
     contrast = value.contrast if len(levels) == len(value.known) else None
     return Variable(label, node, "factor", levels, value.ordered, contrast, positional=positional)
@@ -103,7 +108,7 @@ def _factor(
 
 def _without_rows(formula: Formula, no_rows: Scope, label: str) -> Value | None:
     if isinstance(node := formula.variables[label], Name):
-        return _EMPTY if node.name in no_rows.memory.columns else None
+        return _EMPTY if node.name in no_rows.learned.columns else None
     try:
         return no_rows.evaluate(node)
     except StatregError:

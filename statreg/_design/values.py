@@ -18,7 +18,7 @@ from statreg._errors import DataError
 # Dates count days, and date-times seconds, since 1970. A duration counts days, and what elapsed
 # between two date-times counts seconds.
 Kind = Literal["number", "integer", "logical", "date", "datetime", "duration", "elapsed"]
-MOMENTS = ("date", "datetime")
+TIMES = ("date", "datetime")
 
 _FEW_VALUES = 100
 
@@ -42,7 +42,7 @@ class Numbers:
         return replace(self, values=np.append(self.values, np.nan)[rows])
 
     def clock_seconds(self) -> Floats:
-        """Count the seconds from 1970 to what calendar and clock show for each moment."""
+        """Count the seconds from 1970 to what calendar and clock show for each time."""
         is_date = self.kind == "date"
         return self.values * SECONDS_PER_DAY if is_date else to_clock(self.values, self.zone)
 
@@ -174,9 +174,9 @@ def _labels(value: Numbers) -> list[str]:
     numbers = (value.values + 0.0).tolist()
     if value.kind == "logical":
         return ["TRUE" if number else "FALSE" for number in numbers]
-    if value.kind in MOMENTS:
-        moments = as_datetimes(value.clock_seconds())
-        return [str(moment).removesuffix(" 00:00:00") for moment in moments]
+    if value.kind in TIMES:
+        times = as_datetimes(value.clock_seconds())
+        return [str(time).removesuffix(" 00:00:00") for time in times]
     if value.kind == "integer":
         if (np.abs(value.values) >= 2**53).any():
             raise DataError(

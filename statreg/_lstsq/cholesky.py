@@ -14,7 +14,7 @@ import scipy
 from statreg._arrays import Bools, Floats, Ints, joint_norm, norm
 from statreg._lstsq.blocks import fold_blocks, self_products
 from statreg._lstsq.design import Indicator, Problem
-from statreg._lstsq.factor import Factor, least_left
+from statreg._lstsq.factor import Factorization, least_left
 from statreg._lstsq.triangles import invert
 from statreg._parts import Parts
 
@@ -34,7 +34,7 @@ def cross_products(problems: Parts[Problem], shift: Floats) -> Floats:
 
 def factor_by_cholesky(
     problems: Parts[Problem], shift: Floats, gram: Floats, allowed: Bools, tol: float
-) -> Factor | None:
+) -> Factorization | None:
     squares = gram.diagonal()
     if not np.isfinite(squares).all() or (squares[squares > 0] < 1e-250).any() or not squares[-1]:
         return None
@@ -64,7 +64,7 @@ def factor_by_cholesky(
         *left, residual_norm = problems.reduce(partial(_lengths, remainders, shift), joint_norm)
         if (np.array(left) > least[suspects]).any():
             return None
-    return Factor(kept, upper, inverse, float(residual_norm), norms, spreads, "cholesky")
+    return Factorization(kept, upper, inverse, float(residual_norm), norms, spreads, "cholesky")
 
 
 def _cross_products(shift: Floats, problem: Problem) -> Floats:

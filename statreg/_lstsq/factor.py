@@ -12,7 +12,7 @@ _ROUNDING_RATIO = 1e-14  # a column that varies by less of its size is constant
 
 
 @dataclass(frozen=True)
-class Factor:
+class Factorization:
     """All arrays run over the augmented columns, with the response last."""
 
     kept: Ints

@@ -10,7 +10,7 @@ from statreg._arrays import Bools, Floats, Ints, norm
 from statreg._errors import DataError
 from statreg._lstsq.blocks import fold_blocks, self_products
 from statreg._lstsq.design import Problem
-from statreg._lstsq.factor import Factor, least_left
+from statreg._lstsq.factor import Factorization, least_left
 from statreg._lstsq.triangles import invert, qr_triangle
 from statreg._parts import Parts
 
@@ -19,7 +19,7 @@ _MOST_CONDITION = 1e6  # up to which cross-products still give a rough triangle
 
 def factor_by_qr(
     problems: Parts[Problem], shift: Floats, gram: Floats | None, allowed: Bools, tol: float
-) -> Factor:
+) -> Factorization:
     triangle = None if gram is None else _corrected_triangle(problems, shift, gram)
     if triangle is None:
         triangle = problems.reduce(partial(_householder_triangle, shift), _stack)
@@ -34,7 +34,7 @@ def factor_by_qr(
     upper = triangle[: len(kept)]
     upper *= np.sign(upper[np.arange(len(kept)), kept])[:, None]
     residual_norm = float(norm(triangle[len(kept) :, -1]))
-    return Factor(kept, upper, invert(upper[:, kept]), residual_norm, norms, spreads, "qr")
+    return Factorization(kept, upper, invert(upper[:, kept]), residual_norm, norms, spreads, "qr")
 
 
 def _corrected_triangle(problems: Parts[Problem], shift: Floats, gram: Floats) -> Floats | None:

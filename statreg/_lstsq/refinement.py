@@ -14,7 +14,7 @@ import numpy as np
 from statreg._arrays import Floats, norm
 from statreg._lstsq.blocks import fold_blocks
 from statreg._lstsq.design import Problem
-from statreg._lstsq.factor import Factor
+from statreg._lstsq.factor import Factorization
 from statreg._parts import Parts
 
 _BITS = 19
@@ -33,7 +33,7 @@ class _Gradient(NamedTuple):
 
 
 def refine(
-    problems: Parts[Problem], factor: Factor, shift: Floats, coef: Floats
+    problems: Parts[Problem], factor: Factorization, shift: Floats, coef: Floats
 ) -> tuple[Floats, float]:
     """Return better coefficients of the kept, unshifted columns, and the residual norm."""
     kept, residual_norm = factor.kept, factor.residual_norm

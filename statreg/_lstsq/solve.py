@@ -7,7 +7,7 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._lstsq.cholesky import cross_products, factor_by_cholesky
 from statreg._lstsq.design import Problem
-from statreg._lstsq.factor import Factor
+from statreg._lstsq.factor import Factorization
 from statreg._lstsq.qr import factor_by_qr
 from statreg._lstsq.refinement import refine
 from statreg._lstsq.solution import Solution
@@ -73,7 +73,7 @@ def _typical_row(problem: Problem) -> Floats | None:
     return shift
 
 
-def _coefficients(factor: Factor, shift: Floats) -> Floats:
+def _coefficients(factor: Factorization, shift: Floats) -> Floats:
     if not len(factor.kept):
         return np.empty(0)
     coef = solve_upper(factor.upper[:, factor.kept], factor.upper[:, -1])
@@ -82,7 +82,12 @@ def _coefficients(factor: Factor, shift: Floats) -> Floats:
 
 
 def _solution(
-    factor: Factor, shift: Floats, kept_coef: Floats, residual_norm: float, lead: int, tol: float
+    factor: Factorization,
+    shift: Floats,
+    kept_coef: Floats,
+    residual_norm: float,
+    lead: int,
+    tol: float,
 ) -> Solution:
     own, kept = slice(lead, -1), factor.kept - lead
     triangle, effects = factor.upper[:, factor.kept], factor.upper[:, -1].copy()

@@ -27,13 +27,13 @@ _LEAST_NORM = 1e-305
 
 def estimate(request: Request, options: Options) -> Fit:
     training, family = learn(request), options.family
-    schema, census = training.schema, training.census
+    schema, row_counts = training.schema, training.row_counts
     check_response(schema.response, family)
-    layout = lay_out(schema, options.contrasts, census.kept)
+    layout = lay_out(schema, options.contrasts, row_counts.kept)
     # Dask already runs one partition on each core.
     threads = options.threads if isinstance(training.frames, InMemory) else 1
     parts = training.frames.map(partial(observe, layout, schema.response.label, family, threads))
-    nobs = parts.reduce(_count, add) if len(schema.response.columns) == 2 else census.weighted
+    nobs = parts.reduce(_count, add) if len(schema.response.columns) == 2 else row_counts.weighted
     if not nobs:
         raise DataError(f"{schema.response.label} has no trials in any row. Check the counts.")
     if family is None:
@@ -53,7 +53,7 @@ def estimate(request: Request, options: Options) -> Fit:
         options,
         schema,
         layout,
-        census,
+        row_counts,
         parts,
         nobs,
         estimates,

@@ -14,7 +14,7 @@ _ROUNDING = 1e-14
 
 
 def fit_notes(fit: Fit) -> Iterator[Note]:
-    if weightless := fit.census.kept - fit.nobs:
+    if weightless := fit.row_counts.kept - fit.nobs:
         yield Note(
             "zero_weights",
             f"{counted(weightless, 'row')} with a weight of zero "

@@ -38,7 +38,7 @@ def residual_quantiles(fit: Fit) -> tuple[Floats, bool]:
     if isinstance(fit.parts, InMemory):
         return _sorted(fit.fitted_parts().sample).quantiles(_QUARTERS), True
     sketch = fit.fitted_parts().reduce(_sketch, _merge)
-    return sketch.quantiles(_QUARTERS), fit.census.kept <= _POINTS
+    return sketch.quantiles(_QUARTERS), fit.row_counts.kept <= _POINTS
 
 
 def _sorted(fitted: Fitted) -> _Sketch:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from statreg._design import Census, Layout, Request, Schema
+from statreg._design import Layout, Request, RowCounts, Schema
 from statreg._errors import Note
 from statreg._lstsq import Solution
 from statreg._parts import Parts
@@ -19,7 +19,7 @@ class Fit:
     options: Options
     schema: Schema
     layout: Layout
-    census: Census
+    row_counts: RowCounts
     parts: Parts[Observations]
     nobs: int  # rows with a weight above zero
     estimates: Estimates

@@ -128,7 +128,7 @@ def _closing(lines: Iterator[str]) -> Printout:
 
 
 def _dropped_lines(fit: Fit) -> Iterator[str]:
-    if dropped := fit.census.dropped:
+    if dropped := fit.row_counts.dropped:
         yield f"  ({dropped} observation{'s' * (dropped > 1)} deleted due to missingness)"
 
 

@@ -27,10 +27,10 @@ def design_change(fit: Fit, before: Case, after: Case) -> Floats:
     A variable that the cases leave open is zero in both, and cancels.
     """
     columns = {key.name: [before[key], after[key]] for key in before if isinstance(key, Column)}
-    scope = Scope(as_table(columns), fit.schema.memory)
+    scope = Scope(as_table(columns), fit.schema.learned)
 
     def pair(variable: Variable) -> Value:
-        needed = fit.schema.memory.row_columns(variable.node)
+        needed = fit.schema.learned.row_columns(variable.node)
         if needed and all(name in columns for name in needed) and not variable.positional:
             return variable.settle(scope.evaluate(variable.node))
         given = np.array([before.get(variable.label, 0), after.get(variable.label, 0)])

@@ -11,10 +11,10 @@ import pandas as pd
 from statreg._design import INTERCEPT
 from statreg._document.blocks import Table, labelled_numbers
 from statreg._document.result import TableResult
+from statreg._document.rounding import decimals_for, fixed, significant
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg._regression import Model
 from statreg._reporting.compare_fit import comparability_notes, fit_rows
-from statreg._reporting.rounding import decimals_for, fixed, significant
 
 _STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
 _DECIMALS = 3

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from statreg._document.rounding import decimals_for, fixed
 from statreg._parts import InMemory
 from statreg._regression import Model
 from statreg._regression.record import Fit
-from statreg._reporting.rounding import decimals_for, fixed
 from statreg._reporting.scales import ratio_name
 
 _FIGURES = {"r_squared": "R²", "adj_r_squared": "Adjusted R²", "sigma": "Residual std. error"}

@@ -11,8 +11,8 @@ from statreg._arrays import Floats, Ints
 from statreg._design import Factor, Numbers, as_table, as_text, sort_text
 from statreg._document.blocks import Align, Table
 from statreg._document.result import TableResult
+from statreg._document.rounding import decimals_for, fixed, trimmed
 from statreg._errors import DataError, StatregError
-from statreg._reporting.rounding import decimals_for, fixed, trimmed
 
 _STATISTICS = ("mean", "sd", "min", "q1", "median", "q3", "max")
 _OVERALL = "Overall"
@@ -45,8 +45,8 @@ class _Summary:
             days = number if self.kind == "date" else number / 86_400
             if statistic == "sd":
                 return f"{fixed(days, decimals_for(days))} days"
-            moment = np.datetime64(round(days * 86_400), "s")
-            return str(moment.astype("M8[D]") if self.kind == "date" else moment).replace("T", " ")
+            time = np.datetime64(round(days * 86_400), "s")
+            return str(time.astype("M8[D]") if self.kind == "date" else time).replace("T", " ")
         text = fixed(number, decimals_for(spread if spread > 0 else number))
         return trimmed(text) if self.kind == "integer" and statistic not in ("mean", "sd") else text
 

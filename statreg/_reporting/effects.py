@@ -13,13 +13,13 @@ import numpy as np
 
 from statreg._arrays import Floats
 from statreg._document.blocks import Block, Bullets, Paragraph
+from statreg._document.rounding import interval_texts, p_clause, significant
 from statreg._errors import counted, listing
 from statreg._regression.record import Fit
 from statreg._regression.tidy import wald_columns
 from statreg._reporting.cases import design_change
 from statreg._reporting.points import extents_of
 from statreg._reporting.predictors import Change, Condition, Predictor, predictors_of
-from statreg._reporting.rounding import interval_texts, p_clause, significant
 from statreg._reporting.scales import Scale, scale_of
 
 _MOST_PREDICTORS = 40
@@ -109,7 +109,7 @@ def _describe(
 def _is_in_offset(predictor: Predictor) -> bool:
     schema = predictor.fit.schema
     own, offset = (
-        {column for variable in variables for column in schema.memory.row_columns(variable.node)}
+        {column for variable in variables for column in schema.learned.row_columns(variable.node)}
         for variables in (predictor.variables, schema.offsets)
     )
     return bool(own & offset)

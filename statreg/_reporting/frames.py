@@ -7,7 +7,7 @@ import pandas as pd
 
 from statreg._design import as_table
 from statreg._document.blocks import Align, Table
-from statreg._reporting.rounding import decimals_for, fixed
+from statreg._document.rounding import decimals_for, fixed
 
 _MOST_ROWS = 1_000
 _DIGITS = 4

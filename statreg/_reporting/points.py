@@ -7,10 +7,10 @@ import numpy as np
 
 from statreg._arrays import Floats, Ints
 from statreg._design import Factor, Numbers, as_text, sort_text
+from statreg._document.rounding import decimals_for, fixed, trimmed
 from statreg._parts import InMemory
 from statreg._regression.observations import Observations
 from statreg._regression.record import Fit
-from statreg._reporting.rounding import decimals_for, fixed, trimmed
 
 
 class Extent(NamedTuple):
@@ -98,7 +98,7 @@ def column_points(fit: Fit, name: str, shares: Sequence[float]) -> list[Point]:
 def _makes_levels(fit: Fit, column: str) -> bool:
     """A rounded value of such a column might be no level of the factor that is made from it."""
     return any(
-        variable.levels and column in fit.schema.memory.row_columns(variable.node)
+        variable.levels and column in fit.schema.learned.row_columns(variable.node)
         for variable in fit.schema.predictors.values()
     )
 

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from statreg._design import Variable
+from statreg._document.rounding import significant
 from statreg._errors import listing
 from statreg._formula import Call, logarithm, name_in_prose, unwrapped
 from statreg._parts import InMemory
 from statreg._regression.record import Fit
 from statreg._reporting.cases import Case, Column
 from statreg._reporting.points import Extent, column_points, variable_points
-from statreg._reporting.rounding import significant
 from statreg._reporting.scales import category_name
 
 _LOG_STEPS = {2.0: (2.0, "twice as high"), 10.0: (10.0, "ten times as high")}
@@ -155,7 +155,7 @@ class _Slope(Predictor):
         if not isinstance(self.fit.parts, InMemory):
             mean = self.extent.total / self.fit.nobs
             return [Condition(f"{self.name} is at its mean of {significant(mean)}", {label: mean})]
-        match self.fit.schema.memory.row_columns(self.variables[0].node):
+        match self.fit.schema.learned.row_columns(self.variables[0].node):
             case [column] if not self.variables[0].positional:
                 return _Curve(self.fit, column, self.variables).conditions()
         points = variable_points(self.fit, label, (0.25, 0.75))
@@ -197,7 +197,7 @@ class _Curve(Predictor):
 def predictors_of(fit: Fit, extents: Mapping[str, Extent]) -> Iterator[Predictor]:
     """Yield each variable that stands alone, and otherwise each column behind it."""
     variables = fit.schema.predictors
-    columns = {n: fit.schema.memory.row_columns(v.node) for n, v in variables.items()}
+    columns = {n: fit.schema.learned.row_columns(v.node) for n, v in variables.items()}
     uses = Counter(itertools.chain(*columns.values()))
     done: set[str] = set()
     for label, variable in variables.items():

@@ -8,14 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._document.blocks import Block, Heading, Paragraph, Picture, Table, labelled_numbers
-from statreg._errors import counted, listing
-from statreg._parts import InMemory
-from statreg._regression import Model
-from statreg._regression.measures import model_df
-from statreg._regression.record import Fit
-from statreg._reporting.effects import effect_blocks, unreliability
-from statreg._reporting.predictors import reference_of
-from statreg._reporting.rounding import (
+from statreg._document.rounding import (
     decimals_for,
     fixed,
     interval_texts,
@@ -23,6 +16,13 @@ from statreg._reporting.rounding import (
     p_clause,
     significant,
 )
+from statreg._errors import counted, listing
+from statreg._parts import InMemory
+from statreg._regression import Model
+from statreg._regression.measures import model_df
+from statreg._regression.record import Fit
+from statreg._reporting.effects import effect_blocks, unreliability
+from statreg._reporting.predictors import reference_of
 from statreg._reporting.scales import category_name, ratio_name
 from statreg._reporting.sections import (
     captioned,
@@ -50,7 +50,7 @@ def regression_section(model: Model, name: str) -> Iterator[Block]:
     title = f"{kind if fit.is_glm else 'Linear regression'} of {response_name(fit.schema)}"
     has_errors = np.isfinite(fit.covariance.coefficient_errors).any()
     yield from opening(title, name, fit.schema, model.notes)
-    yield from row_section(fit.census, fit.request, fit.nobs)
+    yield from row_section(fit.row_counts, fit.request, fit.nobs)
     if fit.layout.names:
         yield Heading("Coefficients", 2)
         yield _coefficients(model)
@@ -194,7 +194,7 @@ def regression_methods(model: Model) -> str:
     reference = "the normal distribution"
     if covariance.df < math.inf:
         reference = f"the t distribution with {counted(int(covariance.df), 'degree')} of freedom"
-    complete = " complete" if fit.census.dropped else ""
+    complete = " complete" if fit.row_counts.dropped else ""
     return (
         f"The model {model.formula} was fitted to {fit.nobs:,}{complete} rows by {how}. Standard "
         f"errors are {errors}. Tests of coefficients and 95% confidence intervals (CI) are Wald's, "

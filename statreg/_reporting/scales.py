@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from statreg._arrays import Floats
+from statreg._document.rounding import significant
 from statreg._formula import Call, Chain, Node, Unary, logarithm, name_in_prose, unwrapped
 from statreg._regression.observations import Observations
 from statreg._regression.record import Fit
-from statreg._reporting.rounding import significant
 
 _LINK_WORDS = {
     "probit": "the probit of {}",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from statreg._design import Census, Request, Schema
+from statreg._design import Request, RowCounts, Schema
 from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Table, typeset
 from statreg._document.result import Result
 from statreg._errors import Caution, Note, StatregError, counted, listing
@@ -35,25 +35,25 @@ def note_section(notes: Sequence[Note]) -> Iterator[Block]:
         yield Bullets(tuple(messages))
 
 
-def row_section(census: Census, request: Request, used: int) -> Iterator[Block]:
+def row_section(row_counts: RowCounts, request: Request, used: int) -> Iterator[Block]:
     yield Heading("Data", 2)
-    share = "all" if used == census.total else f"{used:,} of the"
-    sentences = [f"The model uses {share} {counted(census.total, 'row')}."]
-    if left_out := census.total - census.selected:
+    share = "all" if used == row_counts.total else f"{used:,} of the"
+    sentences = [f"The model uses {share} {counted(row_counts.total, 'row')}."]
+    if left_out := row_counts.total - row_counts.selected:
         sentences.append(
             f"The subset{_quoted(request.subset)} leaves out {counted(left_out, 'row')}."
         )
-    costs = (census.missing + census.produced).most_common()
-    if census.dropped:
+    costs = (row_counts.missing + row_counts.produced).most_common()
+    if row_counts.dropped:
         culprit = f" of {_column(costs[0][0])}" if len(costs) == 1 else ""
-        sentences.append(f"Missing values{culprit} cost {counted(census.dropped, 'row')}.")
+        sentences.append(f"Missing values{culprit} cost {counted(row_counts.dropped, 'row')}.")
     if request.weights is not None:
         sentences.append(f"Rows count by their weight{_quoted(request.weights)}.")
-    if weightless := census.kept - used:
+    if weightless := row_counts.kept - used:
         sentences.append(f"A weight of zero leaves out {counted(weightless, 'row')}.")
     yield Paragraph(" ".join(sentences))
     if len(costs) > 1:
-        overlap = sum(count for _, count in costs) > census.dropped
+        overlap = sum(count for _, count in costs) > row_counts.dropped
         yield Table(
             ("Variable", "Rows"),
             tuple((_column(name), f"{count:,}") for name, count in costs),

@@ -13,9 +13,9 @@ from statreg._document.blocks import Printout, Table
 from statreg._document.console import display_width, pad_right
 from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult
+from statreg._document.rounding import trimmed
 from statreg._errors import DataError, counted
 from statreg._formula import quote_string
-from statreg._reporting.rounding import trimmed
 
 _MOST_VALUES = 10
 _LEVELS_WIDTH = 13
@@ -109,8 +109,8 @@ def _numbers(head: Numbers, series: pd.Series) -> tuple[str, str, list[str]]:
             text = as_text(head)
             return "logi", "", [text.levels[c] if c >= 0 else "NA" for c in text.codes[:6]]
         case "date" | "datetime":
-            moments = [_moment(x, head.kind) for x in series.iloc[:2]]
-            return "Date" if head.kind == "date" else "POSIXct", ", format:", moments
+            times = [_time(x, head.kind) for x in series.iloc[:2]]
+            return "Date" if head.kind == "date" else "POSIXct", ", format:", times
         case "duration":
             return "difftime", " in days:", _rounded(head.values[:4])
     # R shows ten values where three digits hold them exactly, and otherwise five.
@@ -126,10 +126,10 @@ def _rounded(values: Any) -> list[str]:
     return [trimmed(cell.strip()).removesuffix("e+00") for cell in cells]
 
 
-def _moment(moment: Any, kind: str) -> str:
-    if pd.isna(moment):
+def _time(time: Any, kind: str) -> str:
+    if pd.isna(time):
         return "NA"
-    stamp = moment.to_timestamp() if isinstance(moment, pd.Period) else pd.Timestamp(moment)
+    stamp = time.to_timestamp() if isinstance(time, pd.Period) else pd.Timestamp(time)
     return f'"{stamp:%Y-%m-%d}"' if kind == "date" else f'"{stamp:%Y-%m-%d %H:%M:%S}"'
 
 

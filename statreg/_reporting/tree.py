@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from statreg._document.blocks import Block, Heading, Paragraph, Picture
+from statreg._document.rounding import significant
 from statreg._errors import counted, listing
-from statreg._reporting.rounding import significant
 from statreg._reporting.sections import (
     captioned,
     note_section,
@@ -14,10 +14,10 @@ from statreg._reporting.sections import (
     row_section,
 )
 from statreg.tree import Tree
-from statreg.tree._fit import Fit
-from statreg.tree._fitting import count_folds
-from statreg.tree._kernels.layout import INFORMATION
-from statreg.tree._printing import KINDS
+from statreg.tree._fit import FittedTree
+from statreg.tree._growing.fitting import count_folds
+from statreg.tree._growing.kernels.layout import INFORMATION
+from statreg.tree._reading.printing import KINDS
 
 _MOST_ROWS = 100  # of the rules and of the cp table
 _MOST_CLASSES = 20
@@ -28,7 +28,7 @@ def tree_section(tree: Tree, name: str) -> Iterator[Block]:
     fit = tree._fit
     title = f"{KINDS[fit.method]} of {response_name(fit.schema)}"
     yield from opening(title, name, fit.schema, tree.notes)
-    yield from row_section(fit.census, fit.request, tree.nobs)
+    yield from row_section(fit.row_counts, fit.request, tree.nobs)
     has_splits = _leaves(fit) > 1
     yield Heading("Tree and rules", 2)
     if has_splits:
@@ -48,7 +48,7 @@ def tree_section(tree: Tree, name: str) -> Iterator[Block]:
     yield from note_section(tree.notes)
 
 
-def _leaves(fit: Fit) -> int:
+def _leaves(fit: FittedTree) -> int:
     return int(fit.tree.is_leaf.sum())
 
 
@@ -62,7 +62,7 @@ def _size(tree: Tree) -> Iterator[Block]:
     yield Picture(tree.plot_cp(), "Cross-validated error by size of tree")
 
 
-def _size_verdict(fit: Fit) -> str:
+def _size_verdict(fit: FittedTree) -> str:
     if fit.pruned_at is not None:  # the least error may lie in the rows that pruning cut off
         return (
             "The tree was pruned to the last row of the table; xerror is the cross-validated error."
@@ -107,7 +107,7 @@ def _accuracy(tree: Tree) -> Iterator[Block]:
     yield Paragraph(f"On the training rows, the {_error_name(fit)} is {training}. {outlook}")
 
 
-def _error_name(fit: Fit) -> str:
+def _error_name(fit: FittedTree) -> str:
     weighted = "" if fit.request.weights is None else "weighted "
     if fit.method != "class":
         return weighted + ("root mean squared error" if fit.method == "anova" else "mean deviance")
@@ -116,7 +116,7 @@ def _error_name(fit: Fit) -> str:
     return f"{weighted}{name}{' under the given priors' * ('prior' in parms)}"
 
 
-def _error(fit: Fit, relative: float) -> str:
+def _error(fit: FittedTree, relative: float) -> str:
     """Restate an error of the cp table, which is relative to the root's, in its own units."""
     root = fit.tree.nodes[0]
     mean = relative * float(root["risk"] / fit.sample.outcome.weight.sum())

@@ -8,28 +8,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._design import Census, ModelFrame, Request, Schema
+from statreg._design import ModelFrame, Request, RowCounts, Schema
 from statreg._errors import Note, StatregError, check_choice
-from statreg.tree._control import number, whole_number
-from statreg.tree._features import Feature, feature_matrix
-from statreg.tree._grower import Sample
-from statreg.tree._kernels.engine import worth_compiling
-from statreg.tree._kernels.layout import LEFT, RIGHT, Record, Records
-from statreg.tree._response import Classes
-from statreg.tree._structure import Structure
-from statreg.tree._validation import CpTable
+from statreg.tree._growing.control import number, whole_number
+from statreg.tree._growing.features import Feature, feature_matrix
+from statreg.tree._growing.grower import Sample
+from statreg.tree._growing.kernels.engine import worth_compiling
+from statreg.tree._growing.kernels.layout import LEFT, RIGHT, Record, Records
+from statreg.tree._growing.response import Classes
+from statreg.tree._growing.structure import Structure
+from statreg.tree._growing.validation import CpTable
 
 _RULES = ("1se", "min")
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FittedTree:
     """`tree` is listed, and its complexities are relative to the root's risk."""
 
     request: Request
     schema: Schema
     frame: ModelFrame
-    census: Census
+    row_counts: RowCounts
     method: str
     features: tuple[Feature, ...]
     classes: Classes
@@ -117,7 +117,7 @@ class Fit:
         return np.bincount(variables, minlength=len(self.features)) > 0
 
 
-def prune(fit: Fit, cp: float | None, rule: str | None, leaves: int | None) -> Fit:
+def prune(fit: FittedTree, cp: float | None, rule: str | None, leaves: int | None) -> FittedTree:
     if sum(option is not None for option in (cp, rule, leaves)) != 1:
         raise StatregError('prune() takes exactly one of cp=0.05, rule="1se" and leaves=4.')
     if isinstance(cp, str) and cp in _RULES:

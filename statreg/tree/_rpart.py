@@ -9,15 +9,21 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._design import Request, learn
 from statreg._errors import StatregError, listing, warn
-from statreg.tree._control import read_control, whole_number
-from statreg.tree._features import Feature, feature_matrix, list_features
-from statreg.tree._fit import Fit
-from statreg.tree._fitting import grow_and_validate, read_folds
-from statreg.tree._grower import Sample, describe_predictors
-from statreg.tree._notes import identifier_notes, infinite_notes, response_notes
-from statreg.tree._r_code import r_options
-from statreg.tree._response import Classes, by_name, choose_method, read_classes, read_outcome
-from statreg.tree._structure import Structure
+from statreg.tree._export.r_code import r_options
+from statreg.tree._fit import FittedTree
+from statreg.tree._growing.control import read_control, whole_number
+from statreg.tree._growing.features import Feature, feature_matrix, list_features
+from statreg.tree._growing.fitting import grow_and_validate, read_folds
+from statreg.tree._growing.grower import Sample, describe_predictors
+from statreg.tree._growing.response import (
+    Classes,
+    by_name,
+    choose_method,
+    read_classes,
+    read_outcome,
+)
+from statreg.tree._growing.structure import Structure
+from statreg.tree._reading.notes import identifier_notes, infinite_notes, response_notes
 from statreg.tree._tree import Tree
 
 
@@ -138,7 +144,7 @@ def rpart(
     features, chosen = list_features(schema), choose_method(method, schema)
     classes = read_classes(schema, frame, request.data) if chosen == "class" else Classes()
     outcome = read_outcome(chosen, frame, classes, split, prior, loss, shrink)
-    costs, folds = _read_costs(cost, features), read_folds(xval, frame, training.census.total)
+    costs, folds = _read_costs(cost, features), read_folds(xval, frame, training.row_counts.total)
 
     x = feature_matrix(features, frame)
     infinite = tuple(infinite_notes(features, x))
@@ -158,11 +164,11 @@ def rpart(
     tree, table = grow_and_validate(sample, folds, seed, n_jobs, progress)
     given = {"prior": prior is not None, "loss": loss is not None}
     return Tree(
-        Fit(
+        FittedTree(
             request=request,
             schema=schema,
             frame=replace(frame, predictors={}),  # the sample holds them
-            census=training.census,
+            row_counts=training.row_counts,
             method=chosen,
             features=features,
             classes=classes,

@@ -12,13 +12,13 @@ from statreg._design import evaluate_rows
 from statreg._document.blocks import Block
 from statreg._document.result import Result, TableResult, note_blocks
 from statreg._errors import Note, check_choice, warn
-from statreg.tree import _scoring, _tables
-from statreg.tree._features import plain_name
-from statreg.tree._fit import Fit, prune
-from statreg.tree._notes import growth_notes
-from statreg.tree._printing import cp_frame, cp_result, tree_block
-from statreg.tree._r_code import write_r
-from statreg.tree._summary import summary_blocks
+from statreg.tree._export.r_code import write_r
+from statreg.tree._fit import FittedTree, prune
+from statreg.tree._growing.features import plain_name
+from statreg.tree._reading import scoring, tables
+from statreg.tree._reading.notes import growth_notes
+from statreg.tree._reading.printing import cp_frame, cp_result, tree_block
+from statreg.tree._reading.summary import summary_blocks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ class Tree(Result):
     7      Petal.Width>=1.75   46   virginica   True
     """
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: FittedTree) -> None:
         self._fit = fit
 
     def _blocks(self) -> tuple[Block, ...]:
@@ -79,7 +79,7 @@ class Tree(Result):
         The columns are variable (that the node splits on), split (that leads into it), n, weight,
         deviance, value, complexity and leaf.
         """
-        return _tables.node_frame(self._fit)
+        return tables.node_frame(self._fit)
 
     @property
     def importance(self) -> pd.Series:
@@ -184,7 +184,7 @@ class Tree(Result):
         >>> sr.rpart("Species ~ .", iris).predict_proba(iris).iloc[60].round(3).to_dict()
         {'setosa': 0.0, 'versicolor': 0.907, 'virginica': 0.093}
         """
-        _scoring.require_classes(self._fit, "predict_proba()")
+        scoring.require_classes(self._fit, "predict_proba()")
         index, nodes = self._reach(data, unseen)
         classes, shares = list(self._fit.classes.values), self._fit.probabilities
         shares = np.pad(shares, ((0, 0), (0, len(classes) - shares.shape[1])))
@@ -215,7 +215,7 @@ class Tree(Result):
         >>> sr.rpart("Species ~ .", iris).score(iris)
         0.96
         """
-        return _scoring.score(self._fit, data)
+        return scoring.score(self._fit, data)
 
     def rules(self) -> TableResult:
         """Return one rule for each leaf, by node number: rule, value, n and share.
@@ -226,7 +226,7 @@ class Tree(Result):
         >>> sr.rpart("mpg ~ wt", sr.datasets.load("mtcars")).rules().to_frame()["rule"].tolist()
         ['wt >= 3.49', '2.3925 <= wt < 3.49', 'wt < 2.3925']
         """
-        return _tables.rules_result(self._fit)
+        return tables.rules_result(self._fit)
 
     def confusion(self, data: Any = None) -> TableResult:
         """Count true against predicted classes, with accuracy, precision and recall.
@@ -246,7 +246,7 @@ class Tree(Result):
         versicolor       0          49          1
         virginica        0           5         45
         """
-        return _scoring.confusion_result(self._fit, data)
+        return scoring.confusion_result(self._fit, data)
 
     def stability(
         self, repeats: int = 20, *, n_jobs: int | None = None, progress: bool | None = None
@@ -263,7 +263,7 @@ class Tree(Result):
         >>> table["share_chosen"].tolist()
         [0.0, 0.0, 1.0]
         """
-        return _tables.stability_result(self._fit, repeats, n_jobs, progress)
+        return tables.stability_result(self._fit, repeats, n_jobs, progress)
 
     def to_sql(self) -> str:
         """Return one SQL expression that predicts as ``predict(data, unseen="missing")`` does.
@@ -278,7 +278,7 @@ class Tree(Result):
           ELSE 'versicolor'
         END
         """
-        from statreg.tree._sql import write_sql
+        from statreg.tree._export.sql import write_sql
 
         return write_sql(self._fit)
 
@@ -305,7 +305,7 @@ class Tree(Result):
         >>> any(text.get_text() == "< 2.45" for text in figure.axes[0].texts)
         True
         """
-        from statreg.tree._diagram import draw_tree
+        from statreg.tree._pictures.diagram import draw_tree
 
         return draw_tree(self._fit, ax)
 
@@ -328,7 +328,7 @@ class Tree(Result):
         >>> tree.plot_partition("Petal.Length", "Petal.Width").axes[0].get_xlabel()
         'Petal.Length'
         """
-        from statreg.tree._partition import draw_partition
+        from statreg.tree._pictures.partition import draw_partition
 
         return draw_partition(self._fit, x, y, ax)
 
@@ -341,7 +341,7 @@ class Tree(Result):
         >>> sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_cp().axes[0].get_xlabel()
         'Number of leaves'
         """
-        from statreg.tree._charts import draw_cp
+        from statreg.tree._pictures.charts import draw_cp
 
         return draw_cp(self._fit, ax)
 
@@ -354,7 +354,7 @@ class Tree(Result):
         >>> len(sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_importance().axes[0].patches)
         4
         """
-        from statreg.tree._charts import draw_importance
+        from statreg.tree._pictures.charts import draw_importance
 
         return draw_importance(self._fit, ax)
 
@@ -366,4 +366,4 @@ class Tree(Result):
 
     def _values(self, index: pd.Index, nodes: Ints) -> pd.Series:
         name = plain_name(self._fit.schema.response)
-        return pd.Series(_tables.node_values(self._fit, nodes), index, name=name, copy=False)
+        return pd.Series(tables.node_values(self._fit, nodes), index, name=name, copy=False)

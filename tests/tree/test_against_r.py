@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import statreg as sr
-from statreg.tree._folds import draw_folds
+from statreg.tree._growing.folds import draw_folds
 
 CASES = json.loads(Path(__file__).with_name("trees.json").read_text("utf-8"))
 

@@ -12,8 +12,8 @@ import pytest
 
 import statreg as sr
 from statreg.tree import _crew, _grower
-from statreg.tree._kernels.engine import _fingerprint
-from statreg.tree._kernels.layout import STOP
+from statreg.tree._growing.kernels.engine import _fingerprint
+from statreg.tree._growing.kernels.layout import STOP
 
 
 def best_gain(x, y, least):
@@ -47,7 +47,9 @@ def test_engine_and_threads_change_nothing(mixed, monkeypatch, response):
 
 def test_compiled_code_is_found_in_the_folder_that_numba_is_given(tmp_path):
     def would_load():
-        code = "from statreg.tree._kernels import engine; print(engine.worth_compiling(1e6))"
+        code = (
+            "from statreg.tree._growing.kernels import engine; print(engine.worth_compiling(1e6))"
+        )
         environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
         return subprocess.check_output([sys.executable, "-c", code], env=environment).strip()
 

@@ -111,7 +111,7 @@ FUNCTIONS: dict[str, Function] = {
     "as.Date": Function("x format origin tz", dates.as_date),
     "as.POSIXct": Function("x tz format origin", dates.as_date_time),
     "difftime": Function("time1 time2 units", dates.difftime),
-    **dict.fromkeys(("format", "strftime"), Function("x format tz", dates.format_moment)),
+    **dict.fromkeys(("format", "strftime"), Function("x format tz", dates.format_time)),
     "weekdays": Function("x abbreviate", partial(dates.name_of, "%A")),
     "months": Function("x abbreviate", partial(dates.name_of, "%B")),
     "quarters": Function("x", dates.quarters),

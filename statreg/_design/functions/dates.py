@@ -12,8 +12,8 @@ import pandas as pd
 
 from statreg._design.arguments import Arguments
 from statreg._design.clock import SECONDS_PER_DAY, as_datetimes, to_clock
-from statreg._design.operators import as_moment, binary, in_seconds, numbers, vector
-from statreg._design.values import MOMENTS, Factor, Numbers, Value, labelled
+from statreg._design.operators import as_time, binary, in_seconds, numbers, vector
+from statreg._design.values import TIMES, Factor, Numbers, Value, labelled
 
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
 _DAY_CODES, _HOUR_CODES, _FINE_CODES = "YymdbBaAjuwUWVG", "HIp", "MS"
@@ -44,17 +44,17 @@ def _layout(arguments: Arguments) -> str:
 
 def _parsed(arguments: Arguments, text: Factor, zone: tzinfo | None) -> Numbers:
     if "format" not in arguments:
-        return as_moment(text, zone)
+        return as_time(text, zone)
     if set(re.findall("%.", layout := _layout(arguments))) & {"%U", "%W", "%V", "%G"}:
         raise arguments.invalid("format", "free of week numbers")
-    return as_moment(text, zone, layout)
+    return as_time(text, zone, layout)
 
 
-def _moment(arguments: Arguments, name: str) -> Numbers:
+def _time(arguments: Arguments, name: str) -> Numbers:
     value = arguments.vector(name)
     if isinstance(value, Factor):
-        return as_moment(value, None)
-    if value.kind not in MOMENTS:
+        return as_time(value, None)
+    if value.kind not in TIMES:
         raise arguments.invalid(name, "a date or a date-time")
     return value
 
@@ -64,7 +64,7 @@ def _origin(arguments: Arguments) -> float:
         return 0.0
     if len(arguments.option("origin")) != 1:
         raise arguments.invalid("origin", "one date")
-    return float(_moment(arguments, "origin").clock_seconds()[0])
+    return float(_time(arguments, "origin").clock_seconds()[0])
 
 
 def as_date(arguments: Arguments) -> Value:
@@ -84,7 +84,7 @@ def as_date_time(arguments: Arguments) -> Value:
     value, zone = arguments.vector("x"), _zone(arguments)
     if isinstance(value, Factor):
         return _parsed(arguments, value, zone)
-    if value.kind not in MOMENTS:
+    if value.kind not in TIMES:
         return Numbers(value.values + _origin(arguments), "datetime", zone)
     return Numbers(in_seconds(value, None).values, "datetime", zone or value.zone)
 
@@ -97,7 +97,7 @@ def _per_unit(span: Numbers, arguments: Arguments) -> Numbers:
 def difftime(arguments: Arguments) -> Value:
     if "units" not in arguments:
         raise arguments.invalid("units", 'given, as in units = "days"')
-    span = binary("-", _moment(arguments, "time1"), _moment(arguments, "time2"))
+    span = binary("-", _time(arguments, "time1"), _time(arguments, "time2"))
     return _per_unit(numbers(span), arguments)
 
 
@@ -112,25 +112,25 @@ def in_units(arguments: Arguments) -> Numbers:
     return _per_unit(span, arguments)
 
 
-def _spelt(moments: Numbers, resolution: int, spell: Callable[[datetime], str]) -> Factor:
+def _spelt(times: Numbers, resolution: int, spell: Callable[[datetime], str]) -> Factor:
     """Spell each distinct day, hour or second once."""
-    codes, distinct = pd.factorize(np.floor(moments.clock_seconds() / resolution) * resolution)
+    codes, distinct = pd.factorize(np.floor(times.clock_seconds() / resolution) * resolution)
     return labelled(codes, list(map(spell, as_datetimes(distinct))))
 
 
-def format_moment(arguments: Arguments) -> Value:
-    moments, layout = _moment(arguments, "x"), _layout(arguments)
-    if moments.kind == "datetime" and (zone := _zone(arguments)):
-        moments = replace(moments, zone=zone)
+def format_time(arguments: Arguments) -> Value:
+    times, layout = _time(arguments, "x"), _layout(arguments)
+    if times.kind == "datetime" and (zone := _zone(arguments)):
+        times = replace(times, zone=zone)
     codes = set(re.findall("%(.)", layout))
     resolution = 1 if codes & {*_FINE_CODES} else 3_600 if codes & {*_HOUR_CODES} else 86_400
-    return _spelt(moments, resolution, methodcaller("strftime", layout))
+    return _spelt(times, resolution, methodcaller("strftime", layout))
 
 
 def name_of(code: str, arguments: Arguments) -> Value:
     layout = code.lower() if arguments.flag("abbreviate", False) else code
-    return _spelt(_moment(arguments, "x"), SECONDS_PER_DAY, methodcaller("strftime", layout))
+    return _spelt(_time(arguments, "x"), SECONDS_PER_DAY, methodcaller("strftime", layout))
 
 
 def quarters(arguments: Arguments) -> Value:
-    return _spelt(_moment(arguments, "x"), SECONDS_PER_DAY, lambda day: f"Q{(day.month + 2) // 3}")
+    return _spelt(_time(arguments, "x"), SECONDS_PER_DAY, lambda day: f"Q{(day.month + 2) // 3}")

@@ -17,7 +17,7 @@ from statreg._design.functions.summaries import moments_of
 from statreg._design.levels import check_level_count
 from statreg._design.operators import common_length, numbers, stretched, vector
 from statreg._design.values import (
-    MOMENTS,
+    TIMES,
     Factor,
     Numbers,
     Value,
@@ -269,7 +269,7 @@ class Intervals:
 
 def learn_cut(calls: Parts[Arguments]) -> Intervals:
     arguments = calls.sample
-    if numbers(arguments.value("x")).kind in MOMENTS:
+    if numbers(arguments.value("x")).kind in TIMES:
         raise DataError('cut() takes numbers, not dates. For months, write format(x, "%Y-%m").')
     breaks = np.sort(arguments.constants("breaks"))
     if len(breaks) == 1:

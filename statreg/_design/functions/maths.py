@@ -10,7 +10,7 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._design.arguments import Arguments
 from statreg._design.operators import elementwise, on_one_clock
-from statreg._design.values import MOMENTS, Numbers, Value, scalar
+from statreg._design.values import TIMES, Numbers, Value, scalar
 
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
@@ -135,7 +135,7 @@ def parallel(
     result = elementwise(lambda *arrays: reduce(choose, arrays), *values)
     if (
         isinstance(first := values[0], Numbers)
-        and first.kind in MOMENTS
+        and first.kind in TIMES
         and isinstance(result, Numbers)
     ):
         return replace(first, values=result.values)

@@ -65,7 +65,7 @@ def _design_sentences(fit: Fit) -> Iterator[str]:
             "R drops an aliased column and statsmodels would spread the effect over all, so it "
             f"gets the design without {listing(aliased, 5)}."
         )
-    if weightless := fit.census.kept - fit.nobs:
+    if weightless := fit.row_counts.kept - fit.nobs:
         yield (
             "statsmodels would count rows of weight zero in the degrees of freedom, so it gets "
             f"the data without {counted(weightless, 'such row')}."

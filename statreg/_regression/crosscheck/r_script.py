@@ -12,7 +12,7 @@ _LM_TOL, _GLM_TOL = 1e-7, 1e-11
 
 def to_r(fit: Fit) -> str:
     request = fit.request
-    if not fit.covariance.is_classical and fit.nobs < fit.census.kept and request.weights:
+    if not fit.covariance.is_classical and fit.nobs < fit.row_counts.kept and request.weights:
         # sandwich would count the rows of weight zero.
         subset: Node = Chain((Group(request.weights), Number(0)), (">",))
         if request.subset is not None:

@@ -197,7 +197,7 @@ def collinearity_notes(fit: Fit) -> Iterator[Note]:
     """Pass over terms that are precise anyway, and those that share a column, as x and x:g do."""
     schema, blurred = fit.schema, {}
     sources = [
-        {name for v in term.term for name in schema.memory.row_columns(schema.predictors[v].node)}
+        {name for v in term.term for name in schema.learned.row_columns(schema.predictors[v].node)}
         for term in fit.layout.terms
     ]
     for term, own in zip(fit.layout.terms, sources, strict=True) if fit.layout.intercept else ():

@@ -17,8 +17,8 @@ import pandas as pd
 from statreg._arrays import Bools, Floats
 from statreg._design import (
     Factor,
+    Learned,
     Matrix,
-    Memory,
     Numbers,
     Scope,
     Table,
@@ -68,7 +68,7 @@ def axes_of(fit: Fit, asked: Collection[str]) -> Axes:
     """`asked` names what the means are for, which may make a condition such as x > 0 an axis."""
     schema = fit.schema
     variables = [*schema.predictors.values(), *schema.offsets]
-    columns = {v.label: tuple(schema.memory.row_columns(v.node)) for v in variables}
+    columns = {v.label: tuple(schema.learned.row_columns(v.node)) for v in variables}
     nodes: dict[str, Node] = {name: Name(name) for own in columns.values() for name in own}
     nodes |= {v.label: v.node for v in variables if v.positional}
     most = dict.fromkeys(nodes, 2)
@@ -100,13 +100,13 @@ def _stands_alone(variable: Variable, columns: list[Axis], asked: Collection[str
 def _values(fit: Fit, nodes: Mapping[str, Node]) -> Parts[dict[str, Value]]:
     """Evaluate expressions on the rows that the model used."""
     pairs = paired(fit.request.tables(names_used(nodes.values())), fit.parts)
-    return pairs.map(partial(_evaluate, nodes, fit.schema.memory))
+    return pairs.map(partial(_evaluate, nodes, fit.schema.learned))
 
 
 def _evaluate(
-    nodes: Mapping[str, Node], memory: Memory, pair: tuple[Table, Observations]
+    nodes: Mapping[str, Node], learned: Learned, pair: tuple[Table, Observations]
 ) -> dict[str, Value]:
-    scope, rows = Scope(pair[0], memory), pair[1].frame.rows
+    scope, rows = Scope(pair[0], learned), pair[1].frame.rows
     return {
         n: scope.evaluate(node).take(slice(None) if rows is None else rows)
         for n, node in nodes.items()
@@ -152,7 +152,7 @@ def _merge(one: _Survey, other: _Survey, most: int) -> _Survey:
 
 
 def _axis(name: str, node: Node, survey: _Survey, fit: Fit) -> Axis:
-    column = fit.schema.memory.columns.get(name)
+    column = fit.schema.learned.columns.get(name)
     if survey.total is None:
         used = set(map(str, survey.distinct or ()))
         declared = tuple(level for level in column.levels if level in used) if column else ()

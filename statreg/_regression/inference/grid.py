@@ -105,7 +105,7 @@ def _evaluate(fit: Fit, axes: Axes, codes: Codes, variable: Variable) -> Value:
     if own[0].node == variable.node:
         return variable.settle(own[0].points.take(codes[own[0].name]))
     table = as_table({axis.name: _column(axis.points)[codes[axis.name]] for axis in own})
-    return variable.settle(Scope(table, fit.schema.memory).evaluate(variable.node))
+    return variable.settle(Scope(table, fit.schema.learned).evaluate(variable.node))
 
 
 def _column(points: Value) -> pd.Index:

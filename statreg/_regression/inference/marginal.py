@@ -133,7 +133,7 @@ def _means(fit: Fit, factor: Factors, by: Factors | None) -> _Means:
     # A label may be typed without the spaces that R puts in it.
     labels = {label.replace(" ", ""): label for label in fit.schema.predictors}
     asked, asked_by = (
-        [n if n in fit.schema.memory.columns else labels.get(n.replace(" ", ""), n) for n in own]
+        [n if n in fit.schema.learned.columns else labels.get(n.replace(" ", ""), n) for n in own]
         for own in (asked, asked_by)
     )
     axes = axes_of(fit, {*asked, *asked_by})

@@ -31,7 +31,7 @@ def contrasts_by_label(fit: Fit) -> dict[str, str]:
     return {
         label: contrast.scheme
         for label, contrast in fit.layout.contrasts.items()
-        for name in (label, *schema.memory.row_columns(schema.predictors[label].node))
+        for name in (label, *schema.learned.row_columns(schema.predictors[label].node))
         if isinstance(contrast.scheme, str) and asked.get(name) == contrast.scheme
     }
 

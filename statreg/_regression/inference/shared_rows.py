@@ -103,7 +103,7 @@ def _requests_in_partitions(fits: Sequence[Fit]) -> list[Request]:
         needed += [*fit.schema.formula.variables.values(), *request.complete]
         needed += [*map(Name, request.clusters), *filter(None, [request.weights])]
     subsets = list(dict.fromkeys(filter(None, (fit.request.subset for fit in fits))))
-    columns = {name for fit in fits for name in fit.schema.memory.columns}
+    columns = {name for fit in fits for name in fit.schema.learned.columns}
     constants = {name: value for fit in fits for name, value in fit.request.constants.items()}
 
     def widened(request: Request) -> Request:

@@ -54,8 +54,8 @@ class Column:
         if self.labels is not None:
             return self.labels[int(value)]
         if self.kind in ("date", "datetime"):
-            moment = self.as_data(np.array([value]))[0]
-            return str(moment.date() if self.kind == "date" else moment.round("s"))
+            time = self.as_data(np.array([value]))[0]
+            return str(time.date() if self.kind == "date" else time.round("s"))
         return format_number(value, 4)
 
 
@@ -64,7 +64,7 @@ def column_named(fit: Fit, name: str) -> str:
     if not isinstance(name, str):
         raise StatregError(f"plot_fit takes the name of a column, not a {type(name).__name__}.")
     variable = fit.schema.predictors.get(name)
-    sources = [] if variable is None else fit.schema.memory.row_columns(variable.node)
+    sources = [] if variable is None else fit.schema.learned.row_columns(variable.node)
     return sources[0] if len(sources) == 1 else name
 
 
@@ -79,9 +79,9 @@ def require_predictor(fit: Fit, name: str) -> None:
 
 def read_column(fit: Fit, table: Table, rows: Ints, name: str, most_categories: int = 0) -> Column:
     """Numbers count as categories if the model treats them so, or there are few enough."""
-    memory = fit.schema.memory
-    is_known = name in memory.columns
-    whole = Scope(table, memory).evaluate(Name(name)) if is_known else table.column(name)
+    learned = fit.schema.learned
+    is_known = name in learned.columns
+    whole = Scope(table, learned).evaluate(Name(name)) if is_known else table.column(name)
     value = whole.take(rows)
     if isinstance(value, Factor):
         used = [value.levels[code] for code in np.flatnonzero(value.counts())]
@@ -94,7 +94,7 @@ def read_column(fit: Fit, table: Table, rows: Ints, name: str, most_categories: 
     level_counts = (
         len(variable.levels)
         for variable in fit.schema.predictors.values()
-        if name in memory.row_columns(variable.node)
+        if name in learned.row_columns(variable.node)
     )
     most = max([most_categories, 2 * (value.kind == "logical"), *level_counts])
     if not most or len(distinct := pd.unique(value.values[~value.missing()])) > most:

@@ -121,7 +121,7 @@ def _groups(by: Column | None, usable: np.ndarray) -> list[_Group]:
 
 
 def _places(across: Column, values: Floats) -> Floats:
-    """matplotlib counts all moments in days."""
+    """matplotlib counts all times in days."""
     is_seconds = across.kind == "datetime" and across.labels is None
     return values / SECONDS_PER_DAY if is_seconds else values
 

@@ -1,0 +1,1 @@
+"""A tree as SQL, and as R code."""

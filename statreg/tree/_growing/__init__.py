@@ -1,0 +1,1 @@
+"""From a model frame to a tree's flat arrays and its cp table."""

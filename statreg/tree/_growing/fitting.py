@@ -1,0 +1,78 @@
+"""Growing a sample's tree beside the trees of its folds."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Ints
+from statreg._design import ModelFrame
+from statreg._errors import StatregError
+from statreg._progress import Progress
+from statreg.tree._growing.control import whole_number
+from statreg.tree._growing.folds import draw_folds
+from statreg.tree._growing.grower import Grower, Sample
+from statreg.tree._growing.structure import Structure
+from statreg.tree._growing.threads import Workers
+from statreg.tree._growing.validation import CpTable, FoldErrors, build_table, hold_out, validated
+
+
+def read_folds(xval: Any, frame: ModelFrame, total_rows: int) -> int | Ints:
+    """Return the number of folds to draw, 0 for none, or each kept row's fold from 0."""
+    if np.ndim(xval) == 0:
+        count = min(whole_number("xval", xval), len(frame))
+        return count if count > 1 else 0
+    labels = np.asarray(xval)
+    if labels.shape == (total_rows,) and frame.rows is not None:
+        labels = labels[frame.rows]
+    if labels.shape != (len(frame),):
+        raise StatregError(
+            f"xval has {labels.size:,} fold labels, and the data has {total_rows:,} rows. Give one "
+            "label for each row, or a number of folds."
+        )
+    folds: Ints = pd.factorize(labels, sort=True)[0]
+    if folds.min() < 0 or folds.max() == 0:
+        raise StatregError("xval needs at least two different fold labels, and none missing.")
+    return folds
+
+
+def count_folds(folds: int | Ints) -> int:
+    return folds if isinstance(folds, int) else int(folds.max()) + 1
+
+
+def can_validate(sample: Sample, labels: Ints) -> bool:
+    """Every fold's tree needs some weight, so the weight must lie in two folds or more."""
+    return bool(np.count_nonzero(np.bincount(labels, sample.outcome.weight)) > 1)
+
+
+def grow_and_validate(
+    sample: Sample, folds: int | Ints, seed: int, n_jobs: int | None, progress: bool | None
+) -> tuple[Structure, CpTable]:
+    count = count_folds(folds)
+    with Progress("Growing trees", max(1, count) * sample.size, progress) as bar:
+        workers = Workers((1 + count) * sample.steps_per_tree(), n_jobs, bar)
+        grower = Grower(sample, workers)
+        if isinstance(folds, int):
+            folds = draw_folds(sample.size if count else 0, max(1, count), seed, workers.compiled)
+        labels = folds
+        count = count if count and can_validate(sample, labels) else 0
+
+        def task(i: int, signals: Ints) -> Structure | FoldErrors:
+            if i == 0:
+                return _finished(grower.grow(None, 1.0, signals), grower)
+            return hold_out(grower, labels == i - 1, signals)
+
+        tree, *errors = workers.map(task, 1 + count)
+    assert isinstance(tree, Structure)
+    table = build_table(tree, sample.control.cp)
+    held_out = [fold for fold in errors if isinstance(fold, FoldErrors)]
+    return tree, validated(table, held_out, grower) if held_out else table
+
+
+def _finished(grown: Structure, grower: Grower) -> Structure:
+    tree = grown.listed()
+    complexity, cp = tree.nodes["complexity"], grower.sample.control.cp
+    is_cp = complexity == cp * grower.root_risk
+    complexity[:] = np.where(is_cp, cp, complexity / (grower.root_risk or 1.0))
+    return replace(tree, rules=tree.rules.copy(), sides=tree.sides.copy())

@@ -1,0 +1,205 @@
+"""From the formula's response and the method's options to an Outcome."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Bools, Floats, Ints
+from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, Table, as_text, row_label
+from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
+from statreg.tree._growing.control import number
+from statreg.tree._growing.outcome import Outcome, class_outcome, numeric_outcome, rate_outcome
+
+_MOST_CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A response's levels, as R prints them and as the user's data holds them."""
+
+    labels: tuple[str, ...] = ()
+    values: tuple[Any, ...] = ()
+    ordered: bool = False
+
+    def of(self, codes: Ints) -> pd.Categorical:
+        return pd.Categorical.from_codes(codes, list(self.values), self.ordered)
+
+
+def choose_method(method: str | None, schema: Schema) -> str:
+    check_choice("method", method, (None, "anova", "class", "poisson"))
+    response = schema.response
+    columns = len(response.columns)
+    if method is None:
+        method = "class" if response.kind == "factor" else "poisson" if columns > 1 else "anova"
+    if columns > (2 if method == "poisson" else 1):
+        raise DataError(
+            f"The response {response.label} has {columns} columns. A tree takes one, or "
+            'cbind(exposure, events) with method="poisson".'
+        )
+    if response.kind == "factor" and method != "class":
+        raise DataError(
+            f'{response.label} holds categories, and method="{method}" needs numbers. Use '
+            f'method="class", or as.numeric({response.label}).'
+        )
+    if schema.offsets and method == "class":
+        raise DataError("A classification tree cannot use an offset. Take it out of the formula.")
+    return method
+
+
+def read_classes(schema: Schema, frame: ModelFrame, table: Table) -> Classes:
+    response, labels = schema.response, schema.response.levels
+    originals: list[Any] = []
+    if not isinstance(frame.response, Factor):
+        distinct = np.unique(response_numbers(frame))
+        kind = frame.response.kind if isinstance(frame.response, Numbers) else "number"
+        labels = as_text(Numbers(distinct, kind)).levels
+        if kind in ("number", "integer", "logical"):
+            originals = (distinct.astype(bool) if kind == "logical" else distinct).tolist()
+    elif len(sources := schema.learned.row_columns(response.node)) == 1:
+        source = table.series(sources[0])
+        held = source.cat.categories if source.dtype == "category" else source
+        if pd.api.types.is_numeric_dtype(held):
+            originals = held.dropna().unique()[: _MOST_CLASSES + 1].tolist()
+    if len(labels) > _MOST_CLASSES:
+        raise DataError(
+            f"{response.label} has {len(labels):,} classes, and a tree takes {_MOST_CLASSES:,}. "
+            'Merge them, or use method="anova" for a measurement.'
+        )
+    by_label = {
+        label: value if isinstance(value, bool) or value % 1 else int(value)
+        for value in originals
+        for label in (str(value).upper(), f"{value:.15g}")
+    }
+    has_all = all(label in by_label for label in labels)
+    return Classes(
+        labels, tuple(map(by_label.get, labels)) if has_all else labels, response.ordered
+    )
+
+
+def class_codes(frame: ModelFrame, classes: Classes) -> Ints:
+    value = frame.response
+    return as_text(
+        value if isinstance(value, Numbers | Factor) else Numbers(response_numbers(frame))
+    ).codes_in(classes.labels)
+
+
+def response_numbers(frame: ModelFrame) -> Floats:
+    """Return a numeric response, or the last column of a matrix."""
+    assert isinstance(frame.response, Numbers | Matrix)
+    values = frame.response.values
+    return values if values.ndim == 1 else values[:, -1]
+
+
+def less_offset(frame: ModelFrame) -> Floats:
+    return (
+        response_numbers(frame) if frame.offset is None else response_numbers(frame) - frame.offset
+    )
+
+
+def exposures(frame: ModelFrame) -> Floats:
+    given = isinstance(frame.response, Matrix) and len(frame.response.names) == 2
+    exposure = (
+        frame.response.values[:, 0]
+        if given and isinstance(frame.response, Matrix)
+        else np.ones(len(frame))
+    )
+    return exposure if frame.offset is None else exposure * np.exp(frame.offset)
+
+
+def read_outcome(
+    method: str, frame: ModelFrame, classes: Classes, split: str, prior: Any, loss: Any, shrink: Any
+) -> Outcome:
+    check_choice("split", split, ("gini", "information"))
+    shrink = number("shrink", shrink, least=0)
+    given = {"split": split != "gini", "prior": prior is not None, "loss": loss is not None}
+    for option, is_given in (given | {"shrink": shrink != 1}).items():
+        suited = "poisson" if option == "shrink" else "class"
+        if is_given and method != suited:
+            raise StatregError(
+                f'{option} goes with method="{suited}", and this tree has method="{method}". '
+                f"Give that method, or leave {option} out."
+            )
+    weight = np.ones(len(frame)) if frame.weights is None else np.array(frame.weights)
+    if method == "anova":
+        return numeric_outcome(less_offset(frame), weight)
+    if method == "poisson":
+        exposure, events = exposures(frame), response_numbers(frame)
+        _refuse_rows(~(exposure > 0), frame, "exposure", "Exposures must be above zero")
+        _refuse_rows(events < 0, frame, "number of events", "Events cannot be negative")
+        return rate_outcome(exposure, events, weight, shrink)
+    codes = class_codes(frame, classes)
+    count = int(codes.max()) + 1  # as in R, levels after the last one that occurs play no part
+    occurs = np.bincount(codes, weight) > 0
+    priors = None if prior is None else _read_prior(prior, classes.labels, occurs)
+    losses = 1 - np.eye(count) if loss is None else _read_loss(loss, classes.labels, count)
+    return class_outcome(codes, weight, split, priors, losses)
+
+
+def _refuse_rows(bad: Any, frame: ModelFrame, what: str, rule: str) -> None:
+    if bad.any():
+        raise DataError(
+            f"The {what} of row {row_label(frame.index, bad)} cannot be used. {rule}, and the "
+            "response is cbind(exposure, events). Correct such rows, or leave them out with subset."
+        )
+
+
+def by_name(option: str, given: Any, names: Sequence[str], default: float) -> Floats:
+    """Read numbers given in the names' order, or as a dict or Series by name."""
+    if isinstance(given, Mapping | pd.Series):
+        named = {_label(key): value for key, value in given.items()}
+        for key in named:
+            if key not in names:
+                raise StatregError(
+                    f"{option} names {key!r}, which is not among {listing(names)}."
+                    f"{suggestion(key, names)}"
+                )
+        given = [named.get(name, default) for name in names]
+    try:
+        return np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        raise StatregError(f"{option} must hold numbers, for {listing(names)}.") from None
+
+
+def _label(key: object) -> str:
+    return str(key).upper() if isinstance(key, bool | np.bool_) else str(key)
+
+
+def _read_prior(given: Any, labels: Sequence[str], occurs: Bools) -> Floats:
+    prior = by_name("prior", given, labels, default=0.0)
+    fits = prior.shape in (occurs.shape, (len(labels),))
+    if not (fits and (prior >= 0).all() and abs(prior.sum() - 1) < 1e-8):
+        raise StatregError(
+            f"prior needs one probability for each class ({listing(labels)}), summing to 1."
+        )
+    for label, probability, has_rows in zip(
+        labels, prior, chain(occurs, repeat(False)), strict=False
+    ):
+        if has_rows != (probability > 0):
+            remedy = "a prior above 0, or drop its rows" if has_rows else "the prior 0"
+            state = "has rows" if has_rows else "has no rows with weight"
+            raise StatregError(f"The class {label!r} {state}. Give it {remedy}.")
+    return prior[: len(occurs)]
+
+
+def _read_loss(given: Any, labels: Sequence[str], count: int) -> Floats:
+    if isinstance(given, pd.DataFrame):
+        named = given.rename(index=_label, columns=_label)
+        if set(named.index) == set(named.columns) == set(labels):
+            given = named.loc[list(labels), list(labels)]
+    loss = by_name("loss", given, labels, default=np.nan)
+    if loss.shape not in ((count, count), (len(labels), len(labels))):
+        raise StatregError(
+            f"loss needs a row for each true class and a column for each predicted class "
+            f"({listing(labels)})."
+        )
+    loss = loss[:count, :count]
+    usable = np.isfinite(loss).all() and (loss >= 0).all() and not loss.diagonal().any()
+    if not usable or (count > 1 and not loss.any(axis=1).all()):
+        raise StatregError(
+            "loss needs zeros on its diagonal, no negative number, and a positive one in each row."
+        )
+    return loss

@@ -1,0 +1,1 @@
+"""A tree's pictures. matplotlib loads on first use."""

@@ -1,0 +1,1 @@
+"""A grown tree in words and tables."""

@@ -1,0 +1,127 @@
+"""Splits and node values in words: R's labels, and conditions for people."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Bools
+from statreg._document.numbers import format_number
+from statreg.tree._fit import FittedTree
+from statreg.tree._growing.features import Feature
+from statreg.tree._growing.kernels.layout import Record
+
+_SECONDS = {"date": 86_400, "datetime": 1}
+
+
+def cut_digits(rule: Record, least: int = 7) -> int:
+    """Return the digits at which the cut, as printed, still separates the training rows."""
+    cut, below, above = float(rule["cut"]), float(rule["below"]), float(rule["above"])
+    return next((d for d in range(least, 17) if below < float(f"{cut:.{d}g}") <= above), 17)
+
+
+def r_labels(fit: FittedTree) -> list[str]:
+    """Return the label by which R's printout leads into each node."""
+    labels = ["root"]
+    for node in range(1, len(fit.tree.nodes)):
+        rule, side = fit.way_into(node)
+        feature = fit.features[rule["variable"]]
+        if feature.levels:
+            chosen = np.flatnonzero(fit.level_sides(rule) == side)
+            labels.append(f"{feature.name}={','.join(feature.levels[i] for i in chosen)}")
+        else:
+            relation = "< " if side == rule["lower_side"] else ">="
+            labels.append(f"{feature.name}{relation}{rule['cut']:.{cut_digits(rule)}g}")
+    return labels
+
+
+def value_labels(fit: FittedTree, digits: int) -> list[str]:
+    if fit.method == "class":
+        return [fit.classes.labels[int(value)] for value in fit.values]
+    # More digits where a large offset would make the nodes look alike.
+    values = fit.values
+    spread, size = values.max() - values.min(), np.abs(values).max()
+    extra = max(0, int(math.log10(size / spread))) if 0 < spread < math.inf else 0
+    return [_with_trailing_zeros(value, min(15, digits + extra)) for value in values]
+
+
+def _with_trailing_zeros(value: float, digits: int) -> str:
+    """Write 2.00 beside 2.05, so that labels look alike, and a large number in full."""
+    if value == 0 or not 1e-4 <= abs(value) < 1e12:
+        return format_number(value, digits)
+    exponent = int(f"{value:.{digits - 1}e}".split("e")[1])
+    return f"{value:.{max(0, digits - 1 - exponent)}f}"
+
+
+def date_of_cut(feature: Feature, cut: float) -> str | None:
+    """Return a cut on dates as the first day or microsecond that is not below it."""
+    if feature.variable.kind not in _SECONDS:
+        return None
+    seconds = math.ceil(cut) * 86_400 if feature.variable.kind == "date" else cut
+    stamp = pd.Timestamp(np.datetime64(math.ceil(seconds * 1e6), "us"))
+    return str(stamp).removesuffix(" 00:00:00")
+
+
+def feature_value_label(feature: Feature, value: float) -> str:
+    levels = ("FALSE", "TRUE") if feature.variable.kind == "logical" else feature.levels
+    return levels[int(value)] if levels else date_of_cut(feature, value) or format_number(value, 4)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What holds for one feature in a node: a range, or a set of levels."""
+
+    feature: Feature
+    lower: str = ""
+    upper: str = ""
+    levels: tuple[str, ...] = ()
+
+    def narrowed(self, by: "Condition") -> "Condition":
+        """A split further down always lies inside the range of those above it."""
+        return replace(by, lower=by.lower or self.lower, upper=by.upper or self.upper)
+
+    def __str__(self) -> str:
+        name = self.feature.name
+        if len(self.levels) > 1:
+            return f"{name} in {{{', '.join(self.levels)}}}"
+        if self.levels:
+            return f"{name} = {self.levels[0]}"
+        if self.lower and self.upper:
+            return f"{self.lower} <= {name} < {self.upper}"
+        return f"{name} >= {self.lower}" if self.lower else f"{name} < {self.upper}"
+
+
+def _levels_reaching(fit: FittedTree, node: int, variable: int) -> Bools:
+    """A rule on an ordered factor lists all levels, also those that went another way above it."""
+    rule, side = fit.way_into(node)
+    reaching: Bools = fit.level_sides(rule) == side
+    while node := fit.tree.nodes[node]["parent"]:
+        rule, side = fit.way_into(node)
+        if rule["variable"] == variable:
+            reaching &= fit.level_sides(rule) == side
+    return reaching
+
+
+def condition_into(fit: FittedTree, node: int, digits: int = 7) -> Condition:
+    rule, side = fit.way_into(node)
+    feature, is_lower = fit.features[rule["variable"]], side == rule["lower_side"]
+    if feature.levels:
+        chosen = np.flatnonzero(_levels_reaching(fit, node, rule["variable"]))
+        return Condition(feature, levels=tuple(feature.levels[i] for i in chosen))
+    if feature.variable.kind == "logical":
+        return Condition(feature, levels=("FALSE" if is_lower else "TRUE",))
+    cut = date_of_cut(feature, rule["cut"]) or format_number(rule["cut"], cut_digits(rule, digits))
+    return Condition(feature, upper=cut) if is_lower else Condition(feature, lower=cut)
+
+
+def leaf_rules(fit: FittedTree) -> Iterator[str]:
+    """Yield each leaf's conditions, merged by feature."""
+    paths: list[dict[str, Condition]] = [{}]
+    for node in range(1, len(fit.tree.nodes)):
+        above, new = paths[fit.tree.nodes[node]["parent"]], condition_into(fit, node)
+        name = new.feature.name
+        paths.append({**above, name: above[name].narrowed(new) if name in above else new})
+    for leaf in np.flatnonzero(fit.tree.is_leaf):
+        yield " and ".join(map(str, paths[leaf].values())) or "all rows"

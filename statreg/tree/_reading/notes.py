@@ -1,0 +1,108 @@
+"""What a tree says about its data and about what stopped it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from statreg._arrays import Floats
+from statreg._design import ModelFrame, Numbers, Schema
+from statreg._errors import Caution, Note, counted, listing
+from statreg.tree._fit import FittedTree
+from statreg.tree._growing.features import Feature, plain_name
+from statreg.tree._growing.kernels.layout import MOST_LEVELS_SEARCHED
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(index|rownames?|unnamed: 0)$)|[a-z](Id|ID)$")
+
+
+def infinite_notes(features: Sequence[Feature], x: Floats) -> Iterator[Note]:
+    for feature, column in zip(features, x, strict=True):
+        if count := int(np.count_nonzero(np.isinf(column))):
+            yield Note(
+                "infinite_values",
+                f"{feature.name} is infinite in {counted(count, 'row')}. As in R, that counts as "
+                "missing while the tree grows, and as a number in prediction.",
+            )
+
+
+def identifier_notes(schema: Schema, features: Sequence[Feature], x: Floats) -> Iterator[Note]:
+    """Find numbers that name rows, among the columns that `.` brought in."""
+    for feature, column in zip(features, x, strict=True):
+        is_number = feature.variable.kind in ("number", "integer")
+        if not is_number or len(column) < 10 or (column[:10] % 1).any():
+            continue
+        counts_rows = column.min() in (0, 1) and np.ptp(column) == len(column) - 1
+        if not (counts_rows or _ID_NAME.search(feature.name)):
+            continue
+        typed = re.search(rf"(?<![\w.]){re.escape(feature.name)}(?![\w.])", schema.formula.text)
+        if not typed and len(np.unique(column)) == len(column):
+            yield Caution(
+                "identifier",
+                f"{feature.name} has a different whole number in every row, so it seems to name "
+                f"rows. If it does, leave it out: add - {feature.variable.label} to the formula.",
+            )
+
+
+def response_notes(schema: Schema, frame: ModelFrame, method: str, chosen: bool) -> Iterator[Note]:
+    name = plain_name(schema.response)
+    if not chosen and isinstance(frame.response, Numbers):
+        y = frame.response.values
+        if ((y == 0) | (y == 1)).all() and y.min() < y.max():
+            yield Note(
+                "numeric_classes",
+                f"{name} has only two values. As in R, it got a regression tree, whose means are "
+                'proportions. For a classification tree, give method="class".',
+            )
+    if schema.offsets:
+        meaning = f"{name} less the offset" if method == "anova" else "events per unit of exposure"
+        yield Note("offset", f"As in R, the node values and the predictions are {meaning}.")
+
+
+def growth_notes(fit: FittedTree) -> Iterator[Note]:
+    nodes, control, predictors = fit.tree.nodes, fit.sample.control, fit.sample.predictors
+    if len(nodes) == 1 and fit.pruned_at is None:
+        yield _why_root_only(fit)
+    could_split = (nodes["n"] >= control.minsplit) & (
+        nodes["risk"] > max(0, control.cp * nodes["risk"][0])
+    )
+    if count := int(np.count_nonzero(could_split & (nodes["depth"] == control.maxdepth))):
+        remedy = " Raise it to let the tree grow." * (control.maxdepth < 30)
+        yield Note(
+            "maxdepth_reached",
+            f"maxdepth={control.maxdepth} stopped {counted(count, 'node')} that might have been "
+            f"split further.{remedy}",
+        )
+    ordered = np.flatnonzero((predictors["levels"] > 0) & ~predictors["all_subsets"])
+    if len(fit.sample.outcome.class_mass) > 2 and len(ordered):
+        names = listing(fit.features[i].name for i in ordered)
+        yield Note(
+            "levels_ordered",
+            f"With more than {MOST_LEVELS_SEARCHED} levels, {names} cannot be tried in every "
+            "subset. The levels were ordered by the first principal "
+            "component of their class shares (Coppersmith, Hong and Hosking, 1999), so a slightly "
+            "better split may exist.",
+        )
+    if stayed := int(nodes["n"][0] - nodes["n"][fit.tree.is_leaf].sum()):
+        yield Note(
+            "rows_stayed",
+            f"{counted(stayed, 'row')} could not be sent down a split and stayed in an inner node. "
+            "As in R, rel error leaves such rows out, which makes it too small.",
+        )
+
+
+def _why_root_only(fit: FittedTree) -> Note:
+    root, control = fit.tree.nodes[0], fit.sample.control
+    if root["risk"] == 0:
+        name = plain_name(fit.schema.response)
+        return Note("constant_response", f"{name} does not vary, so there is nothing to split.")
+    rows = counted(int(root["n"]), "row")
+    if root["n"] < control.minsplit:
+        cause = f"minsplit is {control.minsplit}, and the data has {rows}. Lower minsplit"
+    elif len(fit.tree.rules) or control.cp >= 1:
+        cause = f"no split lowers the error by more than cp={control.cp:g} of it. Lower cp"
+    else:
+        cause = (
+            f"no predictor divides the {rows} into differing groups of at least "
+            f"minbucket={control.minbucket}. Lower minbucket, or add predictors,"
+        )
+    return Note("root_only", f"The tree has no split: {cause} to get one.")

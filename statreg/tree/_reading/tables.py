@@ -1,0 +1,132 @@
+"""A tree's nodes, rules and stability, as tables."""
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Ints
+from statreg._document.blocks import Paragraph, Table
+from statreg._document.numbers import format_numbers
+from statreg._document.result import TableResult
+from statreg._errors import DataError
+from statreg._progress import Progress
+from statreg.tree._fit import FittedTree
+from statreg.tree._growing.control import whole_number
+from statreg.tree._growing.features import plain_name
+from statreg.tree._growing.fitting import can_validate, count_folds
+from statreg.tree._growing.folds import draw_folds
+from statreg.tree._growing.grower import Grower
+from statreg.tree._growing.threads import Workers
+from statreg.tree._growing.validation import CpTable, FoldErrors, hold_out, validated
+from statreg.tree._reading.labels import leaf_rules, r_labels, value_labels
+
+
+def node_values(fit: FittedTree, nodes: Ints) -> object:
+    """Return these nodes' classes, means or rates, to fill a Series."""
+    if fit.method == "class":
+        return fit.classes.of(fit.values.astype(np.intp)[nodes])
+    return fit.values[nodes]
+
+
+def node_frame(fit: FittedTree) -> pd.DataFrame:
+    nodes, leaf = fit.tree.nodes, fit.tree.is_leaf
+    variables = [
+        None if leaf[at] else fit.features[fit.split_of(at)["variable"]].name
+        for at in range(len(nodes))
+    ]
+    columns = {
+        "variable": variables,
+        "split": r_labels(fit),
+        "n": nodes["n"],
+        "weight": nodes["weight"],
+        "deviance": fit.risks,
+        "value": node_values(fit, np.arange(len(nodes))),
+        "complexity": nodes["complexity"],
+        "leaf": leaf,
+    }
+    return pd.DataFrame(columns, index=pd.Index(nodes["number"].copy(), name="node"))
+
+
+def rules_result(fit: FittedTree) -> TableResult:
+    leaves, nodes = np.flatnonzero(fit.tree.is_leaf), fit.tree.nodes
+    rules, sizes, shares = list(leaf_rules(fit)), nodes["n"][leaves], fit.shares[leaves]
+    frame = pd.DataFrame(
+        {"rule": rules, "value": node_values(fit, leaves), "n": sizes, "share": shares},
+        index=pd.Index(nodes["number"][leaves], name="node"),
+    )
+    is_class, values = fit.method == "class", value_labels(fit, 4)
+    if is_class:
+        chances = fit.probabilities[np.arange(len(nodes)), fit.values.astype(int)]
+        values = [f"{value} ({chance:.2f})" for value, chance in zip(values, chances, strict=True)]
+    rows = tuple(
+        (str(nodes["number"][leaf]), values[leaf], str(size), f"{share:.1%}", rule)
+        for leaf, size, share, rule in zip(leaves, sizes, shares, rules, strict=True)
+    )
+    name = "Rate" if fit.method == "poisson" else plain_name(fit.schema.response)
+    footnotes = ["In brackets: the probability of the predicted class."] * is_class
+    if (
+        fit.sample.predictors["incomplete"] & fit.is_split_on()
+    ).any() and fit.sample.control.usesurrogate:
+        footnotes.append("n includes rows that lack a variable and were placed by other means.")
+    table = Table(
+        ("Node", name, "n", "Share", "Rule"),
+        rows,
+        ("right", "left" if is_class else "decimal", "right", "right", "left"),
+        footnotes=tuple(footnotes),
+    )
+    return TableResult(frame, (table,))
+
+
+def stability_result(
+    fit: FittedTree, repeats: int, n_jobs: int | None, progress: bool | None
+) -> TableResult:
+    repeats = whole_number("repeats", repeats, least=1)
+    folds = count_folds(fit.folds) or min(10, fit.sample.size)
+    tables = _revalidate(fit, folds, repeats, n_jobs, progress)
+    chosen = np.bincount([table.chosen_row("1se") for table in tables], minlength=len(fit.table.cp))
+    frame = pd.DataFrame(
+        {
+            "nsplit": fit.table.nsplit,
+            "xerror": np.mean(
+                [table.xerror for table in tables if table.xerror is not None], axis=0
+            ),
+            "share_chosen": chosen / repeats,
+        },
+        index=pd.RangeIndex(1, len(chosen) + 1),
+    )
+    errors = [cell.strip() for cell in format_numbers(frame["xerror"], 4)]
+    shares = [f"{share:.0%}" for share in frame["share_chosen"]]
+    table = Table(
+        ("Splits", "Mean xerror", "Chosen"),
+        tuple(zip(map(str, fit.table.nsplit), errors, shares, strict=True)),
+        ("right", "decimal", "right"),
+        caption=f"Size chosen by the 1-SE rule in {repeats} draws of {folds} folds",
+    )
+    sizes, usual = fit.table.nsplit[chosen > 0], fit.table.nsplit[chosen.argmax()]
+    verdict = (
+        f"Every draw chose the same size: prune(leaves={usual + 1})."
+        if len(sizes) == 1
+        else f"The choice depends on the draw, from {sizes[0]} to {sizes[-1]} splits. The most "
+        f"frequent is prune(leaves={usual + 1})."
+    )
+    return TableResult(frame, (table, Paragraph(verdict)))
+
+
+def _revalidate(
+    fit: FittedTree, folds: int, repeats: int, n_jobs: int | None, progress: bool | None
+) -> list[CpTable]:
+    sample = fit.sample
+    with Progress("Cross-validating", repeats * (folds - 1) * sample.size, progress) as bar:
+        workers = Workers(repeats * folds * sample.steps_per_tree(), n_jobs, bar)
+        grower = Grower(sample, workers)
+
+        def once(seed: int) -> CpTable:
+            labels = draw_folds(sample.size, folds, seed, workers.compiled)
+            if not can_validate(sample, labels):
+                raise DataError("Too few rows have weight to be cross-validated. Add rows.")
+
+            def task(fold: int, signals: Ints) -> FoldErrors:
+                return hold_out(grower, labels == fold, signals)
+
+            return validated(fit.table, workers.map(task, folds), grower)
+
+        return [once(fit.seed + repeat) for repeat in range(repeats)]
