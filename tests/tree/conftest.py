@@ -3,13 +3,14 @@ import pandas as pd
 import pytest
 
 import statreg as sr
-from statreg.tree import _crew, _fit
+from statreg.tree import _fit
+from statreg.tree._growing import threads
 
 
 @pytest.fixture(params=["plain", "compiled"])
 def engine(request, monkeypatch):
     """Run the test on the kernels' Python source, and on their machine code."""
-    for module in (_crew, _fit):
+    for module in (threads, _fit):
         monkeypatch.setattr(module, "worth_compiling", lambda _: request.param == "compiled")
 
 

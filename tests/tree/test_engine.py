@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import statreg as sr
-from statreg.tree import _crew, _grower
+from statreg.tree._growing import grower, threads
 from statreg.tree._growing.kernels.engine import _fingerprint
 from statreg.tree._growing.kernels.layout import STOP
 
@@ -37,7 +37,7 @@ def test_the_split_is_the_best_of_all_cuts(mixed, engine, seed):
 @pytest.mark.parametrize("response", ["y", "kind"])
 def test_engine_and_threads_change_nothing(mixed, monkeypatch, response):
     def summary(size, compiled, n_jobs):
-        monkeypatch.setattr(_crew, "worth_compiling", lambda _: compiled)
+        monkeypatch.setattr(threads, "worth_compiling", lambda _: compiled)
         formula = f"{response} ~ a + b + c + g + o"
         return str(sr.rpart(formula, mixed(size), cp=0.002, xval=4, n_jobs=n_jobs).summary())
 
@@ -63,7 +63,7 @@ def test_the_sort_is_stable_with_gaps_last():
     rng = np.random.default_rng(0)
     values = [0.0, -0.0, np.nan, 1.0, np.nextafter(1, 2), -1.0, np.nextafter(-1, 0), 1e300, 5e-324]
     column = rng.choice(values, 5000)
-    assert np.array_equal(_grower.sorted_rows(column), np.argsort(column, kind="stable"))
+    assert np.array_equal(grower.sorted_rows(column), np.argsort(column, kind="stable"))
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def hearing_ctrl_c():
 
 
 def test_ctrl_c_tells_the_running_kernels_to_stop(mixed, monkeypatch, hearing_ctrl_c):
-    stopped, grow = threading.Event(), _grower.Grower.grow
+    stopped, grow = threading.Event(), grower.Grower.grow
 
     def interrupted(self, chosen, share, signals):
         if chosen is None:
@@ -88,7 +88,7 @@ def test_ctrl_c_tells_the_running_kernels_to_stop(mixed, monkeypatch, hearing_ct
             stopped.set()
         return grow(self, chosen, share, signals)
 
-    monkeypatch.setattr(_grower.Grower, "grow", interrupted)
+    monkeypatch.setattr(grower.Grower, "grow", interrupted)
     with pytest.raises(KeyboardInterrupt):
         sr.rpart("y ~ a + b + c", mixed(50_000))
     assert stopped.wait(60)
