@@ -1,10 +1,7 @@
 """The same tree from Python and from machine code, on any number of threads."""
 
 import _thread
-import os
 import signal
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -12,8 +9,7 @@ import pytest
 
 import statreg as sr
 from statreg.tree._growing import grower, threads
-from statreg.tree._growing.kernels.engine import _fingerprint
-from statreg.tree._growing.kernels.layout import STOP
+from statreg.tree._growing.kernels import engine as kernels_engine
 
 
 def best_gain(x, y, least):
@@ -45,25 +41,36 @@ def test_engine_and_threads_change_nothing(mixed, monkeypatch, response):
     assert summary(20_000, True, 1) == summary(20_000, True, 3)
 
 
-def test_compiled_code_is_found_in_the_folder_that_numba_is_given(tmp_path):
-    def would_load():
-        code = (
-            "from statreg.tree._growing.kernels import engine; print(engine.worth_compiling(1e6))"
-        )
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
-        return subprocess.check_output([sys.executable, "-c", code], env=environment).strip()
+@pytest.fixture
+def compiled_kernels(monkeypatch):
+    """The names of the kernels that ran as machine code."""
+    names, dispatcher = set(), kernels_engine._dispatcher
+    monkeypatch.setattr(
+        kernels_engine,
+        "_dispatcher",
+        lambda kernel: names.add(kernel.__name__) or dispatcher(kernel),
+    )
+    return names
 
-    assert would_load() == b"False"
-    (folder,) = tmp_path.iterdir()
-    (folder / f"grow_{_fingerprint()}.nbi").touch()
-    assert would_load() == b"True"
+
+def test_a_small_tree_compiles_nothing_whatever_ran_before(mixed, iris, compiled_kernels):
+    sr.rpart("y ~ a + b + c", mixed(50_000))
+    compiled_kernels.clear()
+    sr.rpart("Species ~ .", iris).predict(iris)
+    assert not compiled_kernels
+
+
+def test_a_tree_compiles_only_the_steps_that_it_takes(mixed, compiled_kernels):
+    sr.rpart("y ~ a + b + c", mixed(20_000, gaps=0))
+    assert "cut_by_means" in compiled_kernels
+    assert not compiled_kernels & {"cut_by_tallies", "tally_levels", "place_the_rest"}
 
 
 def test_the_sort_is_stable_with_gaps_last():
     rng = np.random.default_rng(0)
     values = [0.0, -0.0, np.nan, 1.0, np.nextafter(1, 2), -1.0, np.nextafter(-1, 0), 1e300, 5e-324]
     column = rng.choice(values, 5000)
-    assert np.array_equal(grower.sorted_rows(column), np.argsort(column, kind="stable"))
+    assert np.array_equal(grower.stable_order(column), np.argsort(column, kind="stable"))
 
 
 @pytest.fixture
@@ -74,23 +81,22 @@ def hearing_ctrl_c():
     signal.signal(signal.SIGINT, before)
 
 
-def test_ctrl_c_tells_the_running_kernels_to_stop(mixed, monkeypatch, hearing_ctrl_c):
-    stopped, grow = threading.Event(), grower.Grower.grow
+def test_ctrl_c_stops_the_growing_trees(mixed, monkeypatch, hearing_ctrl_c):
+    heard, stopped, grow = threading.Event(), threading.Event(), grower.Grower.grow
 
-    def interrupted(self, chosen, share, signals):
+    def interrupted(self, chosen, share):
         if chosen is None:
             _thread.interrupt_main()
-            for _ in range(6000):
-                if signals[STOP] or stopped.wait(0.01):
-                    break
+            heard.wait(60)
             with pytest.raises(InterruptedError):
-                grow(self, chosen, share, signals)
+                grow(self, chosen, share)
             stopped.set()
-        return grow(self, chosen, share, signals)
+        return grow(self, chosen, share)
 
     monkeypatch.setattr(grower.Grower, "grow", interrupted)
     with pytest.raises(KeyboardInterrupt):
         sr.rpart("y ~ a + b + c", mixed(50_000))
+    heard.set()
     assert stopped.wait(60)
 
 

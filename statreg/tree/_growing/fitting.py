@@ -54,14 +54,14 @@ def grow_and_validate(
         workers = Workers((1 + count) * sample.steps_per_tree(), n_jobs, bar)
         grower = Grower(sample, workers)
         if isinstance(folds, int):
-            folds = draw_folds(sample.size if count else 0, max(1, count), seed, workers.compiled)
+            folds = draw_folds(sample.size if count else 0, max(1, count), seed)
         labels = folds
         count = count if count and can_validate(sample, labels) else 0
 
-        def task(i: int, signals: Ints) -> Structure | FoldErrors:
+        def task(i: int) -> Structure | FoldErrors:
             if i == 0:
-                return _finished(grower.grow(None, 1.0, signals), grower)
-            return hold_out(grower, labels == i - 1, signals)
+                return _finished(grower.grow(None, 1.0), grower)
+            return hold_out(grower, labels == i - 1)
 
         tree, *errors = workers.map(task, 1 + count)
     assert isinstance(tree, Structure)

@@ -4,10 +4,10 @@ import numpy as np
 
 from statreg._arrays import Ints
 from statreg.tree._growing.kernels.draws import deal
-from statreg.tree._growing.kernels.engine import run
+from statreg.tree._growing.kernels.engine import run, worth_compiling
 
 
-def draw_folds(rows: int, folds: int, seed: int, compiled: bool = False) -> Ints:
+def draw_folds(rows: int, folds: int, seed: int) -> Ints:
     """Return R's sample(rep(1:folds, length.out = rows)), less one."""
     generator = _seeded_as_in_r(seed)
     pool, dealt = np.arange(rows, dtype=np.int64) % folds, np.empty(rows, np.int64)
@@ -15,7 +15,7 @@ def draw_folds(rows: int, folds: int, seed: int, compiled: bool = False) -> Ints
     while done < rows:
         fresh = generator.random_raw(min(2 * rows + 8, 1 << 16)).astype(np.int64)
         outputs = np.concatenate([outputs, fresh])
-        done, used = run(compiled, deal, outputs, pool, dealt, done)
+        done, used = run(worth_compiling(10 * rows), deal, outputs, pool, dealt, done)
         outputs = outputs[used:]
     return dealt
 

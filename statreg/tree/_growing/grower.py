@@ -9,14 +9,12 @@ import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
 from statreg.tree._growing.control import Control
+from statreg.tree._growing.growth import Growth
 from statreg.tree._growing.kernels import layout
-from statreg.tree._growing.kernels.complexity import cap_by_ancestors, credit_subtrees
-from statreg.tree._growing.kernels.engine import run
-from statreg.tree._growing.kernels.grow import grow, select_rows
-from statreg.tree._growing.kernels.layout import Data, Growth, Records, Rows, Settings, Work
-from statreg.tree._growing.kernels.tallies import describe
+from statreg.tree._growing.kernels.layout import Criterion, Records, Response, Rows
 from statreg.tree._growing.outcome import Outcome
-from statreg.tree._growing.structure import Structure, weakest_links
+from statreg.tree._growing.sorted_rows import Data, SortedRows
+from statreg.tree._growing.structure import Structure
 from statreg.tree._growing.threads import Workers
 
 
@@ -56,7 +54,7 @@ def describe_predictors(x: Floats, levels: Ints, cost: Floats, classes: int) -> 
     return predictors
 
 
-def sorted_rows(column: Floats) -> Rows:
+def stable_order(column: Floats) -> Rows:
     """Return a stable argsort with NaN last, several times faster than numpy's.
 
     Each value's leading bits and its row are packed into one integer, which numpy sorts with vector
@@ -80,131 +78,71 @@ class Grower:
     """Grows the tree itself and the trees of its folds. Threads may share one."""
 
     def __init__(self, sample: Sample, workers: Workers) -> None:
-        self.sample, self.compiled = sample, workers.compiled
-        outcome = sample.outcome
-        self._data = Data(
-            sample.x,
-            outcome.y,
-            outcome.slot,
-            outcome.weight,
-            outcome.mass,
-            outcome.class_mass,
-            outcome.class_loss,
-            sample.predictors,
-        )
-        self._unit_mass = bool(
-            (outcome.weight == 1).all()
-            and (not outcome.has_classes or np.abs(outcome.mass - 1).max() < 1e-12)
-        )
-        self._zero_weights = not outcome.weight.all()
-        numeric = np.flatnonzero(sample.predictors["lane"])
-        self._order = np.empty((1 + len(numeric), sample.size), np.uint32)
-        self._order[0] = np.arange(sample.size)
+        self.sample, self.compiled, self._report = sample, workers.compiled, workers.report
+        outcome, numeric = sample.outcome, np.flatnonzero(sample.predictors["lane"])
+        order = np.empty((1 + len(numeric), sample.size), np.uint32)
+        order[0] = np.arange(sample.size)
 
-        def sort(lane: int, _: Ints) -> None:
-            self._order[1 + lane] = sorted_rows(sample.x[numeric[lane]])
+        def sort(lane: int) -> None:
+            order[1 + lane] = stable_order(sample.x[numeric[lane]])
 
         workers.map(sort, len(numeric))
-        whole = self._order[0]
-        self.root_risk = float(self._plant(self._settings(whole, 0, False), whole).nodes[0]["risk"])
+        self._data = Data(
+            sample.x,
+            order,
+            sample.predictors,
+            Response(outcome.y, outcome.slot, outcome.weight, outcome.mass),
+            Criterion(outcome.method, outcome.class_mass, sample.control.minbucket),
+            outcome.class_loss,
+            unit_mass=bool(
+                (outcome.weight == 1).all()
+                and (not outcome.has_classes or np.abs(outcome.mass - 1).max() < 1e-12)
+            ),
+            zero_weights=not outcome.weight.all(),
+            compiled=workers.compiled,
+        )
+        whole = SortedRows(self._data._replace(order=order[:1]))
+        root = whole.select(np.ones(sample.size, bool))
+        whole.describe(root, outcome.rate_prior(order[0]))
+        self.root_risk = float(root["risk"][0])
 
-    def grow(self, chosen: Bools | None, share: float, signals: Ints) -> Structure:
+    def grow(self, chosen: Bools | None, share: float) -> Structure:
         """Grow a tree on a fold's chosen rows, which hold this share of the weight, or on all."""
-        work = self._work_on(chosen, signals)
-        size = self.sample.size if chosen is None else int(np.count_nonzero(chosen))
-        rows = work.order[0, :size]
-        if signals[layout.STOP]:
-            raise InterruptedError
-        settings = self._settings(
-            rows, self.sample.control.cp * self.root_risk * share, chosen is None
-        )
-        tree = self._plant(settings, rows)
-        while tree.used[layout.PENDING]:
-            tree = _with_room(tree, work)
-            run(self.compiled, grow, self._data, settings, work, tree, signals)
-            if signals[layout.STOP]:
-                raise InterruptedError
-        node_count, rule_count, side_count, _ = tree.used
-        nodes = tree.nodes[:node_count]
-        if self.sample.control.pruning == "optimal":
-            nodes["complexity"] = weakest_links(nodes, settings.alpha)
-        else:
-            run(self.compiled, credit_subtrees, nodes, settings.alpha, np.empty((node_count, 2)))
-        run(self.compiled, cap_by_ancestors, nodes, settings.alpha)
-        rules, sides = tree.rules[:rule_count], tree.sides[:side_count]
-        return Structure(nodes, tree.tallies[:node_count], rules, sides, tree.home)
-
-    def _settings(self, rows: Rows, alpha: float, is_main: bool) -> Settings:
-        control = self.sample.control
-        return Settings(
-            self.sample.outcome.method,
-            float(alpha),
-            control.minsplit,
-            control.minbucket,
-            control.maxdepth,
-            control.maxcompete if is_main else 0,
-            control.maxsurrogate if is_main or control.usesurrogate else 0,
-            control.usesurrogate,
-            control.surrogatestyle,
-            *self.sample.outcome.rate_prior(rows),
-            unit_mass=self._unit_mass,
-            zero_weights=self._zero_weights,
-            every_surrogate=is_main,
-        )
-
-    def _plant(self, settings: Settings, rows: Rows) -> Growth:
-        tree = Growth(
-            nodes=np.zeros(64, layout.NODE),
-            tallies=np.zeros((64, len(self._data.class_mass) + 1)),
-            rules=np.zeros(64, layout.RULE),
-            sides=np.zeros(64, np.uint8),
-            pending=np.zeros(64, np.int64),
-            used=np.array([1, 0, 0, 1], np.int64),
-            home=np.zeros(self.sample.size, np.int32),
-        )
-        tree.nodes[0]["number"] = 1
-        run(self.compiled, describe, self._data, settings, rows, tree.nodes[0], tree.tallies[0])
-        return tree
-
-    def _work_on(self, chosen: Bools | None, signals: Ints) -> Work:
-        size, levels = self.sample.size, self.sample.predictors["levels"]
-        width = len(self._data.class_mass) + 1
-        if chosen is None:
-            order, side = self._order.copy(), np.empty(size, np.uint8)
-        else:
-            order = np.empty((len(self._order), np.count_nonzero(chosen) + 1), np.uint32)
-            side = chosen.astype(np.uint8)  # True is LEFT
-            run(self.compiled, select_rows, self._order, side, order, signals)
-        return Work(
-            order=order,
-            spare=np.empty(size + 1, np.uint32),
-            side=side,
-            centred=np.empty(size, np.float32),
-            gathered=np.empty(size),
-            candidates=np.zeros(len(levels), layout.RULE),
-            candidate_sides=np.zeros(levels.sum(), np.uint8),
-            level_tallies=np.empty((levels.max(), width)),
-            level_rows=np.empty(levels.max(), np.int64),
-            level_keys=np.empty(levels.max()),
-            present=np.empty(levels.max(), np.int64),
-            pairs=np.empty((layout.MOST_LEVELS_SEARCHED, 2, width)),
-        )
+        sample, is_fold, rows = self.sample, chosen is not None, SortedRows(self._data)
+        alpha = sample.control.cp * self.root_risk * share
+        tree = Growth(sample.control, alpha, sample.predictors, is_fold)
+        root = rows.select(np.ones(sample.size, bool) if chosen is None else chosen)
+        growing = int(root["n"][0])
+        rate_prior = sample.outcome.rate_prior(rows.order[0, :growing])
+        level = tree.plant(root, rows.describe(root, rate_prior))
+        home = np.zeros(0 if is_fold else sample.size, np.int32)
+        at = level[tree.is_open(level)]
+        while len(at):
+            found = rows.find_splits(tree.nodes.take(at), 1 + tree.control.maxcompete)
+            at, splits = tree.split(at, found)
+            _give_sides(tree, rows, at, splits)
+            parents = tree.nodes.take(at)
+            children = rows.divide(parents)
+            level = tree.add_children(at, children, rows.describe(children, rate_prior))
+            if not is_fold:
+                rows.settle(children, level, home)
+            is_open = tree.is_open(level)
+            rows.divide_sorted(parents[is_open[::2] | is_open[1::2]])
+            at, before, growing = level[is_open], growing, int(children["n"][is_open].sum())
+            self._report(before - growing)
+        self._report(growing)
+        return tree.finish(home)
 
 
-def _with_room(tree: Growth, work: Work) -> Growth:
-    """Enlarge the arrays that the next node might overfill."""
-    nodes, rules, sides, _ = tree.used
-    return tree._replace(
-        nodes=_enlarged(tree.nodes, nodes + 2),
-        tallies=_enlarged(tree.tallies, nodes + 2),
-        rules=_enlarged(tree.rules, rules + 2 * len(work.candidates)),
-        sides=_enlarged(tree.sides, sides + 2 * len(work.candidate_sides)),
-    )
-
-
-def _enlarged(array: Records, needed: int) -> Records:
-    if needed <= len(array):
-        return array
-    larger = np.zeros((3 * needed, *array.shape[1:]), array.dtype)
-    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # records copy slowly by field
-    return larger
+def _give_sides(tree: Growth, rows: SortedRows, at: Ints, splits: Records) -> None:
+    """Send the nodes' rows left or right, finding surrogates on the way."""
+    unplaced = rows.mark_sides(tree.nodes.take(at), splits, tree.sides)
+    needed = np.flatnonzero(tree.needs_surrogates(splits))
+    if not len(needed):
+        return
+    at, splits = at[needed], splits.take(needed)
+    ranked = tree.add_surrogates(at, *rows.find_surrogates(tree.nodes.take(at), splits))
+    if unplaced and tree.control.usesurrogate:
+        nodes = tree.nodes.take(at)
+        last_resort = nodes["majority"] * (tree.control.usesurrogate == 2)
+        rows.place_the_rest(nodes, splits, ranked, tree.sides, last_resort)

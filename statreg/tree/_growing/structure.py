@@ -20,7 +20,7 @@ _BATCH = 256
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """The arrays of `layout.Growth`. After `listed`, the nodes stand in R's printed order."""
+    """The arrays of `layout`. After `listed`, the nodes stand in R's printed order."""
 
     nodes: Records
     tallies: Floats

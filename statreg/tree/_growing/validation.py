@@ -74,13 +74,13 @@ def build_table(tree: Structure, cp: float) -> CpTable:
     return CpTable(np.append(rising[::-1], cp), np.append(0, np.cumsum(counts[::-1])), errors)
 
 
-def hold_out(grower: Grower, held: Bools, signals: Ints) -> FoldErrors:
+def hold_out(grower: Grower, held: Bools) -> FoldErrors:
     """Grow a tree without the held rows, and sum their errors at every node that they pass."""
     outcome, usesurrogate = grower.sample.outcome, grower.sample.control.usesurrogate
     total_weight = outcome.weight.sum()
     rows = np.flatnonzero(held & (outcome.weight > 0)).astype(np.uint32)
     share = float((total_weight - outcome.weight[rows].sum()) / total_weight)
-    tree = grower.grow(~held, share, signals)
+    tree = grower.grow(~held, share)
     nodes = tree.nodes
     last_resort = np.where(nodes["majority"] == LEFT, LEFT, RIGHT) * (usesurrogate == 2)
     x = grower.sample.x

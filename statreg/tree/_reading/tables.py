@@ -120,12 +120,12 @@ def _revalidate(
         grower = Grower(sample, workers)
 
         def once(seed: int) -> CpTable:
-            labels = draw_folds(sample.size, folds, seed, workers.compiled)
+            labels = draw_folds(sample.size, folds, seed)
             if not can_validate(sample, labels):
                 raise DataError("Too few rows have weight to be cross-validated. Add rows.")
 
-            def task(fold: int, signals: Ints) -> FoldErrors:
-                return hold_out(grower, labels == fold, signals)
+            def task(fold: int) -> FoldErrors:
+                return hold_out(grower, labels == fold)
 
             return validated(fit.table, workers.map(task, folds), grower)
 

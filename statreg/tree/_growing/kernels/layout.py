@@ -1,11 +1,18 @@
-"""The arrays that kernels share, and what holds for them."""
+"""The arrays that kernels share, and what holds for them.
+
+`x` holds predictors by rows. NaN is missing, and a factor holds its codes.
+
+Each lane (row) of `order` lists a growing tree's rows, and a node owns the same stretch of every
+lane. Within that stretch, lane 0 is in data order, and a numeric predictor's lane is sorted by its
+values, ties in data order and missing values last. Stable partition keeps this so.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from statreg._arrays import Floats, Ints
+from statreg._arrays import Floats
 
 Rows = NDArray[np.uint32]  # unsigned, so that compiled code skips the test for negative positions
 Sides = NDArray[np.uint8]
@@ -21,8 +28,8 @@ MOST_LEVELS_SEARCHED = 24
 PREDICTOR = np.dtype(
     [
         ("levels", "i8"),  # of an unordered factor; 0 for numbers and ordered factors
-        ("first_level", "i8"),  # where its levels start in Work.candidate_sides
-        ("lane", "i8"),  # its row of Work.order
+        ("first_level", "i8"),  # where its levels start in Candidates.sides
+        ("lane", "i8"),  # its row of `order`
         ("cost", "f8"),
         ("incomplete", "?"),  # missing in some row of the whole data
         ("all_subsets", "?"),  # an ordering of its levels is not enough to find the best split
@@ -42,7 +49,6 @@ RULE = np.dtype(
         ("score", "f8"),  # improvement, or for a surrogate agreement
         ("adjusted", "f8"),  # a surrogate's adjusted agreement
         ("lower_side", "u1"),  # where x < cut goes
-        ("exact", "?"),  # during a search: False while `score` is only a ceiling
     ],
     align=True,
 )
@@ -55,13 +61,13 @@ NODE = np.dtype(
         ("left", "i4"),
         ("right", "i4"),
         ("depth", "i4"),
-        ("start", "i8"),  # its rows are Work.order[lane, start : start + n]
+        ("start", "i8"),  # its rows are order[lane, start : start + n]
         ("n", "i8"),
         ("weight", "f8"),
         ("value", "f8"),  # mean, rate, or the position of the class
         ("risk", "f8"),
         ("complexity", "f8"),  # in units of risk
-        ("debt", "f8"),  # see grow.pass_on_debt
+        ("debt", "f8"),  # see Growth._pass_on_debt
         ("largest", "f8"),  # the largest improvement among its ancestors
         ("rule", "i8"),  # its split; the competitors follow it, then the surrogates
         ("competitors", "i4"),
@@ -81,76 +87,26 @@ STEP = np.dtype(
     align=True,
 )
 
-# Positions in Growth.used and in `signals`.
-NODES, RULES, SIDES, PENDING = range(4)
-STOP, ROWS_DONE = range(2)
+# One predictor's rows in one node: order[lane, start : start + size].
+SCAN = np.dtype([("variable", "i8"), ("lane", "i8"), ("start", "i8"), ("size", "i8")])
 
 
-class Data(NamedTuple):
-    """The training data, which all threads share and none changes.
+class Response(NamedTuple):
+    """What each row adds to a tally.
 
     A *tally* sums up a group of rows. It has one slot for each class, holding that class's weight,
     or one slot in all, holding the weighted sum of y. A last slot holds the group's mass.
     """
 
-    x: Floats  # predictors by rows; NaN is missing; a factor holds its codes
     y: Floats  # the response, or the events; ones for classes
     slot: Rows  # the row's class, or zeros
     weight: Floats
     mass: Floats  # weight, times the exposure or the factor of the row's class
-    class_mass: Floats  # what priors and losses make of one unit of each class's weight
-    class_loss: Floats  # true class by predicted, adjusted for the priors
-    predictors: Records
 
 
-class Settings(NamedTuple):
-    """What one tree is grown with."""
+class Criterion(NamedTuple):
+    """How two tallies are judged."""
 
     method: int
-    alpha: float  # cp in units of risk
-    minsplit: int
+    class_mass: Floats  # what priors and losses make of one unit of each class's weight
     minbucket: int
-    maxdepth: int
-    maxcompete: int
-    maxsurrogate: int
-    usesurrogate: int
-    surrogatestyle: int
-    prior_events: float  # Poisson shrinkage
-    prior_exposure: float
-    unit_mass: bool  # every row weighs 1, and no prior or loss alters that
-    zero_weights: bool
-    every_surrogate: bool  # False finds them only where a row of the data could need one
-
-
-class Work(NamedTuple):
-    """Scratch space of one growing tree.
-
-    Each lane (row) of `order` lists the tree's rows, and a node owns the same stretch of every
-    lane. Within that stretch, lane 0 is in data order, and a numeric predictor's lane is sorted by
-    its values, ties in data order and missing values last. Stable partition keeps this so.
-    """
-
-    order: Rows
-    spare: Rows
-    side: Sides  # by row: where the current split sends it
-    centred: NDArray[np.float32]  # by row: y less the node's mean, over the root of its risk
-    gathered: Floats
-    candidates: Records  # the best rule on each predictor
-    candidate_sides: Sides
-    level_tallies: Floats
-    level_rows: Ints
-    level_keys: Floats
-    present: Ints  # the levels that occur in the node
-    pairs: Floats  # tallies of two sides; [0] for scans, and one more for each level of a subset
-
-
-class Growth(NamedTuple):
-    """A growing tree. `used` says how much of `nodes`, `rules`, `sides` and `pending` is filled."""
-
-    nodes: Records
-    tallies: Floats  # by node
-    rules: Records
-    sides: Sides  # for each rule on an unordered factor, the side of every level
-    pending: Ints  # a stack of the nodes that wait for their split
-    used: Ints
-    home: NDArray[np.int32]  # by row: the node where it came to rest

@@ -6,30 +6,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from statreg._arrays import Floats
-from statreg.tree._growing.kernels.engine import inlined, kernel
-from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, Record, Records, Rows, Sides
+from statreg.tree._growing.kernels.engine import helper
+from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, Record, Records, Rows, Sides
 
 
-@inlined
+@helper
 def side_by_rule(rule: Record, sides: Sides, value: float) -> int:
     if math.isnan(value):
         return NO_SIDE
     if rule["first_level"] >= 0:
         return int(sides[rule["first_level"] + int(value)])
-    return LEFT + int((value < rule["cut"]) != (rule["lower_side"] == LEFT))  # RIGHT follows LEFT
+    return LEFT if (value < rule["cut"]) == (rule["lower_side"] == LEFT) else RIGHT
 
 
-@inlined
-def first_usable_surrogate(node: Record, rules: Records, sides: Sides, x: Floats, row: int) -> int:
-    """Return the position of the first surrogate that can place the row, or -1."""
-    first = node["rule"] + 1 + node["competitors"]
-    for at in range(first, first + node["surrogates"]):
-        if side_by_rule(rules[at], sides, x[rules[at]["variable"], row]) != NO_SIDE:
-            return at
-    return -1
+def mark_sides(
+    x: Floats, lane: Rows, nodes: Records, splits: Records, sides: Sides, side: Sides
+) -> int:
+    """Give each row the side of its node's split, and return how many got none."""
+    unplaced = 0
+    for i in range(len(nodes)):
+        node, rule = nodes[i], splits[i]
+        values = x[rule["variable"]]
+        for row in lane[node["start"] : node["start"] + node["n"]]:
+            found = side_by_rule(rule, sides, values[row])
+            side[row] = found
+            unplaced += found == NO_SIDE
+    return unplaced
 
 
-@kernel
+def place_the_rest(
+    x: Floats,
+    lane: Rows,
+    nodes: Records,
+    splits: Records,
+    surrogates: Records,
+    sides: Sides,
+    last_resort: Sides,
+    side: Sides,
+) -> None:
+    """Send rows that lack the split's variable by surrogate or last resort. Others stay."""
+    for i in range(len(nodes)):
+        node, variable = nodes[i], splits[i]["variable"]
+        for row in lane[node["start"] : node["start"] + node["n"]]:
+            if side[row] != NO_SIDE or not math.isnan(x[variable, row]):
+                continue
+            side[row] = last_resort[i]
+            for rank in range(node["surrogates"]):
+                rule = surrogates[i, rank]
+                found = side_by_rule(rule, sides, x[rule["variable"], row])
+                if found != NO_SIDE:
+                    side[row] = found
+                    rule["count"] += 1
+                    break
+
+
 def route(
     steps: Records,
     nodes: Records,
@@ -61,28 +91,19 @@ def route(
                     continue
                 value = x[step["variable"], row]
                 if not math.isnan(value - step["cut"]):
-                    reached[i] = step["children"][int(value >= step["cut"])]
+                    reached[i] = step["children"][1 if value >= step["cut"] else 0]
                 else:
-                    side = _side_with_care(nodes[at], rules, sides, use_surrogates, x, row)
-                    side = int(last_resort[at]) if side == NO_SIDE else side
+                    node = nodes[at]  # the value is a level, or is missing
+                    side = side_by_rule(rules[node["rule"]], sides, value)
+                    for rank in range(node["surrogates"] * use_surrogates):
+                        if side != NO_SIDE:
+                            break
+                        rule = rules[node["rule"] + 1 + node["competitors"] + rank]
+                        side = side_by_rule(rule, sides, x[rule["variable"], row])
+                    side = last_resort[at] if side == NO_SIDE else side
                     if side == NO_SIDE:
                         continue
-                    reached[i] = nodes[at]["left"] if side == LEFT else nodes[at]["right"]
+                    reached[i] = node["left"] if side == LEFT else node["right"]
                 moving[going] = i
                 going += 1
             count = going
-
-
-@inlined
-def _side_with_care(
-    node: Record, rules: Records, sides: Sides, use_surrogates: bool, x: Floats, row: int
-) -> int:
-    """Place a row whose value is a level or is missing."""
-    rule = rules[node["rule"]]
-    side = side_by_rule(rule, sides, x[rule["variable"], row])
-    if side != NO_SIDE or not use_surrogates:
-        return side
-    found = first_usable_surrogate(node, rules, sides, x, row)
-    if found < 0:
-        return NO_SIDE
-    return side_by_rule(rules[found], sides, x[rules[found]["variable"], row])

@@ -3,70 +3,55 @@
 import math
 
 from statreg._arrays import Floats
-from statreg.tree._growing.kernels.engine import inlined, kernel
-from statreg.tree._growing.kernels.layout import ANOVA, GINI, POISSON, Data, Record, Rows, Settings
+from statreg.tree._growing.kernels.engine import helper
+from statreg.tree._growing.kernels.layout import ANOVA, GINI, POISSON, Records, Response, Rows
 
 
-@kernel
-def describe(data: Data, settings: Settings, rows: Rows, node: Record, tally: Floats) -> None:
-    """Fill in the node's size, weight, value and risk, and its tally."""
-    node["n"] = len(rows)
-    clear(tally)
-    if settings.method == ANOVA:
-        _describe_mean(data.y, data.weight, settings.unit_mass, rows, node)
-        return
-    weight = 0.0
-    for row in rows:
-        weight += data.weight[row]
-        tally[data.slot[row]] += data.weight[row] * data.y[row]
-        tally[-1] += data.mass[row]
-    node["weight"] = weight
-    if settings.method == POISSON:
-        node["value"] = (tally[0] + settings.prior_events) / (tally[1] + settings.prior_exposure)
-        node["risk"] = _rate_deviance(data, rows, node["value"])
-    else:
-        _choose_class(data.class_loss, tally, node)
-
-
-@kernel
-def _describe_mean(y: Floats, weights: Floats, unit: bool, rows: Rows, node: Record) -> None:
-    total, weight, low, high = 0.0, 0.0, math.inf, -math.inf
-    for row in rows:
-        w = 1.0 if unit else weights[row]
-        if w > 0:
-            total += w * y[row]
-            weight += w
-            low, high = min(low, y[row]), max(high, y[row])
-    # The mean of equal numbers can round away from them, which would leave noise to split on.
-    mean = low if low == high else total / weight
-    risk = 0.0
-    for row in rows:
-        gap = y[row] - mean
-        risk += gap * gap * (1.0 if unit else weights[row])
-    node["weight"], node["value"], node["risk"] = weight, mean, risk
-
-
-@kernel
-def _rate_deviance(data: Data, rows: Rows, rate: float) -> float:
-    half = 0.0
-    for row in rows:
-        events, expected = data.weight[row] * data.y[row], rate * data.mass[row]
-        half += _times_log(events, expected) - (events - expected)
-    return max(0.0, 2 * half)
-
-
-@kernel
-def _choose_class(class_loss: Floats, tally: Floats, node: Record) -> None:
-    node["risk"] = math.inf
-    for predicted in range(len(class_loss)):
+def describe_means(y: Floats, weights: Floats, unit: bool, lane: Rows, nodes: Records) -> None:
+    """Fill in each node's weight, mean and risk. `unit` says that every row weighs 1."""
+    for node in nodes:
+        rows = lane[node["start"] : node["start"] + node["n"]]
+        total, weight, last, changes = 0.0, 0.0, math.nan, 0
+        for row in rows:
+            w = 1.0 if unit else weights[row]
+            if w > 0:
+                total += w * y[row]
+                weight += w
+                changes += y[row] != last
+                last = y[row]
+        # The mean of equal numbers can round away from them, which would leave noise to split on.
+        mean = last if changes == 1 else total / weight
         risk = 0.0
-        for true in range(len(class_loss)):
-            risk += tally[true] * class_loss[true, predicted]
-        if risk < node["risk"]:
-            node["value"], node["risk"] = predicted, risk
+        for row in rows:
+            gap = y[row] - mean
+            risk += gap * gap * (1.0 if unit else weights[row])
+        node["weight"], node["value"], node["risk"] = weight, mean, risk
 
 
-@inlined
+def tally_nodes(response: Response, lane: Rows, nodes: Records, tallies: Floats) -> None:
+    """Fill in each node's weight and its tally."""
+    y, slot, weights, mass = response
+    for i in range(len(nodes)):
+        node, weight = nodes[i], 0.0
+        for row in lane[node["start"] : node["start"] + node["n"]]:
+            weight += weights[row]
+            tallies[i, slot[row]] += weights[row] * y[row]
+            tallies[i, -1] += mass[row]
+        node["weight"] = weight
+
+
+def sum_deviances(response: Response, lane: Rows, nodes: Records) -> None:
+    """Fill in each node's risk, from its rate."""
+    y, _, weights, mass = response
+    for node in nodes:
+        half = 0.0
+        for row in lane[node["start"] : node["start"] + node["n"]]:
+            events, expected = weights[row] * y[row], node["value"] * mass[row]
+            half += _times_log(events, expected) - (events - expected)
+        node["risk"] = max(0.0, 2 * half)
+
+
+@helper
 def merit(method: int, class_mass: Floats, one: Floats, other: Floats) -> float:
     """Score two tallies. A split's improvement is its merit less that of the undivided rows.
 
@@ -85,7 +70,7 @@ def merit(method: int, class_mass: Floats, one: Floats, other: Floats) -> float:
     return -impurity
 
 
-@inlined
+@helper
 def _impurity(method: int, part: float, mass: float) -> float:
     if part <= 0 or mass <= 0:  # subtraction can leave an empty class just below zero
         return 0.0
@@ -93,17 +78,17 @@ def _impurity(method: int, part: float, mass: float) -> float:
     return mass * (share * (1 - share) if method == GINI else -_times_log(share, 1.0))
 
 
-@inlined
+@helper
 def _square_over(total: float, mass: float) -> float:
     return total * total / mass if mass > 0 else 0.0
 
 
-@inlined
+@helper
 def _times_log(amount: float, base: float) -> float:
     return amount * math.log(amount / base) if base > 0 and amount / base > 0 else 0.0
 
 
-@kernel
+@helper
 def height(method: int, class_mass: Floats, tally: Floats) -> float:
     """Return the mean, the rate or the mean class position. The lower side goes left."""
     if method <= POISSON:
@@ -114,13 +99,13 @@ def height(method: int, class_mass: Floats, tally: Floats) -> float:
     return total
 
 
-@inlined
+@helper
 def clear(tally: Floats) -> None:
     for k in range(len(tally)):
         tally[k] = 0.0
 
 
-@inlined
+@helper
 def add(tally: Floats, other: Floats, times: float) -> None:
     for k in range(len(tally)):
         tally[k] += times * other[k]
