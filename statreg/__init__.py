@@ -9,16 +9,20 @@ from statreg._version import __version__
 if typing.TYPE_CHECKING:
     from statreg import datasets
     from statreg._files.table import read_table
-    from statreg._regression import GeneralizedLinearModel, LinearModel, fit, fit_each, glm
-    from statreg._regression.inference.nested import anova
+    from statreg._inference.nested import anova
+    from statreg._models.fitting import fit, fit_each, glm
+    from statreg._models.glm.model import GeneralizedLinearModel
+    from statreg._models.linear.model import LinearModel
     from statreg._reporting import compare, describe, report, structure
     from statreg.tree import Tree, rpart
 else:
     # Each name loads on first use, so that a regression does not wait for the code of trees.
     _HOMES = {
         "_files.table": ("read_table",),
-        "_regression": ("GeneralizedLinearModel", "LinearModel", "fit", "fit_each", "glm"),
-        "_regression.inference.nested": ("anova",),
+        "_models.fitting": ("fit", "fit_each", "glm"),
+        "_models.glm.model": ("GeneralizedLinearModel",),
+        "_models.linear.model": ("LinearModel",),
+        "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "report", "structure"),
         "tree": ("Tree", "rpart"),
     }

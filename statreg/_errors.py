@@ -24,6 +24,8 @@ class StatregError(ValueError):
     vcov='HC9' is not known
     """
 
+    _is_located = False  # the message underlines a part of the formula
+
 
 class FormulaError(StatregError):
     """A formula cannot be read, or names something that does not exist.

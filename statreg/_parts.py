@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar, cast
 from uuid import uuid4
 
-from statreg._errors import DataError
+from statreg._errors import DataError, StatregError
 from statreg._progress import Progress
 
 T = TypeVar("T")
@@ -44,6 +44,14 @@ class Parts(ABC, Generic[T]):
     @abstractmethod
     def whole(self, purpose: str) -> T:
         """Return all rows, or explain that `purpose` cannot be served from partitions."""
+
+    def threads(self, wanted: int) -> int:
+        """Say how many threads the work on one part may use."""
+        return wanted
+
+    def bar(self, title: str, total: float | None, show: bool | None) -> Progress:
+        """Return the progress bar of work that takes many passes."""
+        return Progress(title, total, show)
 
 
 @dataclass(frozen=True)
@@ -124,15 +132,44 @@ class Partitioned(Parts[T]):
             "partitions. Use a frame in memory, such as data.sample(frac=0.01).compute()."
         )
 
+    def threads(self, wanted: int) -> int:
+        return 1  # Dask already runs one partition on each core
+
+    def bar(self, title: str, total: float | None, show: bool | None) -> Progress:
+        return Progress(title, total, False)  # each pass has its own
+
     def _tasks(self, summarize: Callable[[T], Any], keys: Iterable[Any]) -> dict[Any, Any]:
         name, work = f"summarize-{uuid4().hex}", partial(_through, (*self.steps, summarize))
         return {(name, at): (work, key) for at, key in enumerate(keys)}
 
 
+class Absent(Parts[T]):
+    """The rows of a model that was saved without them."""
+
+    @property
+    def sample(self) -> T:
+        return self.whole("This")
+
+    def map(self, convert: Callable[[T], U]) -> Parts[U]:
+        return Absent()
+
+    def reduce(self, summarize: Callable[[T], U], merge: Callable[[U, U], U]) -> U:
+        return summarize(self.sample)
+
+    def first(self, summarize: Callable[[T], U | None]) -> U | None:
+        return summarize(self.sample)
+
+    def whole(self, purpose: str) -> T:
+        raise StatregError(
+            f"{purpose} needs the training rows, and the model was saved without them. Save it "
+            "with rows=True, or fit it again."
+        )
+
+
 def paired(one: Parts[T], other: Parts[U]) -> Parts[tuple[T, U]]:
     """Set two sets of parts side by side, for a pass that needs both."""
-    if isinstance(one, InMemory) and isinstance(other, InMemory):
-        return InMemory((one.part, other.part))
+    if not (isinstance(one, Partitioned) or isinstance(other, Partitioned)):
+        return InMemory((one.sample, other.sample))
     if not (
         isinstance(one, Partitioned)
         and isinstance(other, Partitioned)

@@ -1,7 +1,12 @@
-"""The public interface can never be withdrawn. interface.txt pins it, one name to a line."""
+"""The public interface can never be withdrawn. interface.txt pins it, one name to a line.
 
+interface-1.0.0.txt is that of the release, and never changes.
+"""
+
+import ast
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -45,6 +50,40 @@ def spelt(name, found):
 def test_signatures_are_as_pinned():
     pinned = Path(__file__).with_name("interface.txt").read_text("utf-8").splitlines()
     assert [spelt(name, found) for name, found in public_objects()] == pinned
+
+
+def parameters_in(signature):
+    """Read a pinned signature as its positional parameters, in order, and its keyword-only ones."""
+    arguments = ast.parse(f"def f{signature}: ...").body[0].args
+    defaults = [None] * (len(arguments.args) - len(arguments.defaults)) + arguments.defaults
+    positional, named = (
+        {a.arg: default and ast.unparse(default) for a, default in zip(*pair, strict=True)}
+        for pair in ((arguments.args, defaults), (arguments.kwonlyargs, arguments.kw_defaults))
+    )
+    return positional, named, arguments.vararg is not None
+
+
+@pytest.mark.parametrize(
+    "release", sorted(Path(__file__).parent.glob("interface-*.txt")), ids=lambda p: p.stem
+)
+def test_every_released_call_is_still_possible(release):
+    today = {name: spelt(name, found) for name, found in public_objects()}
+    for line in release.read_text("utf-8").splitlines():
+        name = re.match(r"(\w+\(\)\.)?[\w.]+", line)[0]
+        if not line.removeprefix(name).startswith("("):
+            assert today[name] == line
+            continue
+        (positional, named, takes_many), (now, now_named, now_many) = (
+            parameters_in(own.removeprefix(name)) for own in (line, today[name])
+        )
+        assert list(now)[: len(positional)] == list(positional) and now_many >= takes_many, line
+        released = positional | named
+        assert released.keys() <= (now | now_named).keys(), line
+        for parameter, default in (now | now_named).items():
+            if released.get(parameter):
+                assert default == released[parameter], line
+            else:
+                assert default or parameter in released, line
 
 
 def test_every_public_object_has_a_docstring_with_an_example():

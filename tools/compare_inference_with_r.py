@@ -48,7 +48,7 @@ def figures(result, columns, rows=slice(None)):
 
 def indefiniteness(model):
     """Few clusters give singular covariances, and two-way ones negative variances too."""
-    sizes = np.linalg.eigvalsh(model._fit.covariance.middle)
+    sizes = np.linalg.eigvalsh(model._fit.estimates.middle)
     is_indefinite = sizes[0] <= 1e-12 * sizes[-1]
     return "no test where the covariance is not positive definite" * bool(is_indefinite)
 
@@ -163,7 +163,7 @@ def step_questions(model, rng):
 
 
 def degrees(model):
-    return model._fit.covariance.df
+    return model._fit.estimates.df
 
 
 def mean_questions(model, errors, rng):

@@ -8,55 +8,57 @@
 function that learns from the rows. The state of a summary such as mean(x) is its Value.
 """
 
-from statreg._design.arguments import Arguments
 from statreg._design.clock import SECONDS_PER_DAY
 from statreg._design.collation import sort_text
-from statreg._design.contrasts import Coding, Dummies, Scores
-from statreg._design.evaluate import Learned, Scope, names_used, require_columns
+from statreg._design.evaluate import Learned, Scope
 from statreg._design.layout import INTERCEPT, Layout, TermColumns, lay_out
+from statreg._design.matrix import design_of, incomplete
+from statreg._design.profile import Distribution, Profile
 from statreg._design.r_code import r_call, r_column, r_numbers, r_strings
 from statreg._design.request import Request
-from statreg._design.rows import RowCounts, row_label
-from statreg._design.schema import Grouping, ModelFrame, Schema, Variable, evaluate_rows
-from statreg._design.tables import Table, as_table, is_dask
+from statreg._design.rows import Needs, RowCounts, row_label
+from statreg._design.schema import Grouping, ModelFrame, Schema, Unseen, Variable, evaluate_rows
+from statreg._design.tables import Table, as_table, blank_table, is_dask
 from statreg._design.training import Training, learn
-from statreg._design.values import Factor, Matrix, Numbers, Value, as_text
+from statreg._design.values import Factor, Matrix, Numbers, Value, as_text, categories
 
 __all__ = [
     "INTERCEPT",
     "SECONDS_PER_DAY",
-    "Arguments",
-    "Coding",
-    "Dummies",
+    "Distribution",
     "Factor",
     "Grouping",
     "Layout",
     "Learned",
     "Matrix",
     "ModelFrame",
+    "Needs",
     "Numbers",
+    "Profile",
     "Request",
     "RowCounts",
     "Schema",
     "Scope",
-    "Scores",
     "Table",
     "TermColumns",
     "Training",
+    "Unseen",
     "Value",
     "Variable",
     "as_table",
     "as_text",
+    "blank_table",
+    "categories",
+    "design_of",
     "evaluate_rows",
+    "incomplete",
     "is_dask",
     "lay_out",
     "learn",
-    "names_used",
     "r_call",
     "r_column",
     "r_numbers",
     "r_strings",
-    "require_columns",
     "row_label",
     "sort_text",
 ]

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from statreg._design.rows import RowCounts
+from statreg._design.rows import Needs, RowCounts
 from statreg._design.schema import Variable
 from statreg._design.values import Factor
 from statreg._errors import Caution, DataError, Note, counted, listing
@@ -60,10 +60,10 @@ def unit_notes(label: str, kind: str) -> Iterator[Note]:
 
 
 def factor_notes(
-    variable: Variable, value: Factor, counts: RowCounts, is_predictor: bool, for_tree: bool
+    variable: Variable, value: Factor, counts: RowCounts, is_predictor: bool, needs: Needs
 ) -> Iterator[Note]:
     label, used = variable.label, counts.levels[variable.label]
-    if is_predictor and not for_tree and len(used) < 2:
+    if is_predictor and needs.coefficients and len(used) < 2:
         raise DataError(
             f"{label} has only the level {variable.levels[0]!r} in the rows used, so there is "
             "nothing to compare. Leave it out of the formula."

@@ -168,8 +168,8 @@ class _Located:
         pass
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if isinstance(error, StatregError) and not str(error).endswith("^"):
-            raise type(error)(str(error_at(self._node.span, str(error)))) from None
+        if isinstance(error, StatregError) and not error._is_located:
+            error.args, error._is_located = error_at(self._node.span, str(error)).args, True
 
 
 def learn_expressions(
@@ -188,9 +188,7 @@ def learn_expressions(
             continue
         # A constant, as in sum(1:3), must be counted once and not in every partition.
         calls: Parts[Arguments] = InMemory(scope.arguments(call))
-        if not isinstance(tables, InMemory) and any(
-            map(learned.row_columns, evaluated_children(call))
-        ):
+        if any(map(learned.row_columns, evaluated_children(call))):
             calls = tables.map(partial(_arguments, call, learned))
         with _Located(call), np.errstate(all="ignore"):
             states[call] = function.learn(calls)

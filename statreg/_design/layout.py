@@ -7,7 +7,7 @@ a:b, b leaves a, which came earlier, but a leaves b, which did not.
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from statreg._design.contrasts import SCHEMES, Coding, all_dummies, coding_of
@@ -24,6 +24,7 @@ INTERCEPT = "(Intercept)"
 class TermColumns:
     term: Term
     codings: tuple[Coding | None, ...]  # for each variable; None for numbers
+    suffixes: tuple[tuple[str, ...], ...]  # for each variable, the levels or columns that it gives
     columns: range
 
     @property
@@ -37,6 +38,10 @@ class Layout:
     intercept: bool
     terms: tuple[TermColumns, ...]
     contrasts: Mapping[str, Contrast]  # for each factor
+
+    def columns_of(self, terms: Iterable[Term]) -> frozenset[int]:
+        wanted = set(terms)
+        return frozenset(at for own in self.terms if own.term in wanted for at in own.columns)
 
 
 def lay_out(schema: Schema, contrasts: Mapping[str, str] | None, row_count: int) -> Layout:
@@ -58,13 +63,14 @@ def lay_out(schema: Schema, contrasts: Mapping[str, str] | None, row_count: int)
                 needs_constant = False
             else:
                 codings.append(contrasted[label])
-        parts = [_names(variables[n], coding) for n, coding in zip(term, codings, strict=True)]
+        suffixes = tuple(map(_suffixes, map(variables.__getitem__, term), codings))
+        parts = [[label + end for end in own] for label, own in zip(term, suffixes, strict=True)]
         columns = range(len(names), len(names) + math.prod(map(len, parts)))
         if columns.stop > MAX_COLUMNS:
             raise _too_wide(term)
         # The first variable's columns vary fastest.
         names += [":".join(pieces[::-1]) for pieces in itertools.product(*parts[::-1])]
-        terms.append(TermColumns(term, tuple(codings), columns))
+        terms.append(TermColumns(term, tuple(codings), suffixes, columns))
         earlier.add(frozenset(term))
     return Layout(tuple(names), formula.intercept, tuple(terms), chosen)
 
@@ -73,12 +79,11 @@ def _is_covered(rest: frozenset[str], earlier: set[frozenset[str]]) -> bool:
     return rest in earlier or any(rest <= term for term in earlier)
 
 
-def _names(variable: Variable, coding: Coding | None) -> list[str]:
-    suffixes = ("",) if coding is None else coding.names
+def _suffixes(variable: Variable, coding: Coding | None) -> tuple[str, ...]:
     if len(variable.columns) > 1:
         numbered = tuple(str(number + 1) for number in range(len(variable.columns)))
-        suffixes = variable.columns if any(variable.columns) else numbered
-    return [variable.label + suffix for suffix in suffixes]
+        return variable.columns if any(variable.columns) else numbered
+    return ("",) if coding is None else coding.names
 
 
 def _choose_contrasts(schema: Schema, asked: Mapping[str, str]) -> dict[str, Contrast]:
@@ -91,7 +96,7 @@ def _choose_contrasts(schema: Schema, asked: Mapping[str, str]) -> dict[str, Con
         raise StatregError('contrasts takes a dict, such as contrasts={"group": "sum"}.')
     for name, scheme in asked.items():
         check_choice(f"contrasts[{name!r}]", scheme, SCHEMES)
-        by_column = [n for n, v in factors.items() if schema.learned.row_columns(v.node) == [name]]
+        by_column = [n for n, v in factors.items() if v.sources == (name,)]
         matches = [name] if name in factors else by_column
         if not matches:
             raise StatregError(

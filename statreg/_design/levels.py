@@ -50,9 +50,12 @@ def refuse_measurements(node: Node, levels: Collection[str], rows: int) -> None:
         return
     label, parsed = deparse(node), parse_numbers(list(levels))
     odd = [level for level, is_odd in zip(levels, np.isnan(parsed).tolist(), strict=True) if is_odd]
-    cells = f", among them cells that are no plain number: {listing(map(repr, odd), 5)}" * bool(odd)
+    cells = remedy = ""
+    if odd:
+        cells = f", among them cells that are no plain number: {listing(map(repr, odd), 5)}"
+        remedy = ", with those cells as missing"
     raise DataError(
         f"{label} is text, yet looks like numbers, with {len(levels):,} different values{cells}. "
-        f"Write as.numeric({label}) to use it as a number"
-        f"{', with those cells as missing' * bool(odd)}, or factor({label}) to use it as groups."
+        f"Write as.numeric({label}) to use it as a number{remedy}, or factor({label}) to use it as "
+        "groups."
     )

@@ -44,10 +44,7 @@ def r_call(function: str, request: Request, schema: Schema, options: Mapping[str
         given = [f"({arguments['subset']})"] if "subset" in arguments else []
         arguments["subset"] = " & ".join([*given, f"complete.cases({', '.join(also)})"])
     # Spelt out where it has a dot, because R's `data` may hold more columns than the original.
-    has_dot = any(
-        node.span.source[node.span.start : node.span.end] == "." for node in _nodes(schema)
-    )
-    text = _spelt_out(schema) if has_dot else formula.text
+    text = _spelt_out(schema) if formula.has_dot else formula.text
     listed = ", ".join(f"{name} = {code}" for name, code in {**arguments, **options}.items())
     return "\n".join([*_preparation(request, schema), f"model <- {function}({text}, {listed})"])
 
@@ -167,8 +164,7 @@ def _depends_on_locale(
         return False
     columns = schema.learned.columns
     has_loose_text = any(
-        columns[name].kind == "text" and not orders[name]
-        for name in schema.learned.row_columns(variable.node)
+        columns[name].kind == "text" and not orders[name] for name in variable.sources
     )
     is_made = isinstance(variable.node, Call) and variable.node.function != "cut"
     return has_loose_text or (is_made and variable.levels == sort_text(variable.levels))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -12,8 +12,9 @@ import pandas as pd
 from statreg._design.tables import Table, as_series, as_table, is_dask
 from statreg._design.values import Value
 from statreg._errors import DataError, StatregError, suggestion
-from statreg._formula import Name, Node, parse_expression
-from statreg._parts import InMemory, Partitioned, Parts
+from statreg._formula import Name, Node, deparse, parse_expression
+from statreg._parts import Absent, InMemory, Partitioned, Parts
+from statreg._stored import PER_ROW
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Request:
     """Use `Request.of` for the user's arguments, and `dataclasses.replace` to vary a fit."""
 
     formula: str
-    data: Any  # a Table, or a Dask DataFrame
+    data: Any = field(metadata=PER_ROW)  # a Table, or a Dask DataFrame
     weights: Node | None
     subset: Node | None
     clusters: tuple[str, ...]
@@ -33,7 +34,6 @@ class Request:
     def of(
         formula: str,
         data: Any,
-        *,
         weights: Any = None,
         subset: Any = None,
         cluster: Any = None,
@@ -47,7 +47,7 @@ class Request:
         data, weights_node = _with_expression(data, "(weights)", weights)
         data, subset_node = _with_expression(data, "(subset)", subset)
         request = Request(formula, data, weights_node, subset_node, (), constants, progress)
-        return request.with_clusters(cluster)
+        return request if cluster is None else request.with_clusters(cluster)
 
     def with_clusters(self, cluster: Any) -> Request:
         data, names = self.data, []
@@ -62,13 +62,16 @@ class Request:
                     f"cluster={grouping!r} names no column.{suggestion(name, self.columns)} "
                     "Give a column name, an array, or a list of two."
                 )
-        changes = {"data": data, "clusters": tuple(names)}
-        return Request(**(self.__dict__ | changes))
+        return replace(self, data=data, clusters=tuple(names))
 
     @property
     def sample(self) -> Table:
         """A table with all the columns; for a Dask frame, without rows."""
         return _sample(self.data)
+
+    @property
+    def is_in_memory(self) -> bool:
+        return isinstance(self.data, Table)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -78,7 +81,16 @@ class Request:
         """Return the rows in parts. Of a Dask frame, only the named columns are read."""
         if isinstance(self.data, Table):
             return InMemory(self.data)
-        return partitions(self.data, names, self.progress)
+        return Absent() if self.data is None else partitions(self.data, names, self.progress)
+
+    def arguments(self) -> dict[str, str]:
+        """Spell weights and subset, where given, as a printed call shows them."""
+        given = {"weights": self.weights, "subset": self.subset}
+        return {
+            name: "<array>" if node == Name(f"({name})") else deparse(node)
+            for name, node in given.items()
+            if node is not None
+        }
 
 
 def partitions(frame: Any, names: Iterable[str], progress: bool | None) -> Parts[Table]:
@@ -89,12 +101,15 @@ def partitions(frame: Any, names: Iterable[str], progress: bool | None) -> Parts
 
 
 def _sample(data: Any) -> Table:
+    if data is None:
+        return Absent[Table]().whole("Fitting again")
     return data if isinstance(data, Table) else as_table(data._meta)
 
 
 def _attach(data: Any, arrays: Mapping[str, Any]) -> Any:
     if isinstance(data, Table):
         return data.with_attached(arrays)
+    _sample(data)
     role = next(iter(arrays)).strip("()")
     raise DataError(
         f"With a Dask frame, {role} cannot be an array. Add it as a column and name it."

@@ -24,7 +24,7 @@ from statreg._design.schema import Grouping
 from statreg._design.tables import Table
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import DataError, Note
-from statreg._formula import Constant, Formula, Node, deparse, error_at, walk
+from statreg._formula import Constant, Formula, Node, deparse, error_at, logarithm, walk
 
 _MANY_ROWS = 10_000
 
@@ -66,6 +66,7 @@ class RowCounts:
 class Kept:
     """The usable rows of one part, before the levels are settled over all parts."""
 
+    table: Table
     index: pd.Index
     rows: Ints | None
     values: Mapping[str, Value]
@@ -75,8 +76,16 @@ class Kept:
 
 
 @dataclass(frozen=True)
+class Needs:
+    """What a kind of model asks of its predictors. A tree asks neither."""
+
+    complete_rows: bool = True  # otherwise a row stays while it has one predictor
+    coefficients: bool = True  # otherwise factors keep unused levels, and logicals stay numbers
+
+
+@dataclass(frozen=True)
 class RowRule:
-    """Regression drops a row that misses anything; a tree, one without response or predictors."""
+    """Evaluates a table, and keeps the rows that the model can use."""
 
     formula: Formula
     learned: Learned
@@ -84,7 +93,7 @@ class RowRule:
     subset: Node | None
     clusters: tuple[str, ...]
     complete: tuple[Node, ...]
-    for_tree: bool
+    needs: Needs
 
     def __call__(self, table: Table) -> Kept:
         scope = Scope(table, self.learned)
@@ -98,8 +107,8 @@ class RowRule:
         gaps = {label: gap for label in doubtful if (gap := values[label].missing()).any()}
         gaps |= {f"({n})": gap for n, group in clusters.items() if (gap := group.codes < 0).any()}
         selected = self._selected(scope)
-        if self.for_tree:
-            gaps = self._fatal_to_tree(gaps)
+        if not self.needs.complete_rows:
+            gaps = self._fatal(gaps)
         dropped = self._dropped(gaps, selected)
         rows = None if dropped is None and selected is None else _rows(selected, dropped)
         index = table.index if rows is None else table.index[rows]
@@ -123,7 +132,7 @@ class RowRule:
             },
             notes=tuple(dict.fromkeys(scope.notes)),
         )
-        return Kept(index, rows, values, weights, tuple(clusters.values()), row_counts)
+        return Kept(table, index, rows, values, weights, tuple(clusters.values()), row_counts)
 
     def _level_counts(self, value: Factor, label: str) -> Counter[str]:
         counts = value.counts()
@@ -132,7 +141,7 @@ class RowRule:
         if len(used) > MAX_COLUMNS:
             if not value.declared:
                 refuse_measurements(self.formula.variables[label], used, len(value))
-            if not self.for_tree and label != self.formula.response:
+            if self.needs.coefficients and label != self.formula.response:
                 check_coefficient_count(label, len(used), len(value))
             check_level_count(len(used), label)
         return Counter(dict(zip(used, counts[counts > 0].tolist(), strict=True)))
@@ -156,8 +165,8 @@ class RowRule:
         dropped: Bools = reduce(np.logical_or, gaps.values())
         return dropped if selected is None else dropped & selected
 
-    def _fatal_to_tree(self, gaps: dict[str, Bools]) -> dict[str, Bools]:
-        """A missing predictor costs a tree a row only where all of them are missing."""
+    def _fatal(self, gaps: dict[str, Bools]) -> dict[str, Bools]:
+        """A missing predictor costs a row only where all of them are missing."""
         predictors = self.formula.predictors
         fatal = {n: gaps[n] for n in (self.formula.response, *self.formula.offsets) if n in gaps}
         if predictors and all(label in gaps for label in predictors):
@@ -189,11 +198,12 @@ class RowRule:
 
     def _refuse_infinite(self, values: Mapping[str, Value], index: pd.Index) -> None:
         used = {self.formula.response, *self.formula.offsets, "(weights)"}
-        used.update(() if self.for_tree else self.formula.predictors)
+        used.update(self.formula.predictors if self.needs.complete_rows else ())
         for label, value in values.items():
             if label in used and not isinstance(value, Factor) and np.isinf(value.values).any():
                 rows = np.asarray(np.isinf(value.values).reshape(len(value), -1).any(axis=1))
-                cause = " The log of zero is -Inf; log1p(x) allows zeros." * label.startswith("log")
+                is_log = logarithm(self.formula.variables.get(label, Constant("NA")))
+                cause = " The log of zero is -Inf; log1p(x) allows zeros." if is_log else ""
                 raise DataError(
                     f"{_role(label)} is infinite in {rows.sum():,} of the rows, first in row "
                     f"{row_label(index, rows)}.{cause} Correct those rows, or leave them out with "

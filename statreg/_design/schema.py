@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Floats, Ints
+from statreg._arrays import Bools, Floats, Ints
 from statreg._design.evaluate import Learned, Scope, require_columns
-from statreg._design.operators import numbers, vector
-from statreg._design.tables import as_table
+from statreg._design.operators import vector
+from statreg._design.tables import Table, as_table
 from statreg._design.values import Contrast, Factor, Kind, Numbers, Value, as_text
-from statreg._errors import DataError, Note, listing, suggestion
-from statreg._formula import Formula, Node
+from statreg._errors import DataError, Note, check_choice, listing, suggestion
+from statreg._formula import Formula, Name, Node, category_name, name_in_prose
+
+Unseen = Literal["error", "missing"]
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 
@@ -24,12 +26,23 @@ class Variable:
 
     label: str
     node: Node
+    sources: tuple[str, ...]  # the columns of the data that its value in a row follows from
     kind: Kind | Literal["factor", "matrix"]
     levels: tuple[str, ...] = ()  # of a factor, and of a logical predictor in a regression
     ordered: bool = False
     contrast: Contrast | None = None  # set by C()
     columns: tuple[str, ...] = ()  # of a matrix
     positional: bool = False  # made from row positions, as I(1:32) is, and so unfit for new rows
+
+    @property
+    def name(self) -> str:
+        """The label, but for a plain column without backticks."""
+        return self.node.name if isinstance(self.node, Name) else self.label
+
+    @property
+    def prose(self) -> str:
+        """The name in a sentence: cyl for factor(cyl)."""
+        return category_name(self.node) if self.levels else name_in_prose(self.node)
 
     def settle(self, value: Value) -> Value:
         """Recode to this variable's levels, if it has any. Other levels become missing."""
@@ -45,14 +58,13 @@ class Schema:
     response: Variable
     predictors: Mapping[str, Variable]  # by label, in the formula's order
     offsets: tuple[Variable, ...]
-    weights: Node | None
     learned: Learned
 
     @property
     def predictor_columns(self) -> list[str]:
         """The columns that new data needs for a prediction."""
         variables = (*self.predictors.values(), *self.offsets)
-        return list(dict.fromkeys(c for v in variables for c in self.learned.row_columns(v.node)))
+        return list(dict.fromkeys(c for v in variables for c in v.sources))
 
 
 @dataclass(frozen=True)
@@ -65,17 +77,38 @@ class Grouping:
 class ModelFrame:
     """Evaluated variables. A factor's codes refer to the levels of its Variable."""
 
+    table: Table  # that they were evaluated on
     index: pd.Index
     predictors: Mapping[str, Value]
     response: Value | None = None
     weights: Floats | None = None
     offset: Floats | None = None
     clusters: tuple[Grouping, ...] = ()
-    rows: Ints | None = None  # positions in the user's frame; None where no row was left out
+    rows: Ints | None = None  # positions in the table; None where no row was left out
     notes: tuple[Note, ...] = ()
 
     def __len__(self) -> int:
         return len(self.index)
+
+    @property
+    def counted(self) -> Bools | slice:
+        """Select the rows whose weight is above zero."""
+        return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
+
+    @property
+    def positions(self) -> Ints:
+        return np.arange(len(self)) if self.rows is None else self.rows
+
+    def evaluate(self, node: Node, learned: Learned) -> Value:
+        """Evaluate a further expression, such as a column behind a variable, on these rows."""
+        value = Scope(self.table, learned).evaluate(node)
+        return value if self.rows is None else value.take(self.rows)
+
+    def column(self, name: str, learned: Learned) -> Numbers | Factor:
+        """Return these rows of any column of the table, as the model reads it if it does."""
+        if name in learned.columns:
+            return vector(self.evaluate(Name(name), learned))
+        return self.table.column(name).take(self.positions)
 
     def row_labels(self) -> pd.Index:
         """The index for a result. Renaming it there must not reach the model."""
@@ -86,11 +119,11 @@ def evaluate_rows(
     schema: Schema,
     data: Any,
     *,
-    unseen: Literal["error", "missing"] = "error",
+    unseen: Unseen = "error",
     response: bool = False,
-    weights: bool = False,
 ) -> ModelFrame:
     """Evaluate the predictors on new data. Every row stays, with its missing values."""
+    check_choice("unseen", unseen, get_args(Unseen))
     table = as_table(data)
     scope = Scope(table, schema.learned)
     require_columns(table, schema.predictor_columns)
@@ -108,17 +141,14 @@ def evaluate_rows(
         return settled
 
     frame = ModelFrame(
+        table,
         table.index,
         {label: evaluate(variable) for label, variable in schema.predictors.items()},
         offset=total_offset([evaluate(variable) for variable in schema.offsets]),
     )
     if response:
-        require_columns(table, schema.learned.row_columns(schema.response.node))
+        require_columns(table, schema.response.sources)
         frame = replace(frame, response=evaluate(schema.response))
-    if weights and schema.weights is not None:
-        require_columns(table, schema.learned.row_columns(schema.weights))
-        values = numbers(scope.evaluate(schema.weights)).values
-        frame = replace(frame, weights=np.broadcast_to(values, len(table)))
     return replace(frame, notes=tuple(dict.fromkeys(scope.notes)))
 
 

@@ -38,6 +38,7 @@ class Table:
     native: Any
     read: Callable[[Any, int], pd.Series]
     attached: Mapping[str, pd.Series] = field(default_factory=dict)
+    given: Mapping[str, Numbers | Factor] = field(default_factory=dict)  # see `with_values`
     _series: dict[str, pd.Series] = field(default_factory=dict, repr=False)
     _values: dict[str, Numbers | Factor] = field(default_factory=dict, repr=False)
 
@@ -45,7 +46,7 @@ class Table:
         return len(self.index)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._positions or name in self.attached
+        return name in self._positions or name in self.attached or name in self.given
 
     @cached_property
     def _positions(self) -> dict[str, int | None]:
@@ -71,6 +72,8 @@ class Table:
 
     def value(self, name: str) -> Numbers | Factor:
         """Convert a column, with all times as seconds."""
+        if name in self.given:
+            return self.given[name]
         if name in self.attached:
             return to_value(self.attached[name], name)
         if name not in self._values:
@@ -85,7 +88,12 @@ class Table:
     def take(self, rows: Ints) -> Table:
         """Return some of the rows, as a table of their own."""
         attached = {name: column.iloc[rows] for name, column in self.attached.items()}
-        return Table(self.names, self.index[rows], (self, rows), _read_taken, attached)
+        given = {name: value.take(rows) for name, value in self.given.items()}
+        return Table(self.names, self.index[rows], (self, rows), _read_taken, attached, given)
+
+    def with_values(self, values: Mapping[str, Numbers | Factor]) -> Table:
+        """Return the same rows with other values in some columns, to ask what if."""
+        return replace(self, given={**self.given, **values})
 
     def without(self, name: str) -> Table:
         """Hide a column from `.`, though a formula may still name it."""
@@ -122,6 +130,10 @@ class Table:
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_values": {}}
+
+
+def blank_table(rows: int) -> Table:
+    return Table((), pd.RangeIndex(rows), None, _read_pandas)
 
 
 def is_dask(data: object) -> bool:

@@ -1,49 +1,66 @@
 """From a request to a schema and the model frames of the training rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from operator import add, attrgetter
 
 import numpy as np
 
 from statreg._design import checks
+from statreg._design.checksums import checksums_of
 from statreg._design.collation import sort_text
-from statreg._design.evaluate import Scope, learn_expressions, names_used, require_names
+from statreg._design.evaluate import Learned, Scope, learn_expressions, names_used, require_names
 from statreg._design.layout import check_columns
 from statreg._design.levels import refuse_measurements
+from statreg._design.profile import Profile, profile_of
 from statreg._design.request import Request
-from statreg._design.rows import Kept, RowCounts, RowRule
+from statreg._design.rows import Kept, Needs, RowCounts, RowRule
 from statreg._design.schema import LOGICAL_LEVELS, ModelFrame, Schema, Variable, total_offset
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import Caution, DataError, Note, StatregError
 from statreg._formula import Formula, Name, Node, expand
-from statreg._parts import InMemory, Parts
+from statreg._parts import Parts
+from statreg._stored import kept, primed
 
 _EMPTY = Numbers(np.empty(0))
+_REGRESSION = Needs()
 
 
 @dataclass(frozen=True)
 class Training:
+    """What a model knows of the data that it was fitted to. Only `frames` holds rows."""
+
+    request: Request
+    needs: Needs
     schema: Schema
-    frames: Parts[ModelFrame]
-    row_counts: RowCounts
+    counts: RowCounts
     notes: tuple[Note, ...]  # not yet raised as warnings
 
+    @cached_property
+    def frames(self) -> Parts[ModelFrame]:
+        schema, request = self.schema, self.request
+        tables = request.tables([*schema.learned.columns, *request.clusters])
+        rule = _rule(request, schema.formula, schema.learned, self.needs)
+        return tables.map(rule).map(partial(_settle, schema))
 
-def learn(request: Request, *, for_tree: bool = False) -> Training:
-    """Evaluate the formula on the data, and drop rows, once.
+    @kept
+    def profile(self) -> Profile:
+        return profile_of(self.schema, self.frames)
 
-    For a tree, rows with some predictors missing stay, a factor keeps its unused levels, and a
-    logical stays a number.
-    """
+    @kept
+    def checksums(self) -> dict[str, int]:
+        return checksums_of(self.schema, self.frames)
+
+
+def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
+    """Evaluate the formula on the data, and drop rows, once."""
     formula = expand(request.formula, request.columns)
     options = [node for node in (request.weights, request.subset) if node is not None]
     nodes = [*formula.variables.values(), *options, *request.complete]
     require_names(nodes, request.sample, request.constants)
     tables = request.tables([*names_used(nodes), *request.clusters])
-    if for_tree:
-        tables.whole("A tree")
-    if isinstance(tables, InMemory) and not len(tables.sample):
+    if not tables.first(lambda table: len(table) or None):
         raise DataError(checks.NO_ROWS)
     learned = learn_expressions(nodes, tables, request.constants)
     without_rows = cache(
@@ -51,59 +68,50 @@ def learn(request: Request, *, for_tree: bool = False) -> Training:
     )
     # Refuse too many columns before any basis is worked out for the rows.
     check_columns(formula, lambda label: _width(without_rows(label)))
-    rule = RowRule(
-        formula,
-        learned,
-        request.weights,
-        request.subset,
-        request.clusters,
-        request.complete,
-        for_tree,
-    )
-    kept = tables.map(rule)
-    row_counts: RowCounts = kept.reduce(attrgetter("row_counts"), add)
-    checks.require_rows(row_counts)
-    values = kept.sample.values
-    notes = [*formula.notes, *row_counts.notes, *checks.row_notes(row_counts)]
+    usable = tables.map(_rule(request, formula, learned, needs))
+    counts: RowCounts = usable.reduce(attrgetter("row_counts"), add)
+    checks.require_rows(counts)
+    values = usable.sample.values
+    notes = [*formula.notes, *counts.notes, *checks.row_notes(counts)]
 
     def describe(label: str, is_predictor: bool = False) -> Variable:
         node, value = formula.variables[label], values[label]
         # What follows from the columns alone has no values where there are no rows.
         positional = (empty := without_rows(label)) is None or len(empty) > 0
+        made = partial(
+            Variable, label, node, tuple(learned.row_columns(node)), positional=positional
+        )
         if isinstance(value, Factor):
-            variable = _factor(label, node, value, row_counts, for_tree, positional)
-            notes.extend(checks.factor_notes(variable, value, row_counts, is_predictor, for_tree))
+            levels = _levels(node, value, counts.levels[label], counts.kept, needs)
+            contrast = value.contrast if len(levels) == len(value.known) else None
+            variable = made("factor", levels, value.ordered, contrast)
+            notes.extend(checks.factor_notes(variable, value, counts, is_predictor, needs))
             return variable
         if isinstance(value, Matrix):
-            return Variable(label, node, "matrix", columns=value.names, positional=positional)
+            return made("matrix", columns=value.names)
         notes.extend(checks.unit_notes(label, value.kind))
-        as_factor = value.kind == "logical" and is_predictor and not for_tree
-        return Variable(label, node, value.kind, LOGICAL_LEVELS * as_factor, positional=positional)
+        as_factor = value.kind == "logical" and is_predictor and needs.coefficients
+        return made(value.kind, LOGICAL_LEVELS if as_factor else ())
 
     response = describe(formula.response)
     predictors = {label: describe(label, is_predictor=True) for label in formula.predictors}
-    offsets = tuple(map(describe, formula.offsets))
-    schema = Schema(formula, response, predictors, offsets, request.weights, learned)
-    notes += _ratio_notes(schema)
-    return Training(schema, kept.map(partial(_settle, schema)), row_counts, tuple(notes))
+    schema = Schema(formula, response, predictors, tuple(map(describe, formula.offsets)), learned)
+    training = Training(request, needs, schema, counts, (*notes, *_ratio_notes(schema)))
+    return primed(training, frames=usable.map(partial(_settle, schema)))
 
 
-def _factor(
-    label: str,
-    node: Node,
-    value: Factor,
-    row_counts: RowCounts,
-    keep_unused: bool,
-    positional: bool,
-) -> Variable:
-    used = row_counts.levels[label]
+def _rule(request: Request, formula: Formula, learned: Learned, needs: Needs) -> RowRule:
+    options = request.weights, request.subset, request.clusters, request.complete
+    return RowRule(formula, learned, *options, needs)
+
+
+def _levels(
+    node: Node, value: Factor, used: Collection[str], rows: int, needs: Needs
+) -> tuple[str, ...]:
     if value.declared:
-        levels = tuple(level for level in value.known if keep_unused or level in used)
-    else:
-        refuse_measurements(node, used, row_counts.kept)
-        levels = sort_text(used)
-    contrast = value.contrast if len(levels) == len(value.known) else None
-    return Variable(label, node, "factor", levels, value.ordered, contrast, positional=positional)
+        return tuple(level for level in value.known if level in used or not needs.coefficients)
+    refuse_measurements(node, used, rows)
+    return sort_text(used)
 
 
 def _without_rows(formula: Formula, no_rows: Scope, label: str) -> Value | None:
@@ -134,16 +142,17 @@ def _ratio_notes(schema: Schema) -> list[Note]:
     ]
 
 
-def _settle(schema: Schema, kept: Kept) -> ModelFrame:
+def _settle(schema: Schema, usable: Kept) -> ModelFrame:
     def settled(variable: Variable) -> Value:
-        return variable.settle(kept.values[variable.label])
+        return variable.settle(usable.values[variable.label])
 
     return ModelFrame(
-        index=kept.index,
+        table=usable.table,
+        index=usable.index,
         predictors={label: settled(variable) for label, variable in schema.predictors.items()},
         response=settled(schema.response),
-        weights=kept.weights,
+        weights=usable.weights,
         offset=total_offset([settled(variable) for variable in schema.offsets]),
-        clusters=kept.clusters,
-        rows=kept.rows,
+        clusters=usable.clusters,
+        rows=usable.rows,
     )

@@ -12,6 +12,7 @@ import pandas as pd
 
 from statreg._arrays import Bools, Floats, Ints
 from statreg._design.clock import SECONDS_PER_DAY, as_datetimes, to_clock
+from statreg._design.collation import sort_text
 from statreg._document.numbers import format_number
 from statreg._errors import DataError
 
@@ -158,6 +159,17 @@ def as_text(value: Numbers | Factor) -> Factor:
         return Factor(value.codes, value.levels, declared=False)
     codes, distinct = _factorize(value.values)
     return labelled(codes, _labels(replace(value, values=distinct)))
+
+
+def categories(value: Numbers | Factor) -> Factor:
+    """Give a column its levels in order: as declared, by size, or alphabetically."""
+    if isinstance(value, Factor) and value.declared:
+        return value
+    text = as_text(value)
+    if isinstance(value, Factor):
+        return text.on_levels(sort_text(text.levels))
+    distinct = np.unique(value.values[~value.missing()])
+    return text.on_levels(as_text(replace(value, values=distinct)).levels)
 
 
 def _factorize(values: Floats) -> tuple[Ints, Floats]:

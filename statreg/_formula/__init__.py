@@ -1,6 +1,6 @@
 """Text to terms: the parser, the term algebra and R's way of printing. Sees no data."""
 
-from statreg._formula.meaning import logarithm, name_in_prose, unwrapped
+from statreg._formula.meaning import category_name, logarithm, name_in_prose, unwrapped
 from statreg._formula.nodes import (
     Argument,
     Call,
@@ -33,6 +33,7 @@ __all__ = [
     "String",
     "Term",
     "Unary",
+    "category_name",
     "deparse",
     "error_at",
     "expand",

@@ -31,6 +31,15 @@ def name_in_prose(node: Node) -> str:
     return f"({deparse(node)})" if isinstance(node, Chain | Unary) else deparse(node)
 
 
+def category_name(node: Node) -> str:
+    """Name a factor by its column where its levels are that column's values."""
+    node = unwrapped(node)
+    recodes = ("factor", "as.factor", "ordered", "as.ordered", "as.character", "relevel", "C")
+    if isinstance(node, Call) and node.function in recodes and node.arguments[0].name is None:
+        return category_name(node.arguments[0].value)
+    return name_in_prose(node)
+
+
 def logarithm(node: Node) -> Logarithm | None:
     """Recognise the logarithm of something, to a base that is written as a number."""
     node = unwrapped(node)

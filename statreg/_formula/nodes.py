@@ -128,4 +128,8 @@ def error_at(span: Span, message: str) -> FormulaError:
     if len(after) > _SHOWN_AROUND:
         after = after[:_SHOWN_AROUND] + "..."
     underline = " " * display_width(before) + "^" * max(1, display_width(part))
-    return FormulaError(f"{message}\n  {before}{part}{after}\n  {underline}")
+    error = FormulaError(
+        f"{message}\n  {before}{part}{after}\n  {underline}" if source else message
+    )
+    error._is_located = True
+    return error

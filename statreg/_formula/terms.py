@@ -47,6 +47,7 @@ class Formula:
     offsets: tuple[str, ...]
     nestings: tuple[tuple[str, str], ...]  # each `a/b`, which may have been meant as a ratio
     notes: tuple[Note, ...]
+    has_dot: bool
 
     @property
     def response(self) -> str:
@@ -132,7 +133,10 @@ class _Algebra:
         masks = sorted((mask for mask in masks if not mask & offset_bits), key=int.bit_count)
         terms = tuple(tuple(labels[bit] for bit in _set_bits(mask)) for mask in masks)
         nestings, notes = tuple(self._nestings), tuple(dict.fromkeys(self._notes))
-        return Formula(text, self._variables, terms, self._intercept, offsets, nestings, notes)
+        has_dot = "." in names_in(right)
+        return Formula(
+            text, self._variables, terms, self._intercept, offsets, nestings, notes, has_dot
+        )
 
     def _bit(self, node: Node) -> int:
         label = deparse(node)

@@ -1,6 +1,5 @@
 """Models side by side."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -8,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statreg._contract import Parameter, Parametric, fitted_of
 from statreg._design import INTERCEPT
 from statreg._document.blocks import Table, labelled_numbers
 from statreg._document.result import TableResult
 from statreg._document.rounding import decimals_for, fixed, significant
 from statreg._errors import StatregError, counted, listing, suggestion
-from statreg._regression import Model
+from statreg._formula import term_label
+from statreg._inference.tidy import tidy
 from statreg._reporting.compare_fit import comparability_notes, fit_rows
 
 _STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
@@ -21,7 +22,7 @@ _DECIMALS = 3
 
 
 def compare(
-    *models: Model | Mapping[Any, Model],
+    *models: Any,
     names: Sequence[str] | None = None,
     labels: Mapping[str, str] | None = None,
     omit: str | Sequence[str] = (),
@@ -85,8 +86,8 @@ def compare(
     omit = [omit] if isinstance(omit, str) else list(omit)
     tidies = _tidies(fitted, powers, {} if labels is None else labels, omit)
     cells = [
-        {term: _cells(row, power, intervals, digits, marks) for term, row in tidy.iterrows()}
-        for tidy, power in zip(tidies, powers, strict=True)
+        {term: _cells(row, power, intervals, digits, marks) for term, row in table.iterrows()}
+        for table, power in zip(tidies, powers, strict=True)
     ]
     terms = dict.fromkeys(term for column in cells for term in column)
     rows = [
@@ -94,7 +95,7 @@ def compare(
         for term in sorted(terms, key=lambda term: term != (labels or {}).get(INTERCEPT, INTERCEPT))
         for line in (0, 1)
     ]
-    aliased = any(tidy["estimate"].isna().any() for tidy in tidies)
+    aliased = any(table["estimate"].isna().any() for table in tidies)
     key = " ".join(_key(intervals, any(powers), marks, aliased, omit))
     table = Table(
         ("", *headings),
@@ -106,7 +107,7 @@ def compare(
     return TableResult(pd.concat(tidies, keys=headings, names=["model", "term"]), [table])
 
 
-def _named(given: Sequence[Any], names: Sequence[str] | None) -> tuple[list[str], list[Model]]:
+def _named(given: Sequence[Any], names: Sequence[str] | None) -> tuple[list[str], list[Parametric]]:
     pairs = [
         pair
         for item in given
@@ -115,16 +116,16 @@ def _named(given: Sequence[Any], names: Sequence[str] | None) -> tuple[list[str]
     if not pairs:
         raise StatregError("compare needs at least one model.")
     for _, model in pairs:
-        if not isinstance(model, Model):
+        if not isinstance(fitted_of(model), Parametric):
             remedy = " Write compare(*models)." if isinstance(model, list | tuple) else ""
             raise StatregError(
-                f"compare takes models from fit or glm, not a {type(model).__name__}.{remedy}"
+                f"compare takes models with coefficients, not a {type(model).__name__}.{remedy}"
             )
     if names is None:
         names = [f"({i})" if key is None else key for i, (key, _) in enumerate(pairs, start=1)]
     elif isinstance(names, str) or len(names) != len(pairs):
         raise StatregError(f"names must be a list of {counted(len(pairs), 'name')}, one a model.")
-    return list(map(str, names)), [model for _, model in pairs]
+    return list(map(str, names)), [model._fit for _, model in pairs]
 
 
 def _for_each(exponentiate: bool | Sequence[bool], count: int) -> list[bool]:
@@ -146,29 +147,35 @@ def _checked_stars(stars: bool | Mapping[str, float]) -> list[tuple[str, float]]
 
 
 def _tidies(
-    models: Sequence[Model], powers: Sequence[bool], labels: Mapping[str, str], omit: Sequence[str]
+    fits: Sequence[Parametric],
+    powers: Sequence[bool],
+    labels: Mapping[str, str],
+    omit: Sequence[str],
 ) -> list[pd.DataFrame]:
     """Return each model's tidy table, with terms left out and renamed."""
     if not isinstance(labels, Mapping):
         raise StatregError('labels takes a dict, such as labels={"wt": "Weight"}.')
-    layouts = [model._fit.layout for model in models]
-    coefficients = [name for layout in layouts for name in layout.names]
-    terms = [term.label for layout in layouts for term in layout.terms]
-    _check_known("omit", omit, {*coefficients, *terms})
-    _check_known("labels", labels, {p for name in coefficients for p in (name, *_factors(name))})
+    parameters = [parameter for fit in fits for parameter in fit.parameters]
+    _check_known(
+        "omit", omit, {name for p in parameters for name in (p.name, term_label(p.term)) if name}
+    )
+    _check_known("labels", labels, {name for p in parameters for name in (p.name, *p.parts)})
     # wt:hp and hp:wt are one coefficient, spelt as the first model that has it does.
-    spellings = {frozenset(_factors(name)): name for name in reversed(coefficients)}
+    spellings = {frozenset(parameter.parts): parameter for parameter in reversed(parameters)}
     tidies = []
-    for model, layout, power in zip(models, layouts, powers, strict=True):
-        hidden = {layout.names[j] for t in layout.terms if t.label in omit for j in t.columns}
-        tidy = model.tidy(exponentiate=power).drop([*hidden, *omit], errors="ignore")
-        tidy = tidy.rename(index=lambda name: _label(name, spellings, labels))
-        if not tidy.index.is_unique:
+    for fit, power in zip(fits, powers, strict=True):
+        shown = [p.name not in omit and term_label(p.term) not in omit for p in fit.parameters]
+        names = [
+            labels.get(p.name) or _label(spellings[frozenset(p.parts)], labels)
+            for p in fit.parameters
+        ]
+        table = tidy(fit, exponentiate=power).set_axis(list(map(str, names))).loc[shown]
+        if not table.index.is_unique:
             raise StatregError(
-                f"Two coefficients of {model.formula} are both named "
-                f"{tidy.index[tidy.index.duplicated()][0]!r}. Give each its own name."
+                f"Two coefficients of {fit.schema.formula.text} are both named "
+                f"{table.index[table.index.duplicated()][0]!r}. Give each its own name."
             )
-        tidies.append(tidy)
+        tidies.append(table)
     return tidies
 
 
@@ -181,18 +188,10 @@ def _check_known(option: str, given: Any, known: set[str]) -> None:
             )
 
 
-def _factors(name: str) -> list[str]:
-    """Split an interaction's name at the colons outside parentheses."""
-    return re.split(r":(?![^()]*\))", name)
-
-
-def _label(name: str, spellings: Mapping[frozenset[str], str], labels: Mapping[str, str]) -> str:
-    if name not in labels:
-        name = spellings[frozenset(_factors(name))]
-    parts = _factors(name)
-    if name in labels or not any(part in labels for part in parts):
-        return str(labels.get(name, name))
-    return " × ".join(str(labels.get(part, part)) for part in parts)
+def _label(parameter: Parameter, labels: Mapping[str, str]) -> str:
+    if parameter.name in labels or not any(part in labels for part in parameter.parts):
+        return labels.get(parameter.name, parameter.name)
+    return " × ".join(str(labels.get(part, part)) for part in parameter.parts)
 
 
 def _cells(
@@ -239,7 +238,8 @@ def _key(
     if intervals:
         yield "95% Wald intervals in brackets."
     else:
-        yield f"Standard errors in parentheses{', for ratios by the delta method' * powers}."
+        ratios = ", for ratios by the delta method" if powers else ""
+        yield f"Standard errors in parentheses{ratios}."
     if marks:
         yield ", ".join(f"{mark} p < {bound:g}" for mark, bound in marks) + "."
     if aliased:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats, Ints
-from statreg._design import Factor, Numbers, as_table, as_text, sort_text
+from statreg._design import Factor, Numbers, as_table, categories
 from statreg._document.blocks import Align, Table
 from statreg._document.result import TableResult
 from statreg._document.rounding import decimals_for, fixed, trimmed
@@ -104,19 +104,8 @@ def describe(data: Any, by: str | None = None) -> TableResult:
     return TableResult(frame, [_grouped_table(summaries, by, labels, sizes)])
 
 
-def _as_factor(value: Numbers | Factor) -> Factor:
-    """Give a column its levels in order: as declared, by size, or alphabetically."""
-    if isinstance(value, Factor) and value.declared:
-        return value
-    text = as_text(value)
-    if isinstance(value, Factor):
-        return text.on_levels(sort_text(text.levels))
-    distinct = np.unique(value.values[~value.missing()])
-    return text.on_levels(as_text(Numbers(distinct, value.kind)).levels)
-
-
 def _groups(value: Numbers | Factor, name: str) -> list[tuple[str, Ints]]:
-    factor = _as_factor(value)
+    factor = categories(value)
     used = np.flatnonzero(factor.counts())
     if len(used) > _MOST_GROUPS:
         raise DataError(
@@ -134,7 +123,7 @@ def _summarise(name: str, value: Numbers | Factor, parts: Sequence[Ints | slice]
         kind = "integer" if whole else value.kind
         return _Summary(name, kind, [[_of_numbers(value.values[rows])] for rows in parts])
     many = isinstance(value, Factor) and len(value.levels) > _MOST_LEVELS
-    factor = _commonest(value) if many and isinstance(value, Factor) else _as_factor(value)
+    factor = _commonest(value) if many and isinstance(value, Factor) else categories(value)
     return _Summary(name, "factor", [_of_levels(factor.take(rows)) for rows in parts])
 
 

@@ -12,25 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from statreg._arrays import Floats
+from statreg._contract import Parametric
+from statreg._design import design_of, incomplete
 from statreg._document.blocks import Block, Bullets, Paragraph
 from statreg._document.rounding import interval_texts, p_clause, significant
 from statreg._errors import counted, listing
-from statreg._regression.record import Fit
-from statreg._regression.tidy import wald_columns
-from statreg._reporting.cases import design_change
-from statreg._reporting.points import extents_of
+from statreg._inference.grid import Settings, frame_at, typical
+from statreg._inference.tidy import tidy_frame
 from statreg._reporting.predictors import Change, Condition, Predictor, predictors_of
 from statreg._reporting.scales import Scale, scale_of
 
 _MOST_PREDICTORS = 40
 _MOST_SENTENCES = 12  # for one predictor
-_UNRELIABLE = {
-    "separation": "the outcomes are separated",
-    "not_converged": "it did not converge",
-    "constant_response": "the response is constant",
-    "perfect_fit": "the fit is exact",
-    "more_columns_than_rows": "it has more coefficients than rows",
-}
 
 
 class _Difference(NamedTuple):
@@ -41,16 +34,11 @@ class _Difference(NamedTuple):
     high: float
 
 
-def unreliability(fit: Fit) -> str:
-    """Say why the estimates mean nothing, or give "" if they do."""
-    return next((_UNRELIABLE[note.code] for note in fit.notes if note.code in _UNRELIABLE), "")
-
-
-def effect_blocks(fit: Fit) -> Iterator[Block]:
-    if reason := unreliability(fit):
+def effect_blocks(fit: Parametric) -> Iterator[Block]:
+    if reason := next(iter(fit.flaws.values()), ""):
         yield Paragraph(f"This model's estimates are not put into words, because {reason}.")
         return
-    predictors, scale = list(predictors_of(fit, extents_of(fit))), scale_of(fit)
+    predictors, scale = list(predictors_of(fit)), scale_of(fit)
     if not predictors:
         yield Paragraph("The model has no predictors.")
         return
@@ -66,8 +54,9 @@ def effect_blocks(fit: Fit) -> Iterator[Block]:
         yield Paragraph(f"For the last {counted(rest, 'predictor')}, see the table.")
 
 
-def _introduction(fit: Fit, scale: Scale, count: int) -> str:
-    equal = ["the other predictors"] * (count > 1) + ["the offset"] * bool(fit.schema.offsets)
+def _introduction(fit: Parametric, scale: Scale, count: int) -> str:
+    held = {"the other predictors": count > 1, "the offset": fit.schema.offsets}
+    equal = list(filter(held.get, held))
     alike = f" between cases that are alike in {listing(equal)}" if equal else ""
     return (
         f"Each sentence gives the model's estimate of a difference{alike}. It describes an "
@@ -87,7 +76,7 @@ def _describe(
     remarks = [predictor.remark()]
     if partners:
         names = listing(partner.name for partner in partners)
-        link = f"{name} interacts with {names}, so " * bool(met - own)
+        link = f"{name} interacts with {names}, so " if met - own else ""
         verb = "depends" if link else "can depend"
         remarks.append(
             f"In this model {link}the difference that goes with {name} {verb} on {names}."
@@ -96,7 +85,8 @@ def _describe(
         remarks.append("It is left out here; compare predictions at values of your choice.")
     if total > _MOST_SENTENCES:
         remarks.append(f"These are the first {_MOST_SENTENCES} of {total:,} comparisons.")
-    if _is_in_offset(predictor):
+    sources = {column for variable in predictor.variables for column in variable.sources}
+    if any(sources.intersection(offset.sources) for offset in fit.schema.offsets):
         remarks.append(f"The offset changes with {name} too, and these differences leave that out.")
     pairs = ((change, held) for held in itertools.product(*conditions) for change in changes)
     sentences = [
@@ -106,59 +96,41 @@ def _describe(
     return " ".join(filter(None, remarks)), sentences
 
 
-def _is_in_offset(predictor: Predictor) -> bool:
-    schema = predictor.fit.schema
-    own, offset = (
-        {column for variable in variables for column in schema.learned.row_columns(variable.node)}
-        for variables in (predictor.variables, schema.offsets)
-    )
-    return bool(own & offset)
-
-
-def _sentence(fit: Fit, scale: Scale, change: Change, conditions: Sequence[Condition]) -> str:
+def _sentence(
+    fit: Parametric, scale: Scale, change: Change, conditions: Sequence[Condition]
+) -> str:
     held = {key: value for condition in conditions for key, value in condition.case.items()}
-    combination = design_change(fit, {**held, **change.before}, {**held, **change.after})
+    combination = _design_row(fit, {**held, **change.after}) - _design_row(
+        fit, {**held, **change.before}
+    )
     lead = f"{scale.quantity} {scale.verb}"
     if conditions:
         lead = f"when {listing(condition.words for condition in conditions)}, {lead}"
     lead = lead[0].upper() + lead[1:]
     if not combination.any():
         return f"{lead} no higher or lower {change.words}, by the form of the model."
-    if not (np.isfinite(combination).all() and _is_estimable(fit, combination)):
+    if not (np.isfinite(combination).all() and fit.estimates.estimable(combination).all()):
         return f"{lead} higher or lower {change.words}, by an amount that cannot be estimated."
-    estimate, _, _, p_value, low, high = wald_columns(
-        fit.solution.estimate(combination), fit.covariance.errors(combination), fit.covariance, 0.95
-    )[0].tolist()
+    estimate, _, _, p_value, low, high, *_ = tidy_frame(
+        fit.estimates.combine(combination), 0.95
+    ).iloc[0]
     difference = _Difference(estimate, low, high)
     amount, details = _as_ratio(difference, scale) if scale.ratio else _as_gap(difference)
     if not math.isnan(p_value):
         details.append(p_clause(p_value))
     evidence = f" ({'; '.join(details)})" if details else ""
     doubt = ", though the data leave the direction open" if low < 0 < high else ""
-    return f"{lead} {amount} {change.words}{evidence}{doubt}.{_example(fit, scale, estimate)}"
+    return f"{lead} {amount} {change.words}{evidence}{doubt}."
 
 
-def _is_estimable(fit: Fit, combination: Floats) -> bool:
-    return bool(fit.solution.is_estimable(fit.solution.shifted(combination).T).all())
-
-
-def _example(fit: Fit, scale: Scale, difference: float) -> str:
-    """Carry a difference on a scale that few readers know over to the response's own."""
-    if scale.typical is None:
-        return ""
+def _design_row(fit: Parametric, case: Settings) -> Floats:
+    """Give NaN where a case cannot exist, as with the log of a negative number."""
+    # A variable that the case leaves open cancels, so any value of its own will do.
+    variables = (v for v in fit.schema.predictors.values() if case.keys().isdisjoint(v.sources))
+    frame = frame_at(fit, {**{v.name: typical(fit.profile[v.name]) for v in variables}, **case})
     with np.errstate(all="ignore"):
-        link, start = fit.family.link, np.array([scale.typical])
-        eta = link.apply(start) + difference
-        end = link.inverse(eta)
-    if not fit.family.allows(eta, end) or end[0] * start[0] <= 0:
-        return ""
-    if fit.family.base == "binomial":
-        return f" That is a probability of {_percent(end[0])} against {_percent(start[0])}."
-    return f" That is a mean of {significant(end[0])} against {significant(start[0])}."
-
-
-def _percent(share: float) -> str:
-    return "over 99.9%" if share > 0.9995 else f"{significant(100 * share)}%"
+        row = design_of(fit.layout, frame, 1).block(slice(1)).T
+    return row * np.nan if incomplete(frame).any() else row
 
 
 def _direction(difference: float) -> str:

@@ -8,18 +8,17 @@ from typing import Any
 
 import pandas as pd
 
+from statreg._contract import Fitted, Parametric, fitted_of
 from statreg._design import is_dask
 from statreg._document.blocks import Block, Divider, Heading, Paragraph, Picture, Table
 from statreg._document.result import Result
+from statreg._document.sections import captioned
 from statreg._errors import StatregError, listing
-from statreg._regression import Model
+from statreg._reporting.coefficients import coefficient_sections, inference_sentences
 from statreg._reporting.frames import frame_table, is_frame
 from statreg._reporting.prose import prose_blocks
-from statreg._reporting.regression import regression_methods, regression_section
-from statreg._reporting.sections import captioned
-from statreg._reporting.tree import tree_methods, tree_section
+from statreg._reporting.sections import note_section, opening, row_section
 from statreg._version import __version__
-from statreg.tree import Tree
 
 
 class Report(Result):
@@ -82,7 +81,7 @@ def report(*parts: Any, title: str | None = None) -> Result:
         if (follows_model and not isinstance(own[0], Heading)) or _runs_on(blocks, own[0]):
             blocks.append(Divider())
         blocks += own
-        follows_model = isinstance(part, Model | Tree)
+        follows_model = fitted_of(part) is not None
     return Report([*blocks, *_methods([part for _, part in named])])
 
 
@@ -99,7 +98,7 @@ def _named(part: Any) -> list[tuple[str, Any]]:
 
 
 def _is_no_column(item: Any) -> bool:
-    return isinstance(item, Model | Result) or is_frame(item) or _figure_of(item) is not None
+    return bool(isinstance(item, Result) or fitted_of(item) or is_frame(item) or _figure_of(item))
 
 
 def _figure_of(part: Any) -> Any:
@@ -110,14 +109,12 @@ def _figure_of(part: Any) -> Any:
 
 
 def _part_blocks(part: Any, name: str) -> Iterable[Block]:
-    if isinstance(part, Model):
-        return regression_section(part, name)
-    if isinstance(part, Tree):
-        return tree_section(part, name)
+    if fit := fitted_of(part):
+        return _model_blocks(fit, name)
     if isinstance(part, Result):
         return captioned(part, name, overrule=True) if name else part._blocks()
     if isinstance(part, str):
-        return [*[Heading(name)] * bool(name), *prose_blocks(part)]
+        return [Heading(name), *prose_blocks(part)] if name else prose_blocks(part)
     if isinstance(part, pd.Series | Mapping) or is_frame(part):
         return [frame_table(part, name)]
     if (figure := _figure_of(part)) is not None:
@@ -130,6 +127,17 @@ def _part_blocks(part: Any, name: str) -> Iterable[Block]:
     )
 
 
+def _model_blocks(fit: Fitted, name: str) -> Iterator[Block]:
+    yield from opening(
+        f"{fit.facts.title} of {fit.schema.response.prose}", name, fit.schema, fit.notes
+    )
+    yield from row_section(fit)
+    if isinstance(fit, Parametric):
+        yield from coefficient_sections(fit)
+    yield from fit.sections()
+    yield from note_section(fit.notes)
+
+
 def _remedy(part: Any) -> str:
     if isinstance(part, list | tuple):
         return " For several parts, write report(*parts)."
@@ -140,9 +148,8 @@ def _remedy(part: Any) -> str:
 
 def _methods(parts: Iterable[Any]) -> Iterator[Block]:
     paragraphs = dict.fromkeys(
-        regression_methods(part) if isinstance(part, Model) else tree_methods(part)
-        for part in parts
-        if isinstance(part, Model | Tree)
+        inference_sentences(fit) if isinstance(fit, Parametric) else fit.facts.method
+        for fit in filter(None, map(fitted_of, parts))
     )
     yield Heading("Methods" if paragraphs else "Software")
     yield from map(Paragraph, paragraphs)

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._design import ModelFrame, Request, RowCounts, Schema
+from statreg._contract import Facts, Fitted, Observed
+from statreg._design import ModelFrame, Unseen
+from statreg._design.evaluate import require_columns
+from statreg._document.blocks import Block
 from statreg._errors import Note, StatregError, check_choice
 from statreg.tree._growing.control import number, whole_number
 from statreg.tree._growing.features import Feature, feature_matrix
 from statreg.tree._growing.grower import Sample
 from statreg.tree._growing.kernels.engine import worth_compiling
 from statreg.tree._growing.kernels.layout import LEFT, RIGHT, Record, Records
-from statreg.tree._growing.response import Classes
+from statreg.tree._growing.response import Classes, observed
 from statreg.tree._growing.structure import Structure
 from statreg.tree._growing.validation import CpTable
 
@@ -23,13 +27,9 @@ _RULES = ("1se", "min")
 
 
 @dataclass(frozen=True, eq=False)
-class FittedTree:
+class FittedTree(Fitted):
     """`tree` is listed, and its complexities are relative to the root's risk."""
 
-    request: Request
-    schema: Schema
-    frame: ModelFrame
-    row_counts: RowCounts
     method: str
     features: tuple[Feature, ...]
     classes: Classes
@@ -41,6 +41,39 @@ class FittedTree:
     r_options: Mapping[str, str]  # the options that were given, as R code
     data_notes: tuple[Note, ...]
     pruned_at: float | None = None
+
+    @property
+    def facts(self) -> Facts:
+        from statreg.tree._reading.report import facts
+
+        return facts(self)
+
+    def findings(self) -> Iterator[Note]:
+        from statreg.tree._reading.notes import growth_notes
+
+        yield from self.data_notes
+        yield from growth_notes(self)
+
+    def sections(self) -> Iterator[Block]:
+        from statreg.tree._reading.report import sections
+
+        return sections(self)
+
+    def frame(self, data: Any, unseen: Unseen = "error", *, response: bool = False) -> ModelFrame:
+        """A class that the tree never saw is no fault of the data."""
+        frame = super().frame(data, unseen)
+        if not response:
+            return frame
+        require_columns(frame.table, self.schema.response.sources)
+        return replace(
+            frame, response=frame.evaluate(self.schema.response.node, self.schema.learned)
+        )
+
+    def predict(self, frame: ModelFrame) -> Floats:
+        return self.values[self.reach(frame)]
+
+    def observed(self, frame: ModelFrame) -> Observed:
+        return observed(self.method, frame, self.classes)
 
     @property
     def values(self) -> Floats:

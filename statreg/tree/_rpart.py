@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from statreg._arrays import Floats
-from statreg._design import Request, learn
+from statreg._design import Needs, Request, learn
 from statreg._errors import StatregError, listing, warn
 from statreg.tree._export.r_code import r_options
 from statreg.tree._fit import FittedTree
@@ -139,24 +139,24 @@ def rpart(
     request = Request.of(
         formula, data, weights=weights, subset=subset, variables=variables, progress=progress
     )
-    training = learn(request, for_tree=True)
+    request.tables(()).whole("A tree")
+    training = learn(request, Needs(complete_rows=False, coefficients=False))
     schema, frame = training.schema, training.frames.whole("A tree")
     features, chosen = list_features(schema), choose_method(method, schema)
     classes = read_classes(schema, frame, request.data) if chosen == "class" else Classes()
     outcome = read_outcome(chosen, frame, classes, split, prior, loss, shrink)
-    costs, folds = _read_costs(cost, features), read_folds(xval, frame, training.row_counts.total)
+    costs, folds = _read_costs(cost, features), read_folds(xval, frame, training.counts.total)
 
     x = feature_matrix(features, frame)
     infinite = tuple(infinite_notes(features, x))
     if infinite:
         x[np.isinf(x)] = np.nan
     notes = (
-        *training.notes,
         *infinite,
         *identifier_notes(schema, features, x),
         *response_notes(schema, frame, chosen, method is not None),
     )
-    warn(notes)
+    warn((*training.notes, *notes))
 
     levels = np.array([0 if f.variable.ordered else len(f.levels) for f in features])
     predictors = describe_predictors(x, levels, costs, len(outcome.class_mass))
@@ -165,10 +165,8 @@ def rpart(
     given = {"prior": prior is not None, "loss": loss is not None}
     return Tree(
         FittedTree(
-            request=request,
-            schema=schema,
-            frame=replace(frame, predictors={}),  # the sample holds them
-            row_counts=training.row_counts,
+            training=training,
+            nobs=sample.size,
             method=chosen,
             features=features,
             classes=classes,

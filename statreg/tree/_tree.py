@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Ints
-from statreg._design import evaluate_rows
+from statreg._design import Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import Result, TableResult, note_blocks
-from statreg._errors import Note, check_choice, warn
+from statreg._inference.prediction import new_rows
+from statreg._models.model import Model
 from statreg.tree._export.r_code import write_r
 from statreg.tree._fit import FittedTree, prune
-from statreg.tree._growing.features import plain_name
 from statreg.tree._reading import scoring, tables
-from statreg.tree._reading.notes import growth_notes
 from statreg.tree._reading.printing import cp_frame, cp_result, tree_block
 from statreg.tree._reading.summary import summary_blocks
 
@@ -24,10 +23,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Unseen = Literal["error", "missing"]
 
-
-class Tree(Result):
+class Tree(Model, Result):
     """A tree grown by `rpart`. It prints as in R, and saves in every format.
 
     Examples
@@ -44,8 +41,7 @@ class Tree(Result):
     7      Petal.Width>=1.75   46   virginica   True
     """
 
-    def __init__(self, fit: FittedTree) -> None:
-        self._fit = fit
+    _fit: FittedTree
 
     def _blocks(self) -> tuple[Block, ...]:
         # R's first line already counts the dropped rows.
@@ -53,24 +49,9 @@ class Tree(Result):
         return (tree_block(self._fit), *note_blocks(notes))
 
     @property
-    def formula(self) -> str:
-        """The formula that the tree was grown with."""
-        return self._fit.schema.formula.text
-
-    @property
     def method(self) -> str:
         """The kind of tree: "anova", "class" or "poisson"."""
         return self._fit.method
-
-    @property
-    def nobs(self) -> int:
-        """The number of rows used."""
-        return self._fit.sample.size
-
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        """What is worth knowing about the data, and about what stopped the tree."""
-        return (*self._fit.data_notes, *growth_notes(self._fit))
 
     @property
     def nodes(self) -> pd.DataFrame:
@@ -94,7 +75,10 @@ class Tree(Result):
     @property
     def fitted(self) -> pd.Series:
         """The value of the node that each training row reached while the tree grew."""
-        return self._values(self._fit.frame.row_labels(), self._fit.tree.home)
+        return self._values(
+            self._fit.training.frames.whole("Listing the fitted values").row_labels(),
+            self._fit.tree.home,
+        )
 
     def summary(self) -> TableResult:
         """Return R's summary(): the cp table, importance, and each node with its other splits.
@@ -202,20 +186,6 @@ class Tree(Result):
         """
         index, nodes = self._reach(data, unseen)
         return pd.Series(self._fit.tree.nodes["number"][nodes], index, name="node")
-
-    def score(self, data: Any) -> float:
-        """Return accuracy, R², or for rates the share of deviance explained, without weights.
-
-        Rows without a response are left out.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> iris = sr.datasets.load("iris")
-        >>> sr.rpart("Species ~ .", iris).score(iris)
-        0.96
-        """
-        return scoring.score(self._fit, data)
 
     def rules(self) -> TableResult:
         """Return one rule for each leaf, by node number: rule, value, n and share.
@@ -359,11 +329,9 @@ class Tree(Result):
         return draw_importance(self._fit, ax)
 
     def _reach(self, data: Any, unseen: Unseen) -> tuple[pd.Index, Ints]:
-        check_choice("unseen", unseen, ("error", "missing"))
-        frame = evaluate_rows(self._fit.schema, data, unseen=unseen)
-        warn(frame.notes)
+        frame = new_rows(self._fit, data, unseen)
         return frame.index, self._fit.reach(frame)
 
     def _values(self, index: pd.Index, nodes: Ints) -> pd.Series:
-        name = plain_name(self._fit.schema.response)
+        name = self._fit.schema.response.name
         return pd.Series(tables.node_values(self._fit, nodes), index, name=name, copy=False)

@@ -45,8 +45,8 @@ def test_a_wrong_coefficient_is_found(cars, formula, options):
 @pytest.mark.parametrize("errors", ERRORS[1:], ids=str)
 def test_wrong_standard_errors_are_found(cars, errors):
     fit = sr.fit("mpg ~ wt", cars, **errors)._fit
-    wrong = replace(fit.covariance, middle=fit.covariance.middle * 1.0001)
-    table = sr.LinearModel(replace(fit, covariance=wrong)).crosscheck().to_frame()
+    wrong = replace(fit.estimates, middle=fit.estimates.middle * 1.0001)
+    table = sr.LinearModel(replace(fit, estimates=wrong)).crosscheck().to_frame()
     assert table.agrees["estimate"].all() and not table.agrees["std_error"].any()
 
 

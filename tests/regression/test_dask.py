@@ -114,9 +114,10 @@ def test_prediction_is_lazy(rows):
 
 
 def test_the_summary_owns_up_to_approximate_quartiles(rows):
+    rows = pd.concat([rows.assign(y=rows.y + shift / 1e3) for shift in range(4)], ignore_index=True)
     with warnings.catch_warnings():
         warnings.simplefilter("error", sr.StatregWarning)
-        ours, exact = (str(sr.fit("y ~ x", d).summary()) for d in (partitioned(rows), rows))
+        ours, exact = (str(sr.fit("y ~ x", d).summary()) for d in (dd.from_pandas(rows, 6), rows))
     assert "approximate" in ours and "approximate" not in exact
     assert ours.split("Coefficients")[1] == exact.split("Coefficients")[1]
     quartiles = [[float(x) for x in text.split("Max")[1].split()[:5]] for text in (ours, exact)]

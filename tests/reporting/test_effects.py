@@ -179,13 +179,6 @@ def test_large_ratios_become_factors():
     assert 1 / np.exp(model.coef["wt"]) == pytest.approx(3240, abs=0.5)
 
 
-def test_example_of_a_link_is_a_pair_of_predictions():
-    model = sr.glm("event ~ x", DATA, family="binomial", link="probit")
-    after, before = re.search(r"probability of (\S+)% against (\S+)%", text_of(model)).groups()
-    start = (stats.norm.ppf(float(before) / 100) - model.coef.iloc[0]) / model.coef["x"]
-    assert 100 * model.predict({"x": [start + 1]})[0] == pytest.approx(float(after), abs=0.05)
-
-
 def test_interval_of_a_slope_within_a_level_is_that_of_the_nested_model():
     options = {"vcov": "HC3", "weights": "hours"}
     row = sr.fit("y ~ g / x", DATA, **options).tidy().loc["gb:x"]
@@ -229,11 +222,7 @@ def test_no_sentence_claims_a_cause():
     assert not re.search(r"increase|decrease|raise|reduce|lead|effect|result|impact", text)
 
 
-def test_dask_frame_gives_the_same_slopes_and_says_what_it_leaves_out():
+def test_dask_frame_gives_the_same_sentences():
     frame = pytest.importorskip("dask.dataframe").from_pandas(DATA, npartitions=3)
-    formula = "log(y) ~ tiny + g * flag"
-    assert text_of(sr.fit(formula, frame)) == text_of(sr.fit(formula, DATA))
-    curved = sr.fit("y ~ poly(z, 2) + x * h", frame)
-    assert "quartiles are left out" in text_of(curved)
-    assert "When x is at its mean of" in text_of(curved)
-    assert_all_true(curved, 3)
+    for formula in ("log(y) ~ tiny + g * flag", "y ~ poly(z, 2) + x * h"):
+        assert text_of(sr.fit(formula, frame)) == text_of(sr.fit(formula, DATA))

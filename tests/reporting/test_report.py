@@ -64,7 +64,7 @@ def test_a_dask_model_reports_the_same_but_for_the_plots(penguins):
         str(sr.report(sr.fit(formula, data))) for data in (penguins, dd.from_pandas(penguins, 3))
     )
     assert whole.partition("Diagnostics")[0] == parted.partition("Diagnostics")[0]
-    assert "plots are left out" in " ".join(parted.split())
+    assert "left out. Plotting the residuals needs all rows" in " ".join(parted.split())
 
 
 @pytest.mark.parametrize(

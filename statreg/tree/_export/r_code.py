@@ -8,7 +8,6 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._design import r_call, r_numbers
 from statreg._errors import StatregError
-from statreg._formula import deparse
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.control import Control, read_control
 from statreg.tree._growing.kernels.layout import INFORMATION, POISSON
@@ -51,11 +50,7 @@ def r_options(
 
 def call_line(fit: FittedTree) -> str:
     """Return the call as R's printouts show it."""
-    arguments = {"formula": fit.schema.formula.text}
-    for name, node in (("weights", fit.request.weights), ("subset", fit.request.subset)):
-        if node is not None:
-            arguments[name] = name if deparse(node) == f"`({name})`" else deparse(node)
-    arguments |= fit.r_options
+    arguments = {"formula": fit.schema.formula.text, **fit.request.arguments(), **fit.r_options}
     if fit.sample.control.pruning != "rpart":
         arguments["pruning"] = f'"{fit.sample.control.pruning}"'
     return f"rpart({', '.join(f'{name} = {code}' for name, code in arguments.items())})"

@@ -8,7 +8,6 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._design import Factor, Matrix, ModelFrame, Schema, Variable
 from statreg._errors import FormulaError
-from statreg._formula import Name
 
 
 @dataclass(frozen=True)
@@ -24,11 +23,6 @@ class Feature:
         return self.variable.levels
 
 
-def plain_name(variable: Variable) -> str:
-    """R's trees print a column's name without backticks."""
-    return variable.node.name if isinstance(variable.node, Name) else variable.label
-
-
 def list_features(schema: Schema) -> tuple[Feature, ...]:
     for term in schema.formula.terms:
         if len(term) > 1:
@@ -39,7 +33,7 @@ def list_features(schema: Schema) -> tuple[Feature, ...]:
     if not schema.predictors:
         raise FormulaError("A tree needs a predictor to split on. Name one, or write . for all.")
     return tuple(
-        Feature(plain_name(variable) + suffix * (len(variable.columns) > 1), variable, column)
+        Feature(variable.name + suffix * (len(variable.columns) > 1), variable, column)
         for variable in schema.predictors.values()
         for column, suffix in enumerate(variable.columns or ("",))
     )

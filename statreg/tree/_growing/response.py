@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Bools, Floats, Ints
+from statreg._contract import Observed
 from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, Table, as_text, row_label
+from statreg._design.operators import vector
 from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
 from statreg.tree._growing.control import number
 from statreg.tree._growing.outcome import Outcome, class_outcome, numeric_outcome, rate_outcome
@@ -59,7 +61,7 @@ def read_classes(schema: Schema, frame: ModelFrame, table: Table) -> Classes:
         labels = as_text(Numbers(distinct, kind)).levels
         if kind in ("number", "integer", "logical"):
             originals = (distinct.astype(bool) if kind == "logical" else distinct).tolist()
-    elif len(sources := schema.learned.row_columns(response.node)) == 1:
+    elif len(sources := response.sources) == 1:
         source = table.series(sources[0])
         held = source.cat.categories if source.dtype == "category" else source
         if pd.api.types.is_numeric_dtype(held):
@@ -80,11 +82,19 @@ def read_classes(schema: Schema, frame: ModelFrame, table: Table) -> Classes:
     )
 
 
-def class_codes(frame: ModelFrame, classes: Classes) -> Ints:
-    value = frame.response
-    return as_text(
-        value if isinstance(value, Numbers | Factor) else Numbers(response_numbers(frame))
-    ).codes_in(classes.labels)
+def observed(method: str, frame: ModelFrame, classes: Classes) -> Observed:
+    if method == "class":
+        true = true_classes(frame, classes)
+        return Observed(true.by_level(np.arange(len(true.levels), dtype=float)))
+    if method == "poisson":
+        return Observed(response_numbers(frame), exposures(frame))
+    return Observed(less_offset(frame))
+
+
+def true_classes(frame: ModelFrame, classes: Classes) -> Factor:
+    """Classes that the tree never saw come after its own."""
+    assert frame.response is not None
+    return as_text(vector(frame.response)).on_levels(classes.labels)
 
 
 def response_numbers(frame: ModelFrame) -> Floats:
@@ -131,7 +141,7 @@ def read_outcome(
         _refuse_rows(~(exposure > 0), frame, "exposure", "Exposures must be above zero")
         _refuse_rows(events < 0, frame, "number of events", "Events cannot be negative")
         return rate_outcome(exposure, events, weight, shrink)
-    codes = class_codes(frame, classes)
+    codes = true_classes(frame, classes).codes
     count = int(codes.max()) + 1  # as in R, levels after the last one that occurs play no part
     occurs = np.bincount(codes, weight) > 0
     priors = None if prior is None else _read_prior(prior, classes.labels, occurs)

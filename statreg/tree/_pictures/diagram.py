@@ -19,7 +19,6 @@ from statreg._document.console import display_width
 from statreg._document.figures import COLOURS, finish, new_figure, text_style
 from statreg._errors import listing
 from statreg.tree._fit import FittedTree
-from statreg.tree._growing.features import plain_name
 from statreg.tree._pictures.arrangement import spread_out
 from statreg.tree._pictures.drawing import (
     GREY,
@@ -238,7 +237,7 @@ def _branch_lines(fit: FittedTree, at: int) -> list[str]:
 
 
 def _key(fit: FittedTree, shown: Ints) -> str:
-    name = plain_name(fit.schema.response)
+    name = fit.schema.response.name
     if fit.method == "class":
         labels = fit.classes.labels[: len(fit.sample.outcome.class_mass)]
         few = len(labels) <= _MOST_PROBABILITIES

@@ -15,7 +15,6 @@ from statreg._document.console import display_width
 from statreg._document.figures import COLOURS, finish, panel
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg.tree._fit import FittedTree
-from statreg.tree._growing.features import plain_name
 from statreg.tree._pictures.drawing import (
     class_colour,
     class_marker,
@@ -128,7 +127,7 @@ def _draw_classes(
     legend = ax.legend(
         handles,
         ["label"] * len(handles),
-        title=wrapped(plain_name(fit.schema.response), 22),
+        title=wrapped(fit.schema.response.name, 22),
         loc="upper left",
         bbox_to_anchor=(1, 1),
         markerscale=(28 / size) ** 0.5,

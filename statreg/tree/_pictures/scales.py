@@ -13,7 +13,6 @@ from statreg._arrays import Floats, Ints
 from statreg._design import SECONDS_PER_DAY
 from statreg._document.console import display_width
 from statreg.tree._fit import FittedTree
-from statreg.tree._growing.features import plain_name
 from statreg.tree._pictures.drawing import wrapped
 
 _MOST_TICKS = 60
@@ -89,7 +88,7 @@ def feature_scale(fit: FittedTree, position: int) -> Scale:
 
 
 def response_scale(fit: FittedTree) -> Scale:
-    outcome, name = fit.sample.outcome, plain_name(fit.schema.response)
+    outcome, name = fit.sample.outcome, fit.schema.response.name
     if fit.method == "class":
         return Scale(name, outcome.slot.astype(float), fit.classes.labels)
     if fit.method == "poisson":

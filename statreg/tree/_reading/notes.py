@@ -9,7 +9,7 @@ from statreg._arrays import Floats
 from statreg._design import ModelFrame, Numbers, Schema
 from statreg._errors import Caution, Note, counted, listing
 from statreg.tree._fit import FittedTree
-from statreg.tree._growing.features import Feature, plain_name
+from statreg.tree._growing.features import Feature
 from statreg.tree._growing.kernels.layout import MOST_LEVELS_SEARCHED
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(index|rownames?|unnamed: 0)$)|[a-z](Id|ID)$")
@@ -44,7 +44,7 @@ def identifier_notes(schema: Schema, features: Sequence[Feature], x: Floats) -> 
 
 
 def response_notes(schema: Schema, frame: ModelFrame, method: str, chosen: bool) -> Iterator[Note]:
-    name = plain_name(schema.response)
+    name = schema.response.name
     if not chosen and isinstance(frame.response, Numbers):
         y = frame.response.values
         if ((y == 0) | (y == 1)).all() and y.min() < y.max():
@@ -93,7 +93,7 @@ def growth_notes(fit: FittedTree) -> Iterator[Note]:
 def _why_root_only(fit: FittedTree) -> Note:
     root, control = fit.tree.nodes[0], fit.sample.control
     if root["risk"] == 0:
-        name = plain_name(fit.schema.response)
+        name = fit.schema.response.name
         return Note("constant_response", f"{name} does not vary, so there is nothing to split.")
     rows = counted(int(root["n"]), "row")
     if root["n"] < control.minsplit:

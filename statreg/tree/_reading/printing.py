@@ -43,7 +43,7 @@ def signif(numbers: Iterable[float], digits: int = 7) -> list[float]:
 
 
 def size_line(fit: FittedTree) -> str:
-    if not (dropped := fit.row_counts.dropped):
+    if not (dropped := fit.training.counts.dropped):
         return f"n= {fit.sample.size} "
     observations = "observation" if dropped == 1 else "observations"
     return f"n={fit.sample.size} ({dropped} {observations} deleted due to missingness)"

@@ -11,7 +11,6 @@ from statreg._errors import DataError
 from statreg._progress import Progress
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.control import whole_number
-from statreg.tree._growing.features import plain_name
 from statreg.tree._growing.fitting import can_validate, count_folds
 from statreg.tree._growing.folds import draw_folds
 from statreg.tree._growing.grower import Grower
@@ -61,7 +60,7 @@ def rules_result(fit: FittedTree) -> TableResult:
         (str(nodes["number"][leaf]), values[leaf], str(size), f"{share:.1%}", rule)
         for leaf, size, share, rule in zip(leaves, sizes, shares, rules, strict=True)
     )
-    name = "Rate" if fit.method == "poisson" else plain_name(fit.schema.response)
+    name = "Rate" if fit.method == "poisson" else fit.schema.response.name
     footnotes = ["In brackets: the probability of the predicted class."] * is_class
     if (
         fit.sample.predictors["incomplete"] & fit.is_split_on()

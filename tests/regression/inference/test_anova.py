@@ -79,7 +79,7 @@ def test_an_exact_fit_has_no_tests(cars):
         model = sr.fit("mpg ~ wt + hp", cars.iloc[[0, 2, 4]])
     for table in (model.anova(), model.anova(type=2), model.test("wt")):
         assert table.to_frame().p_value.isna().all()
-        assert "No residual degrees of freedom" in str(table)
+        assert "no residual degrees of freedom" in str(table)
 
 
 def test_an_unknown_type_is_refused(cars):

@@ -6,7 +6,7 @@ import pytest
 from scipy import special, stats
 
 import statreg as sr
-from statreg._regression.inference.multiplicity import range_tail
+from statreg._inference.multiplicity import range_tail
 
 
 def test_frames_are_labelled_by_group_and_level_and_have_the_columns_of_tidy(penguins):

@@ -46,6 +46,9 @@ def test_partitions_give_the_same_answer(penguins, question):
     pd.testing.assert_frame_equal(found, QUESTIONS[question](penguins), rtol=1e-9)
 
 
-def test_a_frame_in_memory_and_one_in_partitions_are_not_compared(penguins):
+def test_a_frame_in_memory_and_one_in_partitions_are_compared_only_on_the_same_rows(penguins):
+    small, parted = linear(penguins, "body_mass ~ sex"), dd.from_pandas(penguins, 2)
+    expected = sr.anova(small, linear(penguins)).to_frame()
+    pd.testing.assert_frame_equal(sr.anova(small, linear(parted)).to_frame(), expected, rtol=1e-9)
     with pytest.raises(sr.DataError, match="same partitions"):
-        sr.anova(linear(penguins, "body_mass ~ sex"), linear(dd.from_pandas(penguins, 2)))
+        sr.anova(linear(penguins[1:], "body_mass ~ sex"), linear(parted))

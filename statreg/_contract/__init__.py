@@ -1,0 +1,24 @@
+"""What every fitted model offers. Inference and reports see a model through these types alone."""
+
+from statreg._contract.estimates import Combinations, Estimates, Test
+from statreg._contract.fitted import Facts, Fitted, Observed, fitted_of
+from statreg._contract.links import Link
+from statreg._contract.options import Errors, Options
+from statreg._contract.parametric import Comparison, Parameter, Parametric, Tests
+
+__all__ = [
+    "Combinations",
+    "Comparison",
+    "Errors",
+    "Estimates",
+    "Facts",
+    "Fitted",
+    "Link",
+    "Observed",
+    "Options",
+    "Parameter",
+    "Parametric",
+    "Test",
+    "Tests",
+    "fitted_of",
+]

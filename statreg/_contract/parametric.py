@@ -1,0 +1,153 @@
+"""A fitted model that has coefficients."""
+
+import itertools
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Bools, Floats
+from statreg._contract.estimates import Estimates, Test
+from statreg._contract.fitted import Fitted
+from statreg._contract.links import Link
+from statreg._contract.options import Options
+from statreg._design import INTERCEPT, Layout, ModelFrame, Request, design_of, incomplete
+from statreg._document.anova import AnovaTable, Column
+from statreg._formula import Term
+from statreg._lstsq import join_blocks
+
+AnovaType = Literal[1, 2, 3]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    term: Term = ()  # the labels of its variables
+    levels: tuple[str, ...] = ()  # for each: its level, the column of its basis, or ""
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The pieces of an interaction's name."""
+        return tuple(map("".join, zip(self.term, self.levels, strict=True))) or (self.name,)
+
+
+class Comparison(NamedTuple):
+    """Two submodels, by the design columns that each lacks."""
+
+    larger: frozenset[int]
+    smaller: frozenset[int]
+
+
+class Tests(NamedTuple):
+    frame: pd.DataFrame  # with df, statistic and p_value
+    table: AnovaTable
+    converged: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Parametric(Fitted):
+    layout: Layout
+    options: Options
+    estimates: Estimates
+
+    @property
+    @abstractmethod
+    def link(self) -> Link: ...
+
+    @property
+    @abstractmethod
+    def log_likelihood(self) -> float:
+        """NaN where the model has none."""
+
+    @abstractmethod
+    def statistics(self) -> dict[str, float]:
+        """Give the figures of the whole fit, under the names of `glance`."""
+
+    @abstractmethod
+    def refit(self, request: Request, options: Options | None = None) -> Self:
+        """Fit the same kind of model to another formula or other rows."""
+
+    @abstractmethod
+    def test_terms(self, type: AnovaType, comparisons: Sequence[Comparison]) -> Tests:
+        """Make one comparison for each term."""
+
+    @abstractmethod
+    def test_nested(self, models: Sequence[Self]) -> Tests:
+        """Test each model against the one before. They share their rows, and the last is this."""
+
+    @abstractmethod
+    def misfit(self, without: frozenset[int], like: Self) -> tuple[int, float]:
+        """Return a submodel's rank and, but for a constant, minus twice its log-likelihood.
+
+        A dispersion that the comparison holds fixed is taken from `like`.
+        """
+
+    def restriction_columns(self, test: Test) -> dict[str, Column]:
+        """Describe, in a printed table, a restricted model and then this one."""
+        df = self.df_residual
+        return {"Res.Df": [df + test.df, df], "Df": [np.nan, test.df]}
+
+    def response_sd(self) -> float | None:
+        """Give the unit of standardized coefficients, where the response is standardized too."""
+        return None
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """One for each design column, unless a kind says otherwise."""
+        parameters = [Parameter(INTERCEPT)] if self.layout.intercept else []
+        for own in self.layout.terms:
+            cells = (cell[::-1] for cell in itertools.product(*own.suffixes[::-1]))
+            parameters += [
+                Parameter(self.layout.names[at], own.term, next(cells)) for at in own.columns
+            ]
+        return tuple(parameters)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Those of the parameters."""
+        return self.layout.names
+
+    @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.estimates.values)))
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @property
+    def parameter_count(self) -> int:
+        """As AIC counts them."""
+        return self.rank
+
+    def criterion(self, penalty: float) -> float:
+        """Return AIC for a penalty of 2."""
+        return penalty * self.parameter_count - 2 * self.log_likelihood
+
+    def linear(self, frame: ModelFrame) -> Floats:
+        """Return the linear predictor, with the offset."""
+        eta = self.estimates.apply(design_of(self.layout, frame, self.options.threads))
+        if frame.offset is not None:
+            eta += frame.offset
+        eta[incomplete(frame)] = np.nan
+        return eta
+
+    def predict(self, frame: ModelFrame) -> Floats:
+        with np.errstate(all="ignore"):
+            return self.link.inverse(self.linear(frame))
+
+    def estimable(self, frame: ModelFrame) -> Bools:
+        if self.rank == len(self.names):
+            return super().estimable(frame)
+        design = design_of(self.layout, frame, self.options.threads)
+
+        def marks(rows: slice) -> Floats:
+            return self.estimates.estimable(design.block(rows).T).astype(float)
+
+        return (join_blocks(design.rows, design.width, design.threads, marks) > 0) | incomplete(
+            frame
+        )

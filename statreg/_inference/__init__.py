@@ -1,0 +1,1 @@
+"""Each question about a fitted model, answered once, from the contract alone."""

@@ -1,0 +1,1 @@
+"""Pictures of any model with coefficients. matplotlib loads on first use."""

@@ -1,0 +1,67 @@
+"""Predictions for new rows, and their intervals."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from statreg._contract import Combinations, Fitted, Parametric
+from statreg._design import ModelFrame, Unseen, design_of, is_dask, row_label
+from statreg._errors import Caution, counted, warn
+from statreg._lstsq import fold_blocks
+from statreg._stored import without_rows
+
+Scale = Literal["response", "link"]
+Fit = TypeVar("Fit", bound=Fitted)
+
+
+def new_rows(
+    fit: Fitted, data: Any, unseen: Unseen = "error", response: bool = False
+) -> ModelFrame:
+    """Evaluate new rows, and warn of those that the model can say little about."""
+    frame = fit.frame(data, unseen, response=response)
+    warn(frame.notes)
+    if count := int(np.count_nonzero(doubtful := ~fit.estimable(frame))):
+        message = (
+            f"The prediction cannot be estimated for {counted(count, 'row')}, first "
+            f"row {row_label(frame.index, doubtful)}: the training data has nothing like "
+            f"{'it' if count == 1 else 'them'}, such as that combination of levels. The "
+            "value given takes the NA coefficients as zero; do not rely on it."
+        )
+        warn([Caution("not_estimable", message)])
+    return frame
+
+
+def for_each_row(
+    answer: Callable[[Fit, ModelFrame], Any], fit: Fit, data: Any, unseen: Unseen = "error"
+) -> Any:
+    """Give a Series or frame with one row for each of `data`; lazily for a Dask frame."""
+    if not is_dask(data):
+        return answer(fit, new_rows(fit, data, unseen))
+    work = partial(for_each_row, answer, without_rows(fit), unseen=unseen)
+    return data.map_partitions(work, meta=work(data._meta))
+
+
+def predictions(fit: Parametric, frame: ModelFrame, scale: Scale = "response") -> pd.Series:
+    values = fit.linear(frame) if scale == "link" else fit.predict(frame)
+    return pd.Series(values, index=frame.index, name=fit.schema.response.label, copy=False)
+
+
+def intervals(fit: Parametric, frame: ModelFrame, level: float, noise: float = 0.0) -> pd.DataFrame:
+    """`noise` is the standard deviation of a new observation about its mean."""
+    design, eta = design_of(fit.layout, frame, fit.options.threads), fit.linear(frame)
+
+    def spreads(rows: slice) -> list[np.ndarray]:
+        found = fit.estimates.combine(design.block(rows).T)
+        widened = Combinations(found.estimates, np.hypot(found.errors, noise), found.df)
+        return [np.array([found.errors, widened.margins(level)])]
+
+    blocks = fold_blocks(design.rows, design.width, design.threads, spreads, list.__add__)
+    errors, margins = np.where(np.isnan(eta), np.nan, np.hstack(blocks))
+    low, high = fit.link.interval(eta, margins)
+    with np.errstate(all="ignore"):
+        means, errors = fit.link.inverse(eta), errors * np.abs(fit.link.slope(eta))
+    columns = {"fit": means, "lower": low, "upper": high, "std_error": errors}
+    return pd.DataFrame(columns, index=frame.index)

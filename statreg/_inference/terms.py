@@ -1,0 +1,76 @@
+"""Analysis of variance or of deviance, term by term.
+
+Each test compares two submodels. Both lack the terms that the type sets aside: in type I the later
+ones, in type II those that contain the tested term, and in type III none.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from statreg._contract import Comparison, Parametric, Tests
+from statreg._contract.parametric import AnovaType
+from statreg._document.result import TableResult
+from statreg._errors import check_choice, listing
+from statreg._inference.refit import contrasts_by_label
+from statreg._inference.remarks import error_remarks, flaw_remarks
+
+_MEANINGS = {
+    1: "Type I tests: each term is tested after those above it, so their order matters.",
+    2: "Each term is tested after all others, except those that contain it.",
+    3: "Each term is tested after all others, with factors coded to sum to zero.",
+}
+
+
+def anova(fit: Parametric, type: AnovaType) -> TableResult:
+    check_choice("type", type, (1, 2, 3))
+    tested = _sum_coded(fit) if type == 3 else fit
+    tests = tested.test_terms(type, list(_comparisons(tested, type)))
+    remarks = [_MEANINGS[type], *_remarks(tested, type, tests), *flaw_remarks(fit)]
+    return TableResult(tests.frame, tests.table.blocks(remarks))
+
+
+def _sum_coded(fit: Parametric) -> Parametric:
+    """Refit where a coding can change a test. Contrasts cut to fewer columns are left alone."""
+    formula = fit.schema.formula
+    crossed = {label for term in formula.terms if len(term) > 1 for label in term}
+    recoded = {
+        label: "sum"
+        for label, contrast in fit.layout.contrasts.items()
+        if (label in crossed or not formula.intercept)
+        and contrast.scheme not in ("sum", "helmert", "poly")
+        and (contrast.count or math.inf) >= len(fit.schema.predictors[label].levels) - 1
+    }
+    if not recoded:
+        return fit
+    return fit.refit(fit.request, replace(fit.options, contrasts=contrasts_by_label(fit) | recoded))
+
+
+def _comparisons(fit: Parametric, type: AnovaType) -> Iterator[Comparison]:
+    interactions = [term for term in fit.schema.formula.terms if len(term) > 1 and type == 2]
+    for own in fit.layout.terms:
+        if type == 1:
+            aside = frozenset(range(own.columns.stop, len(fit.layout.names)))
+        else:
+            aside = fit.layout.columns_of(t for t in interactions if set(own.term) < set(t))
+        yield Comparison(aside, aside.union(own.columns))
+
+
+def _remarks(fit: Parametric, type: AnovaType, tests: Tests) -> Iterator[str]:
+    rows = tests.frame.iloc[tests.frame.index.isin([term.label for term in fit.layout.terms])]
+    df = dict(zip(rows.index, rows["df"], strict=True))
+    if type != 1:
+        untestable = bool((rows["statistic"].isna() & (rows["df"] > 0)).any())
+        yield from error_remarks(fit, untestable)
+    elif not fit.estimates.errors.is_classical:
+        yield (
+            f"These tests are classical, and do not use the model's standard errors "
+            f"({fit.estimates.errors.name()}). Those of type=2 and type=3 do."
+        )
+    if short := [t.label for t in fit.layout.terms if df.get(t.label, 0) < len(t.columns)]:
+        yield (
+            f"Aliased coefficients leave {listing(short)} with fewer degrees of freedom than "
+            "columns. The tests cover only what the data can tell apart."
+        )
+    if not tests.converged:
+        yield "Without some terms the fit failed or did not converge. Do not rely on their tests."

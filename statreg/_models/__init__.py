@@ -1,0 +1,1 @@
+"""A folder for each kind of model, and the public classes that they share."""

@@ -1,0 +1,1 @@
+"""Generalized linear models, as R's glm()."""

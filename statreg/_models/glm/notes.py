@@ -1,0 +1,205 @@
+"""Notes on a generalized linear model: its outcome, convergence, separation and dispersion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import scipy
+
+from statreg._arrays import Floats, lesser
+from statreg._contract.links import EPSILON
+from statreg._errors import Caution, Note, listing
+from statreg._lstsq import fold_blocks
+from statreg._models.glm.irls import MOST_ITERATIONS, Iterations, linear_predictor
+from statreg._models.regression.families import Family
+from statreg._models.regression.observations import Observations
+
+if TYPE_CHECKING:
+    from statreg._models.glm.record import GlmFit
+
+_STILL_MOVING = 0.02  # on the link's scale, in the last step
+_OVERDISPERSED = 1.25
+
+
+@dataclass(frozen=True)
+class _Symptoms:
+    pearson: float
+    grouped_rows: int  # with more than one trial
+    fractional_rows: int  # whose count is not whole
+    certain_rows: int  # fitted at the very edge of the range
+    outward_step: float  # the most that the last step moved a row toward a response at the edge
+    other_step: float  # the most that it moved a row in any other way
+
+    def __add__(self, other: _Symptoms) -> _Symptoms:
+        return _Symptoms(
+            self.pearson + other.pearson,
+            self.grouped_rows + other.grouped_rows,
+            self.fractional_rows + other.fractional_rows,
+            self.certain_rows + other.certain_rows,
+            max(self.outward_step, other.outward_step),
+            max(self.other_step, other.other_step),
+        )
+
+    @property
+    def is_separated(self) -> bool:
+        """Whether the last step could repeat for ever, improving some rows and harming none."""
+        return self.outward_step > max(_STILL_MOVING, 200 * self.other_step)
+
+
+def glm_notes(fit: GlmFit) -> Iterator[Note]:
+    iterations = fit.iterations
+    yield from _outcome_notes(fit)
+    symptoms = None
+    if fit.family.outcome != "measurement":
+        symptoms = fit.parts.reduce(partial(_symptoms, fit.family, iterations), _Symptoms.__add__)
+        yield from _count_notes(fit, symptoms)
+    if symptoms is not None and (
+        symptoms.is_separated or (symptoms.certain_rows and fit.deviance < 1e-6)
+    ):
+        yield _separation(fit, iterations)
+    elif not iterations.converged:
+        yield Caution(
+            "not_converged",
+            f"The fit did not converge in {MOST_ITERATIONS} iterations; "
+            f"{listing(_moving(fit, iterations), 5)} still changed most. Do not rely on it: "
+            "simplify the model, or try another link.",
+        )
+    elif iterations.at_boundary:
+        yield Caution(
+            "at_boundary",
+            f"The {fit.family.link.name} link led to impossible means on the way, so the fit may "
+            "have stopped at the edge of their range. Try the family's default link, or the log.",
+        )
+    elif iterations.passed_r:
+        yield Note(
+            "small_deviance",
+            f"In the units of {fit.schema.response.label}, the deviance is so small that R's glm() "
+            "stops too early; here the fit went on until it settled. Rescale it to get these "
+            "figures in R.",
+        )
+    elif symptoms is not None and symptoms.certain_rows:
+        yield Note(
+            "extreme_fitted_values",
+            "The fitted mean is numerically at the edge of its range in "
+            f"{symptoms.certain_rows:,} of the rows. Check them for extreme predictor values.",
+        )
+
+
+def _outcome_notes(fit: GlmFit) -> Iterator[Note]:
+    response = fit.schema.response
+    if fit.family.outcome != "event":
+        return
+    lead = f"The model is for the probability that {response.label} is"
+    if response.kind == "logical":
+        yield Note("outcome", f"{lead} TRUE.")
+    elif len(response.levels) == 2:
+        yield Note("outcome", f"{lead} {response.levels[1]!r} rather than {response.levels[0]!r}.")
+    elif response.levels:
+        yield Caution(
+            "outcomes_merged",
+            f"{lead} anything but {response.levels[0]!r}, as in R: "
+            f"{listing(map(repr, response.levels[1:]))} count as one outcome. To choose another, "
+            f'write a condition such as {response.label} == "{response.levels[1]}".',
+        )
+
+
+def _count_notes(fit: GlmFit, symptoms: _Symptoms) -> Iterator[Note]:
+    name, label, df = fit.family.name, fit.schema.response.label, fit.df_residual
+    if fit.family.has_dispersion:
+        return
+    is_event = fit.family.outcome == "event"
+    if symptoms.fractional_rows:
+        remedy = "Give the number of trials as weights, or use" if is_event else "Use"
+        yield Caution(
+            "not_counts",
+            f"{label} does not give whole counts in {symptoms.fractional_rows:,} of the rows, "
+            f'so the {name} errors and AIC do not apply. {remedy} family="quasi{name}".',
+        )
+    can_tell = (
+        df > 0 and (not is_event or symptoms.grouped_rows) and fit.estimates.errors.is_classical
+    )
+    ratio = symptoms.pearson / max(1, df)
+    if can_tell and ratio > _OVERDISPERSED and scipy.special.chdtrc(df, symptoms.pearson) < 0.01:
+        yield Caution(
+            "overdispersion",
+            f"{label} varies {ratio:.3g} times as much as the {name} family allows, so the "
+            f'standard errors are too small. Use family="quasi{name}" or vcov="HC0".',
+        )
+
+
+def _symptoms(family: Family, iterations: Iterations, part: Observations) -> _Symptoms:
+    is_binomial = family.outcome == "event"
+    all_eta = linear_predictor(family, iterations.solution, part)
+    all_steps = all_eta - linear_predictor(family, iterations.previous, part)
+
+    def symptoms(rows: slice) -> _Symptoms:
+        weights = np.ones(rows.stop - rows.start) if part.weights is None else part.weights[rows]
+        y, mu = part.response[rows], family.link.inverse(all_eta[rows])
+        step, is_counted = all_steps[rows] * (weights > 0), weights > 0
+        outward = step * (is_binomial * (y == 1) - 1.0 * (y == 0))
+        trials = weights if part.trials is None else part.trials[rows]
+        counts = y * trials if is_binomial else y
+        certain = (mu < 10 * EPSILON) | (is_binomial & (mu > 1 - 10 * EPSILON))
+        return _Symptoms(
+            float(weights @ ((y - mu) ** 2 / family.variance(mu))),
+            int(np.count_nonzero((y > 0) & (y < 1) & is_counted)),
+            int(np.count_nonzero((np.abs(counts - np.rint(counts)) > 1e-3) & is_counted)),
+            int(np.count_nonzero(certain & is_counted)),
+            float(outward.max(initial=0)),
+            float((np.abs(step) * (outward <= 0)).max(initial=0)),
+        )
+
+    design = part.design
+    return fold_blocks(
+        design.rows, 1, design.threads, symptoms, _Symptoms.__add__, least_rows=32_768
+    )
+
+
+def _separation(fit: GlmFit, iterations: Iterations) -> Note:
+    label = fit.schema.response.label
+    lows = fit.parts.reduce(partial(_extremes, fit.family.outcome == "event"), lesser)
+    low_without, high_without, low_with, high_with = lows * np.array([[1], [-1], [1], [-1]])
+    if np.isinf(low_without).all() or np.isinf(low_with).all():
+        return Caution(
+            "constant_response",
+            f"The response {label} is the same in every row, so there is nothing to explain. "
+            "Check the column and the subset.",
+        )
+    varies = np.minimum(low_without, low_with) < np.maximum(high_without, high_with)
+    splits = varies & ((high_without <= low_with) | (high_with <= low_without))
+    culprits = np.array(fit.layout.names)[splits].tolist() or _moving(fit, iterations)
+    verb = "predicts" if len(culprits) == 1 else f"{'each' if splits.any() else 'together'} predict"
+    return Caution(
+        "separation",
+        f"{listing(culprits, 5)} {verb} {label} perfectly in some or all rows (separation), so "
+        "some estimates are infinite and their standard errors and p-values mean nothing. Leave "
+        "out a term, merge levels, or add rows.",
+    )
+
+
+def _extremes(is_binomial: bool, part: Observations) -> Floats:
+    """Return each column's minimum and negated maximum, among failures and among successes."""
+
+    def extremes(rows: slice) -> Floats:
+        block, y = part.design.block(rows), part.response[rows]
+        is_counted = part.weights is None or part.weights[rows] > 0
+        fails = (y < 1 if is_binomial else y >= 0) & is_counted
+        sides = (block[:, fails], block[:, (y > 0) & is_counted])
+        return np.array([(s * side).min(axis=1, initial=np.inf) for side in sides for s in (1, -1)])
+
+    design = part.design
+    return fold_blocks(design.rows, design.width, design.threads, extremes, lesser)
+
+
+def _moving(fit: GlmFit, iterations: Iterations) -> list[str]:
+    """Name the terms whose coefficients moved the linear predictor most in the last step."""
+    before = 0.0 if iterations.previous is None else np.nan_to_num(iterations.previous.coef)
+    with np.errstate(all="ignore"):
+        change = np.nan_to_num(np.abs(fit.solution.coef - before) * fit.solution.spreads)
+    sizes = {term.label: change[term.columns].max() for term in fit.layout.terms}
+    moving = [label for label, size in sizes.items() if size >= 0.1 * max(sizes.values())]
+    return moving or ["the intercept"]

@@ -1,0 +1,157 @@
+"""A generalized linear model, and how it is fitted."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from statreg._arrays import norm
+from statreg._contract import Comparison, Errors, Facts, Options, Test, Tests
+from statreg._contract.parametric import AnovaType
+from statreg._design import Request, learn
+from statreg._document.rounding import significant
+from statreg._errors import Note, counted, listing
+from statreg._models.glm import anova, likelihood
+from statreg._models.glm.irls import Iterations, iterate
+from statreg._models.glm.notes import glm_notes
+from statreg._models.regression.covariance import Covariance
+from statreg._models.regression.families import Family
+from statreg._models.regression.fitted_rows import FittedRows
+from statreg._models.regression.notes import fit_notes
+from statreg._models.regression.observations import Observations, prepare
+from statreg._models.regression.record import Regression, ResidualStyle, RowsOf
+from statreg._models.regression.sandwich import robust_covariance
+from statreg._parts import Parts
+from statreg._stored import kept, primed
+
+_TITLES = {
+    ("binomial", "logit"): "Logistic regression",
+    ("binomial", "probit"): "Probit regression",
+    ("poisson", "log"): "Poisson regression",
+    ("quasipoisson", "log"): "Quasi-Poisson regression",
+}
+_RATIOS = {
+    ("event", "logit"): "odds ratio",
+    ("event", "log"): "risk ratio",
+    ("count", "log"): "rate ratio",
+    ("measurement", "log"): "mean ratio",
+}
+
+
+def fit_glm(request: Request, options: Options, family: Family) -> GlmFit:
+    """Refits call this too, so it raises no warnings."""
+    training = learn(request)
+    layout, parts, nobs = prepare(training, family, options)
+    iterations = iterate(parts, family, nobs, options.tol, progress=request.progress)
+    df, scale = math.inf, 1.0
+    if family.has_dispersion:
+        df = nobs - iterations.solution.rank
+        length = parts.map(iterations.rows_of(family)).reduce(_working_norm, math.hypot)
+        scale = length / math.sqrt(df) if df else math.nan
+    classical = Covariance(Errors(), df, iterations.solution, scale, None)
+    fit = GlmFit(training, nobs, layout, options, classical, family, scale, iterations)
+    if not options.errors.is_classical:
+        fit = replace(fit, estimates=robust_covariance(primed(fit, parts=parts), math.inf))
+    return primed(fit, parts=parts)
+
+
+def _working_norm(fitted: FittedRows) -> float:
+    assert fitted.working_weights is not None
+    return float(norm(fitted.working_residuals * np.sqrt(fitted.working_weights)))
+
+
+@dataclass(frozen=True, eq=False)
+class GlmFit(Regression):
+    iterations: Iterations
+
+    anova_title = "Analysis of deviance"
+    rounding = 1e-11
+    remedies: ClassVar[dict[str, str]] = {
+        "unequal_variance": "another family",
+        "curvature": "a log, poly(x, 2), an interaction or another link",
+    }
+
+    @property
+    def facts(self) -> Facts:
+        family, link = self.family, self.link.name
+        parts = [f"the {'quasi-' if family.quasi else ''}{family.title} family", f"the {link} link"]
+        if self.request.weights is not None:
+            parts.append("prior weights")
+        return Facts(
+            _TITLES.get((family.name, link), "Generalized linear model"),
+            f"{family.name}, {link}",
+            f"{'quasi-' if family.quasi else 'maximum '}likelihood, with {listing(parts)}",
+            family.outcome,
+            _RATIOS.get((family.outcome, link), ""),
+        )
+
+    @property
+    def deviance(self) -> float:
+        return self.iterations.deviance
+
+    @kept
+    def null_deviance(self) -> float:
+        return likelihood.null_deviance(self)
+
+    @kept
+    def log_likelihood(self) -> float:
+        return likelihood.log_likelihood(self)
+
+    @property
+    def rows_of(self) -> RowsOf:
+        return self.iterations.rows_of(self.family)
+
+    @property
+    def residual_style(self) -> ResidualStyle:
+        return ResidualStyle(
+            "Linear predictor", "Pearson residuals", "Std. Pearson residuals", True
+        )
+
+    def findings(self) -> Iterator[Note]:
+        yield from fit_notes(self)
+        yield from glm_notes(self)
+
+    def statistics(self) -> dict[str, float]:
+        return self.statistics_with(null_deviance=self.null_deviance, dispersion=self.scale**2)
+
+    def overall_test(self) -> Test:
+        """With classical errors, go by the drop in deviance."""
+        if not self.estimates.errors.is_classical:
+            return super().overall_test()
+        with np.errstate(all="ignore"):
+            drop = np.float64(max(0.0, self.null_deviance - self.deviance)) / self.scale**2
+        return Test.of(float(drop), self.model_df, self.estimates.df)
+
+    def refit(self, request: Request, options: Options | None = None) -> GlmFit:
+        return fit_glm(request, options or self.options, self.family)
+
+    def solve_again(self, parts: Parts[Observations], rows: int) -> tuple[RowsOf, bool]:
+        iterations = iterate(parts, self.family, rows, self.options.tol)
+        return iterations.rows_of(self.family), iterations.converged
+
+    def test_terms(self, type: AnovaType, comparisons: Sequence[Comparison]) -> Tests:
+        return anova.test_terms(self, type, comparisons)
+
+    def test_nested(self, models: Sequence[GlmFit]) -> Tests:
+        return anova.test_nested(models)
+
+    def misfit(self, without: frozenset[int], like: GlmFit) -> tuple[int, float]:
+        """As in R, a dispersion other than the Gaussian one is held fixed."""
+        rank, deviance, _ = likelihood.submodel(self, without)
+        length = math.sqrt(max(0.0, deviance))
+        if not self.family.is_normal:
+            return rank, (length / like.scale) ** 2
+        return rank, 2 * self.nobs * math.log(length) if length else -math.inf
+
+    def fit_sentences(self) -> Iterator[str]:
+        yield (
+            f"The deviance is {significant(self.deviance, 4)} on "
+            f"{counted(self.df_residual, 'degree')} of freedom, against "
+            f"{significant(self.null_deviance, 4)} without predictors."
+        )
+        if self.family.has_dispersion:
+            yield f"The dispersion is estimated as {significant(self.scale**2)}."

@@ -1,0 +1,1 @@
+"""Least squares, as R's lm()."""

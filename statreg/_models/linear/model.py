@@ -1,0 +1,96 @@
+"""The public class of a linear model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from statreg._arrays import Floats
+from statreg._design import r_numbers
+from statreg._document.blocks import Block
+from statreg._inference import prediction
+from statreg._models.linear import summary
+from statreg._models.linear.record import LinearFit
+from statreg._models.regression.model import RegressionModel
+from statreg._models.summary import call_text
+
+if TYPE_CHECKING:
+    from statreg._models.crosscheck import Opinion
+
+_R_TOL = 1e-7
+
+
+class LinearModel(RegressionModel):
+    """A least-squares fit, made by `fit`. It never changes.
+
+    Examples
+    --------
+    >>> import statreg as sr
+    >>> model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
+    >>> round(model.r_squared, 4)
+    0.7528
+    """
+
+    _fit: LinearFit
+    _usual_residuals = "response"
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error."""
+        return self._fit.scale
+
+    @property
+    def r_squared(self) -> float:
+        """The share of variation explained. As in R, it is uncentred without an intercept."""
+        return self._fit.r_squared
+
+    @property
+    def adj_r_squared(self) -> float:
+        """R² adjusted for the number of coefficients."""
+        return self._fit.adj_r_squared
+
+    def predict(self, data: Any) -> pd.Series:
+        """Predict each row of `data`, as NaN where a predictor is missing.
+
+        For a Dask frame, the result is a lazy Dask Series.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).predict({"wt": [3.0, None]}).round(2)
+        0    21.25
+        1      NaN
+        Name: mpg, dtype: float64
+        """
+        return prediction.for_each_row(prediction.predictions, self._fit, data)
+
+    def to_statsmodels(self) -> Any:
+        from statreg._models.linear.crosscheck import to_statsmodels
+
+        return to_statsmodels(self._fit)
+
+    def to_r(self) -> str:
+        from statreg._models.regression.r_script import to_r
+
+        solution, tol = self._fit.solution, self._fit.options.tol
+        if solution.rescued.any():  # go low enough for R to keep what it would take for a constant
+            left = abs(solution.triangle.diagonal()) / solution.norms[solution.kept]
+            tol = float(f"{left.min() / 10:.0e}")
+        return to_r(self._fit, "lm", {} if tol == _R_TOL else {"tol": r_numbers([tol])})
+
+    def _call(self) -> str:
+        return call_text(self._fit, "lm")
+
+    def _profile_limits(self, level: float) -> Floats:
+        """The profile of least squares is exactly Wald's parabola."""
+        return self._fit.classical.coefficients().limits(level)
+
+    def _summary_blocks(self) -> Iterable[Block]:
+        return summary.summary_blocks(self._fit)
+
+    def _second_opinion(self) -> Opinion:
+        from statreg._models.linear.crosscheck import second_opinion
+
+        return second_opinion(self._fit)

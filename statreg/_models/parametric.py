@@ -1,0 +1,513 @@
+"""The public methods of every model that has coefficients."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import pandas as pd
+
+from statreg._arrays import Floats
+from statreg._contract import Errors, Parametric
+from statreg._contract.options import Vcov
+from statreg._design import design_of
+from statreg._document.blocks import Block
+from statreg._document.result import TableResult
+from statreg._errors import Caution, check_choice, warn
+from statreg._inference import prediction
+from statreg._inference.tidy import term_index, tidy
+from statreg._models.model import Model
+from statreg._models.summary import Summary, brief
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from statreg._models.crosscheck import Crosscheck, Opinion
+
+
+class ParametricModel(Model, ABC):
+    _fit: Parametric
+
+    @abstractmethod
+    def _call(self) -> str:
+        """Spell the call as R prints it."""
+
+    @abstractmethod
+    def _summary_blocks(self) -> Iterable[Block]:
+        """Give R's summary, up to the notes."""
+
+    @abstractmethod
+    def _second_opinion(self) -> Opinion: ...
+
+    def _profile_limits(self, level: float) -> Floats | None:
+        """Give the limits from the profile likelihood; None where they are Wald's."""
+        return None
+
+    def __repr__(self) -> str:
+        return brief(self._fit, self._call())
+
+    @property
+    def coef(self) -> pd.Series:
+        """The coefficients by name. An aliased one is NaN."""
+        return pd.Series(
+            self._fit.estimates.values, term_index(self._fit), name="estimate", copy=True
+        )
+
+    @property
+    def fitted(self) -> pd.Series:
+        """The fitted means of the rows used, by the data's index."""
+        frame = self._fit.training.frames.whole("Listing the fitted values")
+        return pd.Series(self._fit.predict(frame), frame.row_labels(), name="fitted")
+
+    @property
+    def df_residual(self) -> int:
+        """The residual degrees of freedom."""
+        return self._fit.df_residual
+
+    @property
+    def log_likelihood(self) -> float:
+        """The log-likelihood. A quasi family has none, and gives NaN."""
+        return self._fit.log_likelihood
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion. As in R, an estimated variance counts as a parameter."""
+        return self._fit.criterion(2)
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's Bayesian criterion."""
+        return self._fit.criterion(math.log(self.nobs))
+
+    def summary(self) -> Summary:
+        """Return R's summary, followed by the notes.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> print(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).summary())
+        Call:
+        lm(formula = mpg ~ wt)
+        ...
+                    Estimate Std. Error t value Pr(>|t|)
+        (Intercept)  37.2851     1.8776  19.858  < 2e-16 ***
+        wt           -5.3445     0.5591  -9.559 1.29e-10 ***
+        ...
+        """
+        return Summary(self._fit, self._summary_blocks())
+
+    def tidy(
+        self, level: float = 0.95, *, exponentiate: bool = False, standardize: bool = False
+    ) -> pd.DataFrame:
+        """Return the coefficient table, with Wald intervals.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level.
+        exponentiate : bool
+            Give estimates and intervals as odds or rate ratios. Errors stay on the link's scale.
+        standardize : bool
+            Give each coefficient per standard deviation of its design column, dummies included;
+            for least squares, in standard deviations of the response.
+
+        Returns
+        -------
+        DataFrame
+            By term: estimate, std_error, statistic, p_value, conf_low, conf_high.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).tidy().round(2)
+                     estimate  std_error  statistic  p_value  conf_low  conf_high
+        term
+        (Intercept)     37.29       1.88      19.86      0.0     33.45      41.12
+        wt              -5.34       0.56      -9.56      0.0     -6.49      -4.20
+        """
+        return tidy(self._fit, level, exponentiate, standardize)
+
+    def glance(self) -> pd.Series:
+        """Return the figures of the whole fit, and the statistic and p-value of the overall test.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).glance()[["r_squared", "aic"]].round(2)
+        r_squared      0.75
+        aic          166.03
+        dtype: float64
+        """
+        return pd.Series(self._fit.statistics(), dtype=float)
+
+    def vcov(self) -> pd.DataFrame:
+        """Return the covariance of the coefficients, of the kind chosen for this model.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> float(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).vcov().loc["wt", "wt"].round(4))
+        0.3126
+        """
+        names = term_index(self._fit)
+        return pd.DataFrame(self._fit.estimates.covariance(), names, names.rename(None))
+
+    def model_matrix(self) -> pd.DataFrame:
+        """Return the design matrix of the rows used.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ factor(am)", sr.datasets.load("mtcars")).model_matrix().head(1)
+                   (Intercept)  factor(am)1
+        Mazda RX4          1.0          1.0
+        """
+        frame, layout = self._fit.training.frames.whole("The model matrix"), self._fit.layout
+        columns = design_of(layout, frame, 1).block(slice(None)).T
+        return pd.DataFrame(columns, frame.row_labels(), list(layout.names), copy=False)
+
+    def confint(
+        self, level: float = 0.95, *, method: Literal["wald", "profile"] | None = None
+    ) -> pd.DataFrame:
+        """Return confidence intervals for the coefficients.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level.
+        method : {"wald", "profile"}, optional
+            As in R, the default is "profile" for a GLM with classical errors, otherwise "wald".
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).confint(level=0.9).round(2)
+                     conf_low  conf_high
+        term
+        (Intercept)     34.10      40.47
+        wt              -6.29      -4.40
+        """
+        check_choice("method", method, ("wald", "profile", None))
+        table, errors = (
+            tidy(self._fit, level)[["conf_low", "conf_high"]],
+            self._fit.estimates.errors,
+        )
+        if method == "profile" and not errors.is_classical:
+            message = (
+                "Profile intervals are classical, and do not use the model's standard errors "
+                f'({errors.name()}). Those of method="wald" do.'
+            )
+            warn([Caution("classical_intervals", message)])
+        elif method == "wald" or not errors.is_classical:
+            return table
+        limits = self._profile_limits(level)
+        return table if limits is None else pd.DataFrame(limits, table.index, table.columns)
+
+    def anova(self, type: Literal[1, 2, 3] = 1) -> TableResult:
+        """Test each term, by analysis of variance or, for a GLM, of deviance.
+
+        Parameters
+        ----------
+        type : {1, 2, 3}
+            Test a term after those before it, as R's anova() does; after all that do not contain
+            it; or after all others, with factors coded to sum to zero. Types 2 and 3 follow the
+            model's standard errors, and type 1 is always classical.
+
+        Returns
+        -------
+        result
+            By term, then Residuals: df, sum_sq (for a GLM, deviance), statistic, p_value.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt + factor(cyl)", sr.datasets.load("mtcars")).anova(type=2)
+        Anova Table (Type II tests)
+        <BLANKLINE>
+        Response: mpg
+                     Sum Sq Df F value   Pr(>F)
+        wt          118.204  1 18.0801 0.000213 ***
+        factor(cyl)  95.263  2  7.2856 0.002835 **
+        Residuals   183.059 28
+        ...
+        """
+        from statreg._inference import terms
+
+        return terms.anova(self._fit, type)
+
+    def test(self, hypotheses: str | Sequence[str]) -> TableResult:
+        """Test linear hypotheses jointly, as car's linearHypothesis() does.
+
+        Parameters
+        ----------
+        hypotheses : str or list of str
+            Equations in the coefficients' names, such as "hp = disp" or "2*wt + disp = -7".
+
+        Returns
+        -------
+        result
+            One row: df, statistic, p_value. The statistic is F where the summary has t values,
+            and chi-squared where it has z values.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt + hp + disp", sr.datasets.load("mtcars"))
+        >>> model.test(["hp = disp"]).to_frame().round(3)
+                       df  statistic  p_value
+        hypothesis
+        hp - disp = 0   1      2.411    0.132
+        """
+        from statreg._inference import hypotheses as linear_hypotheses
+
+        return linear_hypotheses.test(self._fit, hypotheses)
+
+    def means(
+        self,
+        factor: str | Sequence[str],
+        *,
+        by: str | Sequence[str] | None = None,
+        level: float = 0.95,
+        scale: prediction.Scale = "link",
+    ) -> TableResult:
+        """Estimate the mean at each level of a factor, as emmeans does.
+
+        Other factors are averaged with equal weights, and numbers stand at their means.
+
+        Parameters
+        ----------
+        factor : str or list of str
+            A factor of the model, or several for all their combinations.
+        by : str or list of str, optional
+            Factors for each of whose levels the means are given separately.
+        level : float
+            The confidence level.
+        scale : {"link", "response"}
+            "response" undoes a GLM's link, or else a logarithm or square root around the response.
+            The tests stay on the link's scale.
+
+        Returns
+        -------
+        result
+            By the levels of `by` and `factor`, the columns of `tidy`. They are NaN for a mean
+            that the data cannot estimate.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt + factor(cyl)", sr.datasets.load("mtcars")).means("cyl")
+         cyl emmean    SE df lower.CL upper.CL
+           4   23.7 1.040 28     21.5     25.8
+           6   19.4 0.969 28     17.4     21.4
+           8   17.6 0.903 28     15.8     19.5
+        <BLANKLINE>
+        Confidence level used: 0.95
+        <BLANKLINE>
+        Held at the mean: wt = 3.217.
+        """
+        from statreg._inference import means
+
+        return means.means(self._fit, factor, by, level, scale)
+
+    def pairwise(
+        self,
+        factor: str | Sequence[str],
+        *,
+        by: str | Sequence[str] | None = None,
+        adjust: Literal["tukey", "holm", "bonferroni", "none"] = "tukey",
+        level: float = 0.95,
+        scale: prediction.Scale = "link",
+    ) -> TableResult:
+        """Compare each pair of the means that `means` gives.
+
+        Parameters
+        ----------
+        factor, by, level
+            As in `means`. Each level of `by` has its own family of comparisons.
+        adjust : {"tukey", "holm", "bonferroni", "none"}
+            How p-values and intervals allow for the number of comparisons. With "holm", the
+            intervals are Bonferroni's.
+        scale : {"link", "response"}
+            "response" gives odds ratios for a logit, and ratios for a log link or a log response.
+
+        Returns
+        -------
+        result
+            By the levels of `by` and the contrast, the columns of `tidy`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ factor(cyl)", sr.datasets.load("mtcars")).pairwise("cyl")
+         contrast    estimate   SE df t.ratio p.value
+         cyl4 - cyl6     6.92 1.56 29   4.441  0.0003
+         cyl4 - cyl8    11.56 1.30 29   8.905 <0.0001
+         cyl6 - cyl8     4.64 1.49 29   3.112  0.0112
+        <BLANKLINE>
+        P value adjustment: tukey method for comparing a family of 3 estimates
+        """
+        from statreg._inference import means
+
+        return means.pairwise(self._fit, factor, by, adjust, level, scale)
+
+    def with_vcov(
+        self, vcov: Vcov | None = None, *, cluster: Any = None, lags: int | None = None
+    ) -> Self:
+        """Return the model with another kind of standard error, chosen as in `fit`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
+        >>> float(model.with_vcov("HC3").tidy().std_error["wt"].round(4))
+        0.7381
+        """
+        options = replace(self._fit.options, errors=Errors.of(vcov, cluster is not None, lags))
+        return self._successor(self._fit.refit(self._fit.request.with_clusters(cluster), options))
+
+    def update(self, formula: str) -> Self:
+        """Refit with another formula, in which each `.` stands for that side of the present one.
+
+        The data and all options stay. As in R, the rows are those that the new formula can use.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars")).update(". ~ . - hp + qsec").formula
+        'mpg ~ wt + qsec'
+        """
+        from statreg._inference import refit
+
+        return self._successor(refit.update(self._fit, formula))
+
+    def step(
+        self,
+        *,
+        direction: Literal["both", "backward", "forward"] | None = None,
+        scope: str | Mapping[str, str] | None = None,
+        k: float = 2,
+    ) -> Self:
+        """Add and drop terms, one at a time, while AIC falls, as R's step() does.
+
+        A term stays while an interaction contains it, and all models use the same rows.
+
+        Parameters
+        ----------
+        direction : {"both", "backward", "forward"}, optional
+            By default "both" with a scope, and otherwise "backward".
+        scope : str or dict, optional
+            The largest model, such as "~ .^2"; or {"lower": "~ a", "upper": "~ a * b + c"}, where
+            the terms of "lower" always stay. A `.` stands for the present terms.
+        k : float
+            The penalty for each coefficient: 2 for AIC, or the log of `nobs` for BIC.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ .", sr.datasets.load("mtcars")).step().formula
+        'mpg ~ wt + qsec + am'
+        """
+        from statreg._inference import stepwise
+
+        return self._successor(stepwise.step(self._fit, direction, scope, k))
+
+    def plot_fit(
+        self,
+        x: str,
+        by: str | None = None,
+        *,
+        data: Any = None,
+        level: float = 0.95,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Draw the response against one predictor, with the fitted mean and its confidence band.
+
+        The other predictors stay at their training mean or commonest level, as the picture says.
+
+        Parameters
+        ----------
+        x : str
+            A column that the model uses, such as "hp" for the term log(hp).
+        by : str, optional
+            A column that colours the points. If the model uses it, each group gets its own line.
+        data : frame, optional
+            Rows to draw in place of the training rows, such as held-out ones.
+        level : float
+            The confidence level.
+        ax : matplotlib Axes, optional
+            Where to draw; by default a new figure.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt + hp + factor(am)", sr.datasets.load("mtcars"))
+        >>> model.plot_fit("wt", by="am").axes[0].get_title()
+        'Fitted mean with 95% confidence interval, at hp = 146.7'
+        """
+        from statreg._inference.plots.fitted_line import plot_fit
+
+        return plot_fit(self._fit, x, by, data, level, ax)
+
+    def plot_coef(
+        self,
+        level: float = 0.95,
+        *,
+        exponentiate: bool = False,
+        standardize: bool = False,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Draw the estimates and intervals of `tidy`, without the intercept.
+
+        Parameters
+        ----------
+        level, exponentiate, standardize
+            As in `tidy`.
+        ax : matplotlib Axes, optional
+            Where to draw; by default a new figure.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.glm("am ~ wt", sr.datasets.load("mtcars"), family="binomial")
+        >>> model.plot_coef(exponentiate=True).axes[0].get_xlabel()
+        'Odds ratio, with 95% interval'
+        """
+        from statreg._inference.plots.coefficients import plot_coef
+
+        return plot_coef(self._fit, level, exponentiate, standardize, ax)
+
+    def crosscheck(self) -> Crosscheck:
+        """Refit the model in statsmodels, and compare the two figure by figure.
+
+        Returns
+        -------
+        result
+            By figure and term: statreg, statsmodels, difference, agrees. Its `agrees` is false
+            only for a difference that neither rounding nor a convention explains.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars"), vcov="HC3").crosscheck().agrees
+        True
+        """
+        from statreg._models.crosscheck import crosscheck
+
+        return crosscheck(self._fit, self._second_opinion())
+
+    @abstractmethod
+    def to_r(self) -> str:
+        """Return R code that repeats the fit, level order included, on a data frame named data.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> print(sr.fit("mpg ~ wt", sr.datasets.load("mtcars"), weights="carb").to_r())
+        # Expects the same data, under the same column names, in a data frame named data.
+        model <- lm(mpg ~ wt, data = data, weights = carb)
+        summary(model)
+        """

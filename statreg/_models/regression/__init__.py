@@ -1,0 +1,1 @@
+"""What linear and generalized linear models share: both end in a least-squares solution."""

@@ -1,0 +1,166 @@
+"""R's four diagnostic panels."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from statreg._arrays import Floats
+from statreg._document import marks
+from statreg._document.figures import COLOURS, finish, new_figure
+from statreg._errors import DataError, counted
+from statreg._models.regression.diagnostics.influence import Influence
+from statreg._models.regression.record import Regression, ResidualStyle
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_COOK_LEVELS = (0.5, 1.0)
+_GUIDE: dict[str, Any] = {"color": "0.5", "linewidth": 0.8, "linestyle": ":"}
+_QUANTILES_DRAWN = 600
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The rows that have a standardized residual."""
+
+    style: ResidualStyle
+    index: pd.Index
+    eta: Floats
+    residuals: Floats  # Pearson's
+    standard_pearson: Floats
+    standard_deviance: Floats
+    hat: Floats
+    cooks_distance: Floats
+
+
+def plot_residuals(fit: Regression) -> Figure:
+    rows = _rows_of(fit)
+    figure = new_figure(8.0, 6.6)
+    panels = [figure.add_subplot(2, 2, position) for position in range(1, 5)]
+    for ax, draw in zip(panels, (_residuals, _quantiles, _spread, _leverage), strict=True):
+        ax.margins(0.05, 0.09)
+        ax.locator_params(nbins=6)
+        ax.ticklabel_format(scilimits=(-3, 6))
+        draw(ax, fit, rows)
+    figure.suptitle(marks.shortened(fit.schema.formula.text, 90), fontsize=10)
+    remarks = []
+    if len(rows.index) > marks.MOST_POINTS:
+        remarks.append(f"{counted(len(rows.index), 'row')}; darker cells hold more.")
+    if lone := fit.nobs - len(rows.index):
+        remarks.append(f"Not shown: {counted(lone, 'row')} with a leverage of 1.")
+    if remarks:
+        figure.supxlabel(" ".join(remarks), fontsize=8.5, color="0.35")
+    for ax in panels:
+        finish(ax)
+    return figure
+
+
+def _rows_of(fit: Regression) -> _Rows:
+    fitted = fit.fitted_rows("Plotting the residuals")
+    rows = Influence(fit.scale, fitted)
+    shown = np.isfinite(rows.rstandard)
+    if fit.fits_exactly or not shown.any():
+        raise DataError(
+            "The model fits every row exactly, so there are no residuals to plot. Leave out terms, "
+            "or add rows."
+        )
+    columns = (
+        fitted.eta[fitted.part.counted],
+        rows.pearson * fit.scale,
+        rows.pearson / np.sqrt(rows.room),
+        rows.rstandard,
+        rows.hat,
+        np.nan_to_num(rows.cooks_distance),
+    )
+    return _Rows(fit.residual_style, rows.index[shown], *(column[shown] for column in columns))
+
+
+def _residuals(ax: Axes, fit: Regression, rows: _Rows) -> None:
+    _name(ax, "Residuals vs Fitted", rows.style.fitted, rows.style.residuals)
+    _cloud_and_trend(ax, rows, rows.eta, rows.residuals)
+    ax.axhline(0, **_GUIDE)
+    marks.label_extremes(ax, rows.eta, rows.residuals, np.abs(rows.residuals), rows.index)
+
+
+def _quantiles(ax: Axes, fit: Regression, rows: _Rows) -> None:
+    """As in R, a GLM's absolute residuals are set against the half-normal distribution."""
+    values = np.abs(rows.standard_deviance) if rows.style.folded else rows.standard_deviance
+    order, count = np.argsort(values), len(values)
+    trim = 3 / 8 if count <= 10 else 1 / 2
+
+    def quantile(shares: Floats) -> Floats:
+        return np.asarray(special.ndtri((1 + shares) / 2 if rows.style.folded else shares))
+
+    values = values[order]
+    expected = quantile((np.arange(1, count + 1) - trim) / (count + 1 - 2 * trim))
+    drawn = np.arange(count)
+    if count > marks.MOST_POINTS:  # points that would cover each other are left out
+        steps = (np.linspace(a[0], a[-1], _QUANTILES_DRAWN) for a in (expected, values))
+        places = map(np.searchsorted, (expected, values), steps)
+        drawn = np.unique(np.concatenate(list(places)).clip(0, count - 1))
+    style = marks.point_style(len(drawn))
+    ax.scatter(expected[drawn], values[drawn], color=COLOURS[0], **style)
+    quarters = np.array([0.25, 0.75])
+    across, up = quantile(quarters), np.quantile(values, quarters)
+    ax.axline((across[0], up[0]), (across[1], up[1]), **_GUIDE)
+    name = "|Std. deviance residuals|" if rows.style.folded else "Standardized residuals"
+    _name(
+        ax, "Q-Q Residuals", f"{'Half-normal' if rows.style.folded else 'Normal'} quantiles", name
+    )
+    marks.label_extremes(ax, expected, values, np.abs(values), rows.index[order])
+
+
+def _spread(ax: Axes, fit: Regression, rows: _Rows) -> None:
+    roots = np.sqrt(np.abs(rows.standard_pearson))
+    _name(ax, "Scale-Location", rows.style.fitted, f"√|{rows.style.standardized}|")
+    _cloud_and_trend(ax, rows, rows.eta, roots)
+    ax.set_ylim(bottom=0)
+    marks.label_extremes(ax, rows.eta, roots, roots, rows.index)
+
+
+def _leverage(ax: Axes, fit: Regression, rows: _Rows) -> None:
+    """Where all rows have one leverage, as in a balanced design, spread them out in their order."""
+    residuals, is_constant = rows.standard_pearson, np.ptp(rows.hat) <= 1e-8 * rows.hat.max()
+    if is_constant:
+        across = np.arange(1.0, len(residuals) + 1)
+        _name(ax, "Residuals by Row (Constant Leverage)", "Row position", rows.style.standardized)
+    else:
+        across = rows.hat
+        _name(ax, "Residuals vs Leverage", "Leverage", rows.style.standardized)
+    _cloud_and_trend(ax, rows, across, residuals)
+    ax.axhline(0, **_GUIDE)
+    ax.set(xlim=(0, ax.get_xlim()[1]), ylim=ax.get_ylim())
+    if fit.solution.rank:
+        grid = np.linspace(0, ax.get_xlim()[1], 300)[1:]
+        _cook_contours(ax, fit, grid, np.full_like(grid, rows.hat[0]) if is_constant else grid)
+    marks.label_extremes(ax, across, residuals, rows.cooks_distance, rows.index)
+
+
+def _cook_contours(ax: Axes, fit: Regression, across: Floats, hat: Floats) -> None:
+    across, hat = across[hat < 1], hat[hat < 1]
+    (bottom, top), name = ax.get_ylim(), ax.get_xlabel()
+    for level, sign in itertools.product(_COOK_LEVELS, (1, -1)):
+        heights = sign * np.sqrt(level * fit.solution.rank * (1 - hat) / hat)
+        if bottom < heights[-1] < top:
+            ax.plot(across, heights, color="0.45", linewidth=0.8, linestyle="--")
+            end = (across[-1], heights[-1])
+            ax.annotate(f" {level:g}", end, va="center", fontsize=7.5, color="0.35")
+            ax.set_xlabel(f"{name} (dashed: Cook's distance)", fontsize=9)
+
+
+def _cloud_and_trend(ax: Axes, rows: _Rows, x: Floats, y: Floats) -> None:
+    marks.draw_cloud(ax, x, y)
+    marks.draw_smoother(ax, x, y, robust=not rows.style.folded)
+
+
+def _name(ax: Axes, title: str, x_name: str, y_name: str) -> None:
+    ax.set_title(title, fontsize=10)
+    ax.set_xlabel(x_name, fontsize=9)
+    ax.set_ylabel(y_name, fontsize=9)

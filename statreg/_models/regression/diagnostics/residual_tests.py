@@ -1,0 +1,126 @@
+"""Tests on the residuals, each with the size of what it finds. All reduce over partitions."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import add
+
+import numpy as np
+from scipy import special
+
+from statreg._arrays import Floats, norm
+from statreg._lstsq import Dense, Design, Problem, solve
+from statreg._models.regression.fitted_rows import FittedRows
+from statreg._models.regression.record import Regression
+from statreg._parts import Parts
+
+MOST_SHAPIRO_ROWS = 5_000  # beyond which the test's p-value is not known
+
+
+@dataclass(frozen=True)
+class Finding:
+    """All NaN where a test does not apply."""
+
+    statistic: float = math.nan
+    p_value: float = math.nan
+    size: float = math.nan  # of the departure; unlike the statistic, it does not grow with the rows
+
+
+def breusch_pagan(fit: Regression, rows: Parts[FittedRows]) -> Finding:
+    """Koenker's studentized form. The size is the fitted variance's coefficient of variation."""
+    problems = rows.map(partial(_squares_on_design, fit.scale))
+    squares = solve(problems, fit.nobs, fit.options.tol, refined=False)
+    df = squares.rank - 1
+    if df < 1 or fit.df_residual < 2 or squares.response_spread < 1e-10 * squares.response_norm:
+        return Finding()
+    statistic = fit.nobs * max(0.0, 1 - (squares.residual_norm / squares.response_spread) ** 2)
+    beyond_chance = math.sqrt(max(0.0, statistic - df)) * squares.response_spread
+    return Finding(statistic, special.chdtrc(df, statistic), beyond_chance / fit.df_residual)
+
+
+def _squares_on_design(scale: float, fitted: FittedRows) -> Problem:
+    part = fitted.part
+    design = part.design
+    if not design.intercept:
+        design = _widened(design, np.ones((1, design.rows)))
+    has_weight = None if part.weights is None else (part.weights > 0).astype(float)
+    return Problem(design, (fitted.pearson_residuals / scale) ** 2, has_weight)
+
+
+def reset(fit: Regression, rows: Parts[FittedRows]) -> Finding:
+    """Add the square and cube of the linear predictor; for a GLM, as a score test.
+
+    The size is the share of the residual variation that they explain.
+    """
+    solution, lead = fit.solution, int(fit.layout.intercept)
+    root_of_weight = abs(solution.triangle[0, 0]) if lead else math.sqrt(fit.nobs)
+    centre = solution.effects[0] / solution.triangle[0, 0] if lead else 0.0
+    spread = float(norm(solution.effects[lead:])) / root_of_weight
+    if not spread > 1e-12 * abs(centre):
+        return Finding()
+    problems = rows.map(partial(_residuals_on_powers, centre, spread, fit.scale))
+    wider = solve(problems, fit.nobs, 1e-7, without=solution.aliased.tolist(), refined=False)
+    added = wider.effects[wider.kept >= len(solution.coef)]
+    count, df = len(added), fit.nobs - wider.rank
+    if not count or df < 1:
+        return Finding()
+    gain, left = float(added @ added), wider.residual_norm**2
+    size = max(0.0, gain - count) / (gain + left or math.nan)
+    if not fit.family.has_dispersion:
+        return Finding(gain, special.chdtrc(count, gain), size)
+    statistic = gain / count / (left / df) if left else math.inf
+    return Finding(statistic, special.fdtrc(count, df, statistic), size)
+
+
+def _residuals_on_powers(centre: float, spread: float, scale: float, fitted: FittedRows) -> Problem:
+    standard = (fitted.eta - fitted.part.offset - centre) / spread
+    squares = standard * standard
+    design = _widened(fitted.part.design, np.array([squares, squares * standard]))
+    return Problem(design, fitted.working_residuals / scale, fitted.working_weights)
+
+
+def _widened(design: Design, columns: Floats) -> Design:
+    width = design.width + len(columns)
+    extra = Dense(range(design.width, width), (columns,))
+    return replace(design, width=width, dense=(*design.dense, extra))
+
+
+def shapiro_wilk(fit: Regression, rows: Parts[FittedRows]) -> Finding:
+    """Test a fixed sample where there are too many rows. The size is 1 - W."""
+    from scipy.stats import shapiro
+
+    if fit.nobs < 3 or fit.df_residual < 2:
+        return Finding()
+    sample = rows.reduce(partial(_sample, MOST_SHAPIRO_ROWS / fit.nobs), np.append)
+    statistic, p_value = shapiro(sample[:MOST_SHAPIRO_ROWS] / fit.scale)
+    return Finding(statistic, p_value, 1 - statistic)
+
+
+def _sample(share: float, fitted: FittedRows) -> Floats:
+    residuals = fitted.pearson_residuals[fitted.part.counted]
+    count = min(len(residuals), math.ceil(share * len(residuals) - 1e-6))
+    return np.random.default_rng(0).choice(residuals, count, replace=False)
+
+
+def dispersion(fit: Regression, rows: Parts[FittedRows]) -> Finding:
+    """Pearson's statistic per degree of freedom, for a family that fixes it at 1.
+
+    Small counts make it vary more than chi-squared does, so the reference has its true variance.
+    """
+    pearson, extra_variance, grouped = rows.reduce(_pearson_sums, add)
+    if fit.family.outcome == "event" and not grouped:
+        return Finding()  # a single yes or no cannot vary more than its mean allows
+    ratio = pearson / fit.df_residual
+    df = fit.df_residual / max(1.0, 1 + extra_variance / (2 * fit.nobs))
+    return Finding(ratio, special.chdtrc(df, ratio * df), ratio - 1)
+
+
+def _pearson_sums(fitted: FittedRows) -> Floats:
+    part, family = fitted.part, fitted.family
+    y, weights = part.response[part.counted], part.weights_or_ones[part.counted]
+    residuals, variance = fitted.pearson_residuals, family.variance(fitted.mu[part.counted])
+    # Means at the very edge say nothing of dispersion, and would swamp the sum.
+    kurtosis = (
+        1 / np.maximum(variance, 1e-2 / weights) - 6 * (family.outcome == "event")
+    ) / weights
+    return np.array([residuals @ residuals, kurtosis.sum(), np.count_nonzero((y > 0) & (y < 1))])

@@ -1,0 +1,167 @@
+"""The distributions of a regression's response."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, get_args
+
+import numpy as np
+import scipy
+
+from statreg._arrays import Floats
+from statreg._contract.fitted import Outcome
+from statreg._contract.links import LINKS, Link
+from statreg._errors import StatregError, check_choice, listing
+
+FamilyName = Literal[
+    "gaussian", "binomial", "poisson", "gamma", "inverse_gaussian", "quasibinomial", "quasipoisson"
+]
+LinkName = Literal[
+    "identity", "log", "logit", "probit", "cauchit", "cloglog", "inverse", "sqrt", "1/mu^2"
+]
+
+
+@dataclass(frozen=True)
+class Family:
+    """The Gaussian family, which the others override."""
+
+    link_name: str
+    quasi: bool = False  # has the family's variance, times a dispersion, and no likelihood
+
+    base: ClassVar[str] = "gaussian"
+    title: ClassVar[str] = "Gaussian"
+    in_r: ClassVar[str] = "gaussian"
+    in_statsmodels: ClassVar[str] = "Gaussian"
+    links: ClassVar[tuple[str, ...]] = ("identity", "log", "inverse", "sqrt")  # the default first
+    outcome: ClassVar[Outcome] = "measurement"
+    bounds: ClassVar[tuple[float, float]] = (-np.inf, np.inf)  # which the mean lies between
+    is_normal: ClassVar[bool] = True
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self.link_name]
+
+    @property
+    def name(self) -> str:
+        return f"quasi{self.base}" if self.quasi else self.base
+
+    @property
+    def r_name(self) -> str:
+        return self.name if self.quasi else self.in_r
+
+    @property
+    def has_dispersion(self) -> bool:
+        """Whether the dispersion is estimated; otherwise it is 1."""
+        return self.quasi or self.outcome == "measurement"
+
+    def variance(self, mu: Floats) -> Floats:
+        return np.ones_like(mu)
+
+    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
+        return (y - mu) ** 2
+
+    def start(self, y: Floats, trials: Floats | float) -> Floats:
+        """Return R's starting means."""
+        return y
+
+    def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
+        return np.asarray(-(np.log(2 * np.pi * dispersion) + (y - mu) ** 2 / dispersion) / 2)
+
+    def allows(self, eta: Floats, mu: Floats) -> bool:
+        lowest, highest = self.bounds
+        in_range = lowest < mu.min(initial=0.5) and mu.max(initial=0.5) < highest
+        is_possible = np.isfinite(eta.sum()) and not (self.link.needs_positive and (eta <= 0).any())
+        return bool(in_range and is_possible)
+
+
+class Binomial(Family):
+    base, title, in_r, in_statsmodels = "binomial", "binomial", "binomial", "Binomial"
+    links = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
+    outcome, bounds, is_normal = "event", (0, 1), False
+
+    def variance(self, mu: Floats) -> Floats:
+        return mu * (1 - mu)
+
+    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
+        return 2 * (_log_ratio(y, mu) + _log_ratio(1 - y, 1 - mu))
+
+    def start(self, y: Floats, trials: Floats | float) -> Floats:
+        return (trials * y + 0.5) / (trials + 1)
+
+    def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
+        special, size, hits = scipy.special, np.rint(trials), np.rint(trials * y)
+        ways = special.gammaln([size + 1, hits + 1, size - hits + 1])
+        chance = special.xlogy(hits, mu) + special.xlog1py(size - hits, -mu)
+        return np.asarray((ways[0] - ways[1] - ways[2] + chance) / trials)
+
+
+class Poisson(Family):
+    base, title, in_r, in_statsmodels = "poisson", "Poisson", "poisson", "Poisson"
+    links: ClassVar[tuple[str, ...]] = ("log", "identity", "sqrt")
+    outcome, bounds, is_normal = "count", (0, np.inf), False
+
+    def variance(self, mu: Floats) -> Floats:
+        return mu
+
+    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
+        return 2 * (_log_ratio(y, mu) - (y - mu))
+
+    def start(self, y: Floats, trials: Floats | float) -> Floats:
+        return y + 0.1
+
+    def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
+        is_count = np.abs(y - np.rint(y)) <= 1e-7 * np.maximum(1, y)
+        density = scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1)
+        return np.where(is_count, density, -np.inf)
+
+
+class Gamma(Family):
+    base, title, in_r, in_statsmodels = "gamma", "gamma", "Gamma", "Gamma"
+    links = ("inverse", "log", "identity", "sqrt")
+    bounds, is_normal = (0, np.inf), False
+
+    def variance(self, mu: Floats) -> Floats:
+        return mu**2
+
+    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
+        return 2 * ((y - mu) / mu - np.log(y / mu))
+
+    def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
+        shape = 1 / dispersion
+        constant = np.log(y) + scipy.special.gammaln(shape)
+        return np.asarray(shape * (np.log(shape * y / mu) - y / mu) - constant)
+
+
+class InverseGaussian(Family):
+    base, title = "inverse_gaussian", "inverse Gaussian"
+    in_r, in_statsmodels = "inverse.gaussian", "InverseGaussian"
+    links = ("1/mu^2", "inverse", "log", "identity", "sqrt")
+    bounds, is_normal = (0, np.inf), False
+
+    def variance(self, mu: Floats) -> Floats:
+        return mu**3
+
+    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
+        return (y - mu) ** 2 / (y * mu**2)
+
+    def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
+        return -(np.log(2 * np.pi * dispersion * y**3) + self.unit_deviance(y, mu) / dispersion) / 2
+
+
+def _log_ratio(y: Floats, mu: Floats) -> Floats:
+    """Return y log(y/mu), which is 0 where y is."""
+    return np.asarray(y * np.log(y / mu + (y == 0)))
+
+
+GAUSSIAN = Family("identity")
+_FAMILIES = {kind.base: kind for kind in (Family, Binomial, Poisson, Gamma, InverseGaussian)}
+
+
+def family_of(name: FamilyName, link: LinkName | None) -> Family:
+    check_choice("family", name, get_args(FamilyName))
+    kind = _FAMILIES[name.removeprefix("quasi")]
+    if link is not None:
+        check_choice("link", link, LINKS)
+        if link not in kind.links:
+            raise StatregError(
+                f"The {name} family has no link {link!r}. Its links are {listing(kind.links)}."
+            )
+    return kind(link or kind.links[0], quasi=name != kind.base)

@@ -1,0 +1,207 @@
+"""The public methods that linear and generalized linear models share."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+
+import pandas as pd
+
+from statreg._contract.links import IDENTITY
+from statreg._document.result import TableResult
+from statreg._errors import Caution, StatregError, check_choice, warn
+from statreg._inference import prediction
+from statreg._models.parametric import ParametricModel
+from statreg._models.regression.record import Regression
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from statreg._models.regression.diagnostics.diagnosis import Diagnosis
+
+ResidualType = Literal["response", "pearson", "deviance", "working"]
+IntervalKind = Literal["confidence", "prediction"]
+
+
+class RegressionModel(ParametricModel):
+    _fit: Regression
+    _usual_residuals: ClassVar[ResidualType]
+
+    @property
+    def deviance(self) -> float:
+        """The residual deviance; for least squares, the weighted sum of squared residuals."""
+        return self._fit.deviance
+
+    def residuals(self, type: ResidualType | None = None) -> pd.Series:
+        """Return the residuals of the rows used.
+
+        Parameters
+        ----------
+        type : {"response", "pearson", "deviance", "working"}, optional
+            As in R, the default is "response" for least squares and "deviance" for a GLM.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> float(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).residuals()["Valiant"].round(3))
+        -0.693
+        """
+        check_choice("type", type, (*get_args(ResidualType), None))
+        rows = self._fit.fitted_rows("Listing the residuals")
+        values = getattr(rows, f"{type or self._usual_residuals}_residuals")
+        return pd.Series(values, rows.part.frame.row_labels(), name="residual")
+
+    def predict_interval(
+        self, data: Any, *, kind: IntervalKind = "confidence", level: float = 0.95
+    ) -> pd.DataFrame:
+        """Predict with intervals, on the response's scale, one row for each row of `data`.
+
+        Parameters
+        ----------
+        data : frame
+            New rows.
+        kind : {"confidence", "prediction"}
+            An interval for the mean, or for one new observation.
+        level : float
+            The confidence level.
+
+        Returns
+        -------
+        DataFrame
+            fit, lower, upper, and the std_error of the fit.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
+        >>> model.predict_interval({"wt": [3.0]}, kind="prediction").round(2)
+             fit  lower  upper  std_error
+        0  21.25  14.93  27.57       0.55
+        """
+        check_choice("kind", kind, get_args(IntervalKind))
+        fit, is_prediction = self._fit, kind == "prediction"
+        if is_prediction and not (fit.family.is_normal and fit.link is IDENTITY):
+            raise StatregError(
+                f"A {fit.family.name} model with the {fit.link.name} link has no prediction "
+                'interval of this form. Use kind="confidence" for the interval of the mean.'
+            )
+        frame = prediction.new_rows(fit, data)
+        if is_prediction and fit.request.weights is not None:
+            message = (
+                "The model has weights, and these prediction intervals are for new rows of weight "
+                "1, as in R. Scale the weights so that 1 suits the new rows."
+            )
+            warn([Caution("prediction_weights", message)])
+        return prediction.intervals(fit, frame, level, fit.scale if is_prediction else 0.0)
+
+    def cross_validate(
+        self, folds: int = 10, *, seed: int = 0, progress: bool | None = None
+    ) -> TableResult:
+        """Refit without each fold of the rows in turn, and score the predictions for that fold.
+
+        Parameters
+        ----------
+        folds : int
+            From 2 up to `nobs`, which leaves out one row at a time.
+        seed : int
+            Decides the folds. Models on the same rows get the same folds.
+        progress : bool, optional
+            Force the progress bar on or off.
+
+        Returns
+        -------
+        result
+            By fold: nobs, rmse, mae, and the score as `score` gives it.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
+        >>> model.cross_validate(folds=4).to_frame().nobs.tolist()
+        [8, 8, 8, 8]
+        """
+        from statreg._models.regression.diagnostics.cross_validation import cross_validate
+
+        return cross_validate(self._fit, folds, seed, progress)
+
+    def influence(self) -> pd.DataFrame:
+        """Return hat, cooks_distance, rstandard, rstudent and dffits for each row, as R does.
+
+        Rows of weight zero are left out. A row whose hat is 1 has NaN for the rest.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).influence().cooks_distance.idxmax()
+        'Chrysler Imperial'
+        """
+        from statreg._models.regression.diagnostics.influence import influence_table
+
+        return influence_table(self._fit)
+
+    def vif(self) -> TableResult:
+        """Return each term's generalized variance inflation factor, gvif, and its df.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt + factor(cyl)", sr.datasets.load("mtcars")).vif().to_frame().round(2)
+                     gvif  df
+        term
+        wt           2.58   1
+        factor(cyl)  2.58   2
+        """
+        from statreg._models.regression.diagnostics.vif import vif
+
+        return vif(self._fit)
+
+    def diagnose(self) -> Diagnosis:
+        """Run the usual tests on the residuals, and say what to do about each problem.
+
+        A problem must be both clear and large enough to matter. Influential rows and collinear
+        terms count too.
+
+        Returns
+        -------
+        result
+            statistic and p_value for breusch_pagan, shapiro_wilk, reset and durbin_watson, NaN
+            where a test does not apply; for a binomial or Poisson model also dispersion. Its
+            `notes` hold one note for each problem.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars"))
+        >>> [note.code for note in model.diagnose().notes]
+        ['curvature']
+        """
+        from statreg._models.regression.diagnostics.diagnosis import diagnose
+
+        return diagnose(self._fit)
+
+    def plot(self) -> Figure:
+        """Draw R's four diagnostic panels, with the three most extreme rows labelled in each.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> [ax.get_title() for ax in sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).plot().axes]
+        ['Residuals vs Fitted', 'Q-Q Residuals', 'Scale-Location', 'Residuals vs Leverage']
+        """
+        from statreg._models.regression.diagnostics.panels import plot_residuals
+
+        return plot_residuals(self._fit)
+
+    @abstractmethod
+    def to_statsmodels(self) -> Any:
+        """Return statsmodels' fitted results for the same design and kind of standard error.
+
+        Aliased columns and rows of weight zero are left out.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> results = sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).to_statsmodels()
+        >>> results.params.round(3).to_dict()
+        {'(Intercept)': 37.285, 'wt': -5.344}
+        """

@@ -1,0 +1,54 @@
+"""R code that repeats a regression, with its kind of standard error."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from statreg._design import r_call, r_numbers, r_strings
+from statreg._formula import Chain, Group, Node, Number, quote_string
+from statreg._models.regression.record import Regression
+
+
+def to_r(fit: Regression, function: str, options: dict[str, str], *remarks: str) -> str:
+    """`options` hold R code."""
+    request = fit.request
+    if (
+        not fit.estimates.errors.is_classical
+        and fit.nobs < fit.training.counts.kept
+        and request.weights
+    ):
+        # sandwich would count the rows of weight zero.
+        subset: Node = Chain((Group(request.weights), Number(0)), (">",))
+        if request.subset is not None:
+            subset = Chain((Group(request.subset), subset), ("&",))
+        request = replace(request, subset=subset)
+    if contrasts := list(_contrasts(fit)):
+        options = {**options, "contrasts": f"list({', '.join(contrasts)})"}
+    expects = "# Expects the same data, under the same column names, in a data frame named data."
+    call = r_call(function, request, fit.schema, options)
+    return "\n".join([expects, *remarks, call, "summary(model)", *_robust_errors(fit)])
+
+
+def _contrasts(fit: Regression) -> Iterator[str]:
+    for label, contrast in fit.layout.contrasts.items():
+        variable = fit.schema.predictors[label]
+        usual = "poly" if variable.ordered else "treatment"
+        if contrast is not variable.contrast and (variable.contrast or contrast.scheme != usual):
+            name = variable.name
+            yield f'{quote_string(name)} = "contr.{contrast.scheme}"'
+
+
+def _robust_errors(fit: Regression) -> Iterator[str]:
+    kind, lags = fit.options.errors.kind, fit.options.errors.lags
+    if kind == "classical":
+        return
+    if kind == "cluster":
+        names = r_strings(fit.request.clusters)
+        yield f"groups <- as.data.frame(data)[rownames(model.frame(model)), {names}, drop = FALSE]"
+        call = "vcovCL(model, cluster = droplevels(groups))"
+    elif kind == "HAC":
+        lag = "floor(4 * (nobs(model) / 100)^(2 / 9))" if lags is None else lags
+        call = f"NeweyWest(model, lag = {lag}, prewhite = FALSE)"
+    else:
+        call = f'vcovHC(model, type = "{kind}")'
+    yield f"covariance <- sandwich::{call}"
+    yield f"lmtest::coeftest(model, vcov. = covariance, df = {r_numbers([fit.estimates.df])})"

@@ -1,1 +1,0 @@
-"""Tests, intervals and searches on a fitted model, with one file for each question."""

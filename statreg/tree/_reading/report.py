@@ -1,0 +1,153 @@
+"""The section of a report on one tree."""
+
+import math
+from collections.abc import Iterator
+
+from statreg._contract import Facts
+from statreg._contract.fitted import Outcome
+from statreg._document.blocks import Block, Heading, Paragraph, Picture
+from statreg._document.rounding import significant
+from statreg._document.sections import captioned
+from statreg._errors import counted, listing
+from statreg.tree._fit import FittedTree
+from statreg.tree._growing.fitting import count_folds
+from statreg.tree._growing.kernels.layout import INFORMATION
+from statreg.tree._reading.printing import KINDS
+from statreg.tree._tree import Tree
+
+_OUTCOMES: dict[str, Outcome] = {"anova": "measurement", "class": "class", "poisson": "rate"}
+_MOST_ROWS = 100  # of the rules and of the cp table
+_MOST_CLASSES = 20
+_CONFUSION = "Confusion matrix of the training rows, with the predicted classes across"
+
+
+def facts(fit: FittedTree) -> Facts:
+    return Facts(KINDS[fit.method], f"tree, {fit.method}", _methods(fit), _OUTCOMES[fit.method])
+
+
+def sections(fit: FittedTree) -> Iterator[Block]:
+    tree = Tree(fit)
+    has_splits = _leaves(fit) > 1
+    yield Heading("Tree and rules", 2)
+    if has_splits:
+        variables = listing(tree.nodes["variable"].dropna().unique(), 12)
+        yield Paragraph(
+            f"The tree divides the rows into {_leaves(fit):,} leaves by {variables}. Its splits "
+            "describe associations in these data, and are no evidence of cause."
+        )
+        yield Picture(tree.plot(), "The tree")
+    else:
+        yield Paragraph("The tree has no split, so it predicts the same for every row.")
+    yield from captioned(tree.rules(), "The rule for each leaf", _MOST_ROWS)
+    if has_splits:
+        yield from _size(tree)
+        yield from _importance(tree)
+    yield from _accuracy(tree)
+
+
+def _leaves(fit: FittedTree) -> int:
+    return int(fit.tree.is_leaf.sum())
+
+
+def _size(tree: Tree) -> Iterator[Block]:
+    table = tree._fit.table
+    yield Heading("Size of the tree", 2)
+    yield from captioned(tree.cp_table(), "Complexity table", _MOST_ROWS)
+    if table.xerror is None:
+        return
+    yield Paragraph(_size_verdict(tree._fit))
+    yield Picture(tree.plot_cp(), "Cross-validated error by size of tree")
+
+
+def _size_verdict(fit: FittedTree) -> str:
+    if fit.pruned_at is not None:  # the least error may lie in the rows that pruning cut off
+        return (
+            "The tree was pruned to the last row of the table; xerror is the cross-validated error."
+        )
+    chosen = int(fit.table.nsplit[fit.table.chosen_row("1se")]) + 1
+    size = "1 leaf" if chosen == 1 else f"{chosen:,} leaves"
+    verdict = "That is this tree."
+    if chosen < _leaves(fit):
+        verdict = f"This tree has {_leaves(fit):,}, so its last splits may fit only noise."
+    return (
+        "The smallest tree in the table whose cross-validated error (xerror) is within one "
+        f"standard error (xstd) of the lowest has {size}. {verdict}"
+    )
+
+
+def _importance(tree: Tree) -> Iterator[Block]:
+    importance = tree.importance
+    if not 0 < importance.sum() < math.inf:
+        return
+    shares = (f"{name} ({share:.0%})" for name, share in (importance / importance.sum()).items())
+    yield Heading("Variable importance", 2)
+    yield Paragraph(
+        "A variable's importance is its share of the improvement that the splits bring, as a split "
+        f"or as a stand-in for one. In order, the variables are {listing(shares, 10)}."
+    )
+    yield Picture(tree.plot_importance(), "Variable importance")
+
+
+def _accuracy(tree: Tree) -> Iterator[Block]:
+    fit = tree._fit
+    yield Heading("Accuracy", 2)
+    if fit.method == "class" and len(fit.classes.labels) <= _MOST_CLASSES:
+        yield from captioned(tree.confusion(), _CONFUSION, overrule=True)
+    training = _error(fit, float(fit.table.rel_error[-1]))
+    if fit.table.xerror is None:
+        outlook = "The tree was not cross-validated; expect a larger error on new data."
+    else:
+        outlook = (
+            f"In cross-validation it is {_error(fit, float(fit.table.xerror[-1]))}, which is the "
+            "better guide to new data."
+        )
+    yield Paragraph(f"On the training rows, the {_error_name(fit)} is {training}. {outlook}")
+
+
+def _error_name(fit: FittedTree) -> str:
+    weighted = "" if fit.request.weights is None else "weighted "
+    if fit.method != "class":
+        return weighted + ("root mean squared error" if fit.method == "anova" else "mean deviance")
+    parms = fit.r_options.get("parms", "")
+    name = "mean loss" if "loss" in parms else "share misclassified"
+    return f"{weighted}{name}{' under the given priors' * ('prior' in parms)}"
+
+
+def _error(fit: FittedTree, relative: float) -> str:
+    """Restate an error of the cp table, which is relative to the root's, in its own units."""
+    root = fit.tree.nodes[0]
+    mean = relative * float(root["risk"] / fit.sample.outcome.weight.sum())
+    if fit.method == "anova":
+        rmse = significant(math.sqrt(mean) * fit.sample.outcome.unit)
+        return f"{rmse} (R² = {1 - relative:z.3f})" if root["risk"] else rmse
+    is_share = fit.method == "class" and "loss" not in fit.r_options.get("parms", "")
+    return f"{mean:.1%}" if is_share else significant(mean)
+
+
+def _methods(fit: FittedTree) -> str:
+    control = fit.sample.control
+    criterion = {"anova": "the sum of squares", "poisson": "the Poisson deviance"}.get(
+        fit.method, "entropy" if fit.sample.outcome.method == INFORMATION else "the Gini index"
+    )
+    sentences = [
+        f"The tree {fit.schema.formula.text} was grown on {counted(fit.nobs, 'row')} by "
+        "recursive "
+        "partitioning (Breiman, Friedman, Olshen and Stone, 1984), as in R's rpart, with splits "
+        f"chosen to reduce {criterion}. A node needed {counted(control.minsplit, 'row')} to be "
+        f"split and a leaf {control.minbucket:,}, the depth was limited to {control.maxdepth}, and "
+        f"the complexity parameter (cp) was {control.cp:g}."
+    ]
+    if given := [f"{n} = {fit.r_options[n]}" for n in ("parms", "cost") if n in fit.r_options]:
+        sentences.append(f"In R's spelling, it also had {listing(given)}.")
+    if control.pruning == "optimal":
+        sentences.append("Its subtrees were found by exact weakest-link pruning.")
+    if fit.sample.predictors["incomplete"].any() and control.usesurrogate and control.maxsurrogate:
+        sentences.append("Rows that lack a split's variable were placed by surrogate splits.")
+    if fit.table.xerror is not None:
+        drawn = f"seed {fit.seed}" if isinstance(fit.folds, int) else "with given folds"
+        sentences.append(
+            f"Errors were estimated by {count_folds(fit.folds)}-fold cross-validation ({drawn})."
+        )
+    if fit.pruned_at is not None:
+        sentences.append(f"The tree was then pruned at cp = {fit.pruned_at:.4g}.")
+    return " ".join(sentences)
