@@ -1,9 +1,7 @@
 """A command's result in each format of standard output."""
 
-import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,9 +13,7 @@ import pandas as pd
 from statreg._cli.flags import with_flags
 from statreg._document.blocks import Align, Block, Table
 from statreg._document.result import Result
-
-# A spreadsheet runs such text as a formula. A plain number is harmless.
-_RUNS_AS_FORMULA = re.compile(r"(?![-+][\d.]+$)(\s*[-+=@＝＋－＠]|[\t\r])")
+from statreg._document.spreadsheet import write_rows
 
 
 @dataclass(frozen=True)
@@ -99,17 +95,8 @@ def _write_markdown(shown: Output) -> None:
 
 
 def _write_csv(shown: Output) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, shown.table.columns))
-    writer.writerows(map(_csv_cell, row) for row in shown.table.itertuples(index=False))
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, str):
-        # A spreadsheet would start a new row at a bare carriage return, which csv leaves unquoted.
-        text = re.sub("\r\n?", "\n", value)
-        return "'" + text if _RUNS_AS_FORMULA.match(text) else text
-    return "" if pd.isna(value) else value
+    write_rows(sys.stdout, [shown.table.columns])
+    write_rows(sys.stdout, shown.table.itertuples(index=False))
 
 
 def _write_json(shown: Output) -> None:

@@ -41,6 +41,7 @@ class StarredTable:
             align=labelled_numbers(len(columns)) + labelled_numbers(0) * self.has_stars,
             caption=caption,
             footnotes=(*footnotes, *[STAR_LEGEND.replace("  ", " ")] * self.has_stars),
+            main=True,
         )
 
 

@@ -1,19 +1,23 @@
 """Blocks as Markdown, with GitHub's pipe tables."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from tabulate import tabulate
 
 from statreg._document.blocks import (
     Bullets,
+    Contents,
     Divider,
     Heading,
     Paragraph,
     Picture,
     Table,
+    Title,
     Typeset,
     Verbatim,
+    listed_headings,
+    plain,
     printable,
 )
 
@@ -29,17 +33,24 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)", re.MULTILINE)
 
 def write_markdown(blocks: Iterable[Typeset], link: Callable[[Picture], str]) -> str:
     """Write the blocks; `link` gives the address of each picture."""
-    return "\n\n".join(_write(block, link) for block in blocks) + "\n"
+    document = tuple(blocks)
+    return "\n\n".join(_write(block, document, link) for block in document) + "\n"
 
 
-def _write(block: Typeset, link: Callable[[Picture], str]) -> str:
+def _write(block: Typeset, document: Sequence[Typeset], link: Callable[[Picture], str]) -> str:
     match block:
+        case Title():
+            return "\n\n".join([f"# {_escape(block.text)}", *map(_escape, block.byline)])
+        case Contents():
+            headings = listed_headings(document).values()
+            entries = (f"{'  ' * (h.level - 1)}- {_escape(h.text)}" for h in headings)
+            return "\n".join(["**Contents**", "", *entries])
         case Heading():
             return f"{'#' * (block.level + 1)} {_escape(block.text)}"
         case Paragraph():
-            return _escape(block.text)
+            return _escape(plain(block.text))
         case Bullets():
-            return "\n".join(f"- {_escape(item)}" for item in block.items)
+            return "\n".join(f"- {_escape(plain(item))}" for item in block.items)
         case Verbatim():
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
             return f"{fence}text\n{printable(block.text)}\n{fence}"
@@ -48,7 +59,7 @@ def _write(block: Typeset, link: Callable[[Picture], str]) -> str:
         case Table():
             return _table(block)
         case Picture():
-            caption = _escape(block.caption)
+            caption = _escape(block.full_caption)
             return f"![{caption}]({link(block)})\n\n{caption}".rstrip()
 
 
@@ -58,12 +69,15 @@ def _escape(text: str) -> str:
 
 
 def _table(table: Table) -> str:
+    rows = [list(map(_escape, row)) for row in table.rows or [("",) * len(table.header)]]
+    for position in table.indented:
+        rows[position][0] = "&emsp;" + rows[position][0]
     grid = tabulate(
-        [list(map(_escape, row)) for row in table.rows or [("",) * len(table.header)]],
-        list(map(_escape, table.header)),
+        rows,
+        list(map(_escape, table.flat_header())),
         tablefmt="pipe",
         colalign=["right" if align == "decimal" else align for align in table.align],
         disable_numparse=True,
     )
-    caption = f"**{_escape(table.caption)}**" if table.caption else ""
+    caption = f"**{_escape(table.full_caption)}**" if table.full_caption else ""
     return "\n\n".join(filter(None, (caption, grid, *map(_escape, table.footnotes))))

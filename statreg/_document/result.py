@@ -1,14 +1,19 @@
 """What every result can do: print, show in a notebook, and convert to each format."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from functools import partial
 from os import PathLike
+from typing import Self
 
 import pandas as pd
 
 from statreg._document.blocks import Block, Bullets, Paragraph, typeset
+from statreg._document.captions import with_caption
+from statreg._document.inline import NO_PHRASE, Phrase, row_phrase
 from statreg._document.text import write_text
-from statreg._errors import Note
+from statreg._errors import Note, StatregError
 
 
 class Result(ABC):
@@ -17,11 +22,66 @@ class Result(ABC):
     @abstractmethod
     def _blocks(self) -> tuple[Block, ...]: ...
 
+    def _phrase(self, row: pd.Series) -> str:
+        """Word a row of `to_frame()` for `inline`, with the formats of `apa`; "" is no phrase."""
+        return ""
+
+    def _main_frame(self) -> pd.DataFrame | None:
+        return self.to_frame() if hasattr(self, "to_frame") else None
+
     def __repr__(self) -> str:
         return write_text(self._blocks())
 
     def _repr_html_(self) -> str:
         return self.to_html()
+
+    def with_caption(self, text: str, *, label: str | None = None) -> Self:
+        r"""Return a copy whose main table has this caption. For a report, it is the title.
+
+        Parameters
+        ----------
+        text : str
+            The caption. One that starts as "Table 2. " does gives the table that number.
+        label : str, optional
+            The name to refer to the table by: its ``\label`` in LaTeX, and its id in HTML.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> table = sr.describe({"dose": ["low", "high"]}).with_caption("Doses", label="tab:dose")
+        >>> print(table.to_latex())
+        \begin{table}[htbp]
+        \centering
+        \caption{Doses}
+        \label{tab:dose}
+        ...
+        """
+        captioned = copy.copy(self)
+        # The copy's own attribute hides the method, whichever subclass wrote that.
+        vars(captioned)["_blocks"] = partial(tuple, with_caption(self._blocks(), text, label))
+        return captioned
+
+    def inline(self, row: Hashable = None) -> str:
+        """Return the figures of a test or an estimate for a sentence, in APA style.
+
+        Such as "OR 2.79, 95% CI 1.29 to 6.05, p = .009" or "F(2, 28) = 7.29, p = .003".
+
+        Parameters
+        ----------
+        row : str or tuple, optional
+            The row's name in `to_frame()`. A result with one test or estimate needs none.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.describe({"dose": ["low", "high"]}).inline()
+        Traceback (most recent call last):
+        statreg._errors.StatregError: This result has no test or estimate to quote ...
+        """
+        frame = self._main_frame()
+        if frame is None:
+            raise StatregError(NO_PHRASE)
+        return row_phrase(frame, self._phrase, row)
 
     def to_markdown(self) -> str:
         """Return the result as Markdown, with pipe tables and any figures embedded.
@@ -81,8 +141,9 @@ class Result(ABC):
         Parameters
         ----------
         path : str or path
-            Its ending chooses the format: .txt, .md, .html, .tex, .docx or .pdf. PDF needs the
-            extra ``pdf``. The figures of ``name.md`` or ``name.tex`` go in ``name-figures/``.
+            Its ending chooses the format: .txt, .md, .html, .tex, .docx, .pdf, .xlsx or .csv.
+            PDF needs the extra ``pdf``. The figures of ``name.md`` or ``name.tex`` go in
+            ``name-figures/``. In .xlsx and .csv, numbers are numbers.
 
         Examples
         --------
@@ -96,18 +157,28 @@ class Result(ABC):
         """
         from statreg._document.saving import save
 
-        save(self._blocks(), path)
+        save(self._blocks(), path, self._main_frame)
 
 
 class TableResult(Result):
-    """A result that holds one main table."""
+    """A result that holds one main table.
 
-    def __init__(self, frame: pd.DataFrame, blocks: Iterable[Block]) -> None:
+    `phrase` words a row of the frame, once `inline` asks. A function of a module, or a partial of
+    one, lets the result be pickled.
+    """
+
+    def __init__(
+        self, frame: pd.DataFrame, blocks: Iterable[Block], phrase: Phrase | None = None
+    ) -> None:
+        self._wording = phrase
         self._frame = frame
         self._layout = tuple(blocks)
 
     def _blocks(self) -> tuple[Block, ...]:
         return self._layout
+
+    def _phrase(self, row: pd.Series) -> str:
+        return self._wording(row) if self._wording else ""
 
     def to_frame(self) -> pd.DataFrame:
         """Return the main table at full precision.

@@ -4,15 +4,18 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+
+import pandas as pd
 
 from statreg._document.blocks import Block, Picture, typeset
 from statreg._document.text import write_text
 from statreg._errors import StatregError, listing
 
-ENDINGS = (".txt", ".md", ".html", ".tex", ".docx", ".pdf")
+ENDINGS = (".txt", ".md", ".html", ".tex", ".docx", ".pdf", ".xlsx", ".csv")
 
 
 def check_destination(path: str | os.PathLike[str]) -> Path:
@@ -31,13 +34,15 @@ def check_destination(path: str | os.PathLike[str]) -> Path:
     return target
 
 
-def save(blocks: Sequence[Block], path: str | os.PathLike[str]) -> None:
+def save(
+    blocks: Sequence[Block], path: str | os.PathLike[str], frame: Callable[[], pd.DataFrame | None]
+) -> None:
+    """Write the blocks. `frame` gives the result's main table, which only spreadsheets ask for."""
     target = check_destination(path)
     contents: dict[Path, bytes] = {}
-    folder = re.sub(r"[^\w-]", "-", target.stem) + "-figures"  # a name that needs no escaping
 
     def link(picture: Picture) -> str:
-        name = f"{folder}/figure-{len(contents) + 1}.png"
+        name = _figure_name(target, len(contents) + 1)
         contents[target.parent / name] = picture.png
         return name
 
@@ -62,15 +67,31 @@ def save(blocks: Sequence[Block], path: str | os.PathLike[str]) -> None:
             from statreg._document.word import write_word
 
             document = write_word(parts)
+        case ".xlsx":
+            from statreg._document.workbook import write_workbook
+
+            document = write_workbook(parts, frame())
+        case ".csv":
+            from statreg._document.spreadsheet import write_csv
+
+            document = write_csv(parts, frame())
         case _:
             from statreg._document.pdf import write_pdf
 
             document = write_pdf(parts)
     contents[target] = document.encode() if isinstance(document, str) else document
-    _replace_files(contents)
+    replace_files(contents)
 
 
-def _replace_files(contents: dict[Path, bytes]) -> None:
+def _figure_name(document: Path, number: int) -> str:
+    """Name a figure so that it needs no escaping, and no other document's figure has the name."""
+    stem = re.sub(r"[^\w-]", "-", document.stem)
+    # r.md and r.tex share a folder, as do CD4+.md and CD4-.md.
+    mark = "" if document.name == f"{stem}.md" else f"-{zlib.crc32(os.fsencode(document.name)):08x}"
+    return f"{stem}-figures/figure-{number}{mark}.png"
+
+
+def replace_files(contents: dict[Path, bytes]) -> None:
     """Write every file in full beside its place, and only then move them in."""
     with ExitStack() as cleanup:
         drafts = {}

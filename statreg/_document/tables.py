@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
-from statreg._document.blocks import Table
+from statreg._document.blocks import Span, Table
 from statreg._document.console import display_width
 
 # Widths are counted in digits of a 10-point font, which are half an em wide.
@@ -16,7 +16,9 @@ PAGE_WIDTH = 92
 COLUMN_GAP = 2.4
 ROWS_ON_A_PAGE = 40  # a longer table may break across pages
 _SMALLEST_SCALE = 0.75
+INDENT = 2
 _NARROWEST_TEXT = 24
+_WIDEST_NUMBERS = 40  # a longer cell is text, and wraps in any column
 _PICTURE_SCALE = 0.85  # so that a figure's labels are a little smaller than the text
 
 _NUMBER = re.compile(r"([(<>]? ?[-+]?\d(?:[\d,]*\d)?)((?:\.\d+)?(?:e[-+]\d+)?(?:[ %)*.+†].*)?)")
@@ -77,6 +79,7 @@ class Sheet:
     table: Table
     widths: tuple[int, ...]
     wraps: tuple[bool, ...]
+    continued: bool = False  # further columns of the sheet before
 
     @property
     def width(self) -> float:
@@ -86,13 +89,25 @@ class Sheet:
     def scale(self) -> float:
         return min(1.0, PAGE_WIDTH / self.width)
 
+    @cached_property
+    def heights(self) -> list[int]:
+        """Estimate the lines that each row takes."""
+        return [max(map(_line_count, row, self.widths)) for row in self.table.rows]
+
+    @property
+    def long(self) -> bool:
+        return sum(self.heights) > ROWS_ON_A_PAGE
+
+
+def _line_count(cell: str, width: int) -> int:
+    return sum(max(1, math.ceil(display_width(line) / width)) for line in cell.split("\n"))
+
 
 def sheets(table: Table) -> Iterator[Sheet]:
     """Fit a table to the page: wrap long text, then shrink, then continue in a further table."""
     natural, narrowest = zip(*_width_ranges(table), strict=True)
     labels = 2 if table.align[1:2] == ("left",) and set(table.align[2:]) - {"left"} else 1
-    groups = list(_column_groups(narrowest, labels))
-    continued = f"{table.caption} (continued)" if table.caption else ""
+    groups = list(_column_groups(narrowest, labels, table.span_row()))
     for group in groups:
         widths = _share_room([natural[j] for j in group], [narrowest[j] for j in group])
         part = replace(
@@ -100,11 +115,18 @@ def sheets(table: Table) -> Iterator[Sheet]:
             header=tuple(table.header[j] for j in group),
             rows=tuple(tuple(row[j] for j in group) for row in table.rows),
             align=tuple(table.align[j] for j in group),
-            caption=table.caption if group is groups[0] else continued,
+            spans=tuple(_spans_over(group, table.spans)),
+            numbers=(),
             footnotes=table.footnotes if group is groups[-1] else (),
         )
         wraps = tuple(width < natural[j] for j, width in zip(group, widths, strict=True))
-        yield Sheet(part, widths, wraps)
+        yield Sheet(part, widths, wraps, continued=group is not groups[0])
+
+
+def _spans_over(group: Sequence[int], spans: Sequence[Span]) -> Iterator[Span]:
+    for span in spans:
+        if places := [place for place, j in enumerate(group) if j in span.columns]:
+            yield Span(span.text, places[0], places[-1])
 
 
 def _total(widths: Sequence[int]) -> float:
@@ -119,25 +141,38 @@ def _set_width(text: str) -> int:
 
 
 def _width_ranges(table: Table) -> Iterator[tuple[int, int]]:
-    for heading, cells, align in zip(table.header, columns_of(table), table.align, strict=True):
+    """Give each column's width with nothing wrapped, and the least that it can do with."""
+    over = [span for span in table.span_row() for _ in span.columns]
+    for j, cells in enumerate(columns_of(table)):
+        heading, align = table.header[j], table.align[j]
         body = max(map(_set_width, cells), default=1)
+        if j == 0 and table.indented:
+            body = max(body, *(INDENT + _set_width(cells[i]) for i in table.indented))
         if align == "decimal":
             body = max(body, sum(side_widths(cells)))
         words = " ".join([heading, *cells]).split()
         longest_word = min(max(map(_set_width, words), default=1), PAGE_WIDTH // 2)
-        unwrapped = min(body, _NARROWEST_TEXT) if align == "left" else body
-        yield max(body, _set_width(heading)), max(unwrapped, longest_word)
+        unwrapped = min(body, _NARROWEST_TEXT if align == "left" else _WIDEST_NUMBERS)
+        share = _set_width(over[j].text) // len(over[j].columns)
+        yield max(body, _set_width(heading), share), max(unwrapped, longest_word)
 
 
-def _column_groups(widths: Sequence[int], labels: int) -> Iterator[list[int]]:
+def _column_groups(
+    widths: Sequence[int], labels: int, spans: Sequence[Span]
+) -> Iterator[list[int]]:
     """Split the columns into page-wide groups, each of which repeats those that label the rows."""
+
+    def fits(columns: Sequence[int]) -> bool:
+        return _total([widths[j] for j in columns]) <= PAGE_WIDTH / _SMALLEST_SCALE
+
     group = list(range(labels))
-    for j in range(labels, len(widths)):
-        too_wide = _total([widths[k] for k in (*group, j)]) > PAGE_WIDTH / _SMALLEST_SCALE
-        if too_wide and len(group) > labels:
-            yield group
-            group = list(range(labels))
-        group.append(j)
+    for span in spans:
+        columns = [j for j in span.columns if j >= labels]
+        for run in [columns] if fits([*range(labels), *columns]) else [[j] for j in columns]:
+            if len(group) > labels and not fits(group + run):
+                yield group
+                group = list(range(labels))
+            group += run
     yield group
 
 

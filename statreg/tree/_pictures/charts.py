@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 
 from statreg._arrays import Floats
 from statreg._document.figures import COLOURS, finish, panel
+from statreg._document.wrapping import wrap
 from statreg._errors import counted
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.validation import CpTable
-from statreg.tree._pictures.drawing import GREY, note_below, wrap
+from statreg.tree._pictures.drawing import GREY, note_below
 
 _MOST_ERROR_BARS = 50
 _MOST_TICKS = 11

@@ -17,6 +17,7 @@ from matplotlib.textpath import text_to_path
 from statreg._arrays import Floats, Ints
 from statreg._document.console import display_width
 from statreg._document.figures import COLOURS, finish, new_figure, text_style
+from statreg._document.wrapping import fill, wrap
 from statreg._errors import listing
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.arrangement import spread_out
@@ -24,11 +25,9 @@ from statreg.tree._pictures.drawing import (
     GREY,
     Colour,
     class_colour,
-    fill,
     node_labels,
     tint,
     with_minus,
-    wrap,
 )
 from statreg.tree._reading.labels import condition_into
 

@@ -1,4 +1,4 @@
-"""What a tree's pictures share: wrapped labels, colours and the note under a panel."""
+"""What a tree's pictures share: labels, colours and the note under a panel."""
 
 import re
 from collections.abc import Iterable
@@ -8,41 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.legend import Legend
 
-from statreg._document.blocks import printable
-from statreg._document.console import display_width
 from statreg._document.figures import COLOURS, MARKERS
+from statreg._document.wrapping import wrapped
 from statreg.tree._fit import FittedTree
 from statreg.tree._reading.labels import value_labels
 
 Colour = tuple[float, float, float]
 
 GREY = "0.35"
-
-
-def wrap(text: str, width: int) -> list[str]:
-    """Break text into lines after spaces, and a long name also after its dots and underscores."""
-    words = re.findall("[^ ]+ *", printable(text).replace("\n", " "))
-    pieces = (
-        re.findall(rf"[^_.]{{1,{width}}}[_. ]*|[_.]+", word)
-        if display_width(word.rstrip()) > width
-        else [word]
-        for word in words
-    )
-    return fill((piece for word in pieces for piece in word), width)
-
-
-def fill(pieces: Iterable[str], width: int) -> list[str]:
-    """Put as many pieces on each line as fit."""
-    lines = [""]
-    for piece in pieces:
-        if lines[-1] and display_width(lines[-1] + piece.rstrip()) > width:
-            lines.append("")
-        lines[-1] += piece
-    return [line.rstrip() for line in lines]
-
-
-def wrapped(text: str, width: int) -> str:
-    return "\n".join(wrap(text, width))
 
 
 def with_minus(number: str) -> str:

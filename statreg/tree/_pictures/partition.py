@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from statreg._arrays import Floats, Ints
 from statreg._document.console import display_width
 from statreg._document.figures import COLOURS, finish, panel
+from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.drawing import (
@@ -23,7 +24,6 @@ from statreg.tree._pictures.drawing import (
     relabel,
     tint,
     with_minus,
-    wrapped,
 )
 from statreg.tree._pictures.regions import Box, divide
 from statreg.tree._pictures.scales import Scale, feature_scale, response_scale

@@ -12,8 +12,8 @@ from matplotlib.axis import Axis, XAxis
 from statreg._arrays import Floats, Ints
 from statreg._design import SECONDS_PER_DAY
 from statreg._document.console import display_width
+from statreg._document.wrapping import wrapped
 from statreg.tree._fit import FittedTree
-from statreg.tree._pictures.drawing import wrapped
 
 _MOST_TICKS = 60
 _INCHES_PER_LETTER, _INCHES_PER_LINE = 0.07, 0.17
