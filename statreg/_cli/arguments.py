@@ -156,7 +156,7 @@ def _add_output(group: Any, name: str) -> None:
         default="text",
         help="of standard output (default: text)",
     )
-    add("--report", metavar="FILE", help="also save a report: .html .docx .pdf .md .tex or .txt")
+    add("--report", metavar="FILE", help="also save a report: .html .docx .pdf .md .tex .txt .xlsx")
     if name == "describe":
         return
     add("--predict", metavar="FILE", help="print predictions for this file's rows, not the model")

@@ -18,6 +18,7 @@ from statreg._design.values import (
     as_text,
     labelled,
 )
+from statreg._document.blocks import encodable
 from statreg._document.numbers import format_number
 from statreg._errors import DataError
 
@@ -123,14 +124,15 @@ def _from_objects(column: pd.Series, name: str) -> Numbers | Factor:
 
 
 def _from_text(codes: np.ndarray, distinct: list[str]) -> Factor:
-    if unicodedata.is_normalized("NFC", " ".join(distinct)):
+    text = " ".join(distinct)
+    if unicodedata.is_normalized("NFC", text) and encodable(text) == text:
         return Factor(codes, tuple(distinct), declared=False)
     return _from_labels(codes, distinct)
 
 
 def _from_labels(codes: np.ndarray, labels: list[str]) -> Factor:
     # An accent typed as one character or as two is the same level.
-    return labelled(codes, [unicodedata.normalize("NFC", label) for label in labels])
+    return labelled(codes, [unicodedata.normalize("NFC", encodable(label)) for label in labels])
 
 
 def _label(item: object) -> str:

@@ -311,18 +311,25 @@ def all_text(blocks: Iterable[Typeset]) -> str:
     return "".join(strings)
 
 
-# No file can hold half a surrogate pair. XML, and so Word, cannot hold most control characters,
-# and the other formats would hide them.
-_SURROGATES = dict.fromkeys(range(0xD800, 0xE000), "�")
-_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 65534, 65535), "�") | _SURROGATES
+# XML, and so Word, cannot hold most control characters; the other formats would hide them.
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), 65534, 65535), "�")
 _CONTROLS |= {ord("\n"): "\n", ord("\t"): " ", ord("\r"): ""}
 
 
 def printable(text: str) -> str:
-    """Replace control characters, line breaks aside, and lone surrogates by a visible mark."""
-    return text if text.isprintable() else text.translate(_CONTROLS)
+    """Replace control characters, line breaks aside, by a visible mark."""
+    return text if text.isprintable() else encodable(text).translate(_CONTROLS)
 
 
 def encodable(text: str) -> str:
-    """Replace lone surrogates alone by a visible mark."""
-    return text if text.isascii() else text.translate(_SURROGATES)
+    """Spell out lone surrogates, which undecodable bytes leave behind and no file can hold."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def cell_text(value: object) -> str:
+    """Show any value of a user's frame, bytes too."""
+    return (
+        value.decode("utf-8", "backslashreplace")
+        if isinstance(value, bytes)
+        else encodable(str(value))
+    )

@@ -11,7 +11,7 @@ from statreg._document.tables import PAGE_WIDTH, Sheet, columns_of, holds_number
 from statreg._document.wrapping import wrap
 
 _LINES_IN_A_ROW = 12  # TeX breaks no page inside a row, so a taller one goes on in the next
-_EM = 0.52  # the width of a digit, with a little to spare
+_EM = 0.54  # the width of a digit, with a little to spare
 
 
 def write_table(table: Table) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 import pandas as pd
 
-from statreg._document.blocks import Align, Numbers, Span, Table, Typeset, encodable
+from statreg._document.blocks import Align, Numbers, Span, Table, Typeset, cell_text, encodable
 from statreg._document.captions import main_table
 from statreg._errors import StatregError
 
@@ -92,7 +92,7 @@ def _simple(value: object) -> object:
         return None
     if isinstance(value, np.number | np.bool_):
         return value.item()
-    return value if isinstance(value, int | float) else str(value)
+    return value if isinstance(value, int | float) else cell_text(value)
 
 
 def _table_grid(table: Table) -> Grid:

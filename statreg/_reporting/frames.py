@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._design import as_table
-from statreg._document.blocks import Align, Table
+from statreg._document.blocks import Align, Table, cell_text
 from statreg._document.rounding import decimals_for, fixed
 
 _MOST_ROWS = 1_000
@@ -33,7 +33,9 @@ def frame_table(data: Any, caption: str) -> Table:
     # Unnamed integers are row numbers, which say nothing to a reader.
     if any(shown.index.names) or shown.index.dtype.kind not in "iu" or not columns:
         levels = (shown.index.get_level_values(i) for i in range(shown.index.nlevels))
-        columns[:0] = [(_heading(i.name), _cells(i.to_series())[0], "left") for i in levels]
+        columns[:0] = [
+            (_heading(i.name), _cells(pd.Series(i, dtype=i.dtype))[0], "left") for i in levels
+        ]
     header, cells, align = zip(*columns, strict=True)
     cut = (f"The first {_MOST_ROWS:,} of {len(frame):,} rows.",) * (len(frame) > _MOST_ROWS)
     return Table(header, tuple(zip(*cells, strict=True)), align, caption, cut)
@@ -47,7 +49,8 @@ def _heading(name: object) -> str:
 def _cells(column: pd.Series) -> tuple[list[str], Align]:
     if column.dtype.kind == "f":
         return _rounded(column.to_numpy(dtype=float, na_value=np.nan).tolist()), "decimal"
-    cells = zip(column.astype(str), column.isna(), strict=True)
+    texts = map(cell_text, column) if column.dtype.kind == "O" else column.astype(str)
+    cells = zip(texts, column.isna(), strict=True)
     return ["" if gap else text for text, gap in cells], (
         "decimal" if column.dtype.kind in "iu" else "left"
     )

@@ -3,15 +3,15 @@ import pickle
 import warnings
 
 import docx
-import matplotlib
+import matplotlib.style
 import pandas as pd
 import pypdf
 import pytest
 
 import statreg as sr
 from statreg._document import fonts
-from statreg._document.blocks import Paragraph
-from statreg._document.figures import finish, panel
+from statreg._document.blocks import Paragraph, Picture
+from statreg._document.figures import finish, panel, wrap_labels
 from statreg._document.result import TableResult
 
 KOREAN = "몸무게"
@@ -72,3 +72,31 @@ def test_a_warning_says_when_no_font_has_the_characters(monkeypatch, tmp_path):
         finish(bars(KOREAN))
     with pytest.warns(sr.StatregWarning, match="No installed font"):
         TableResult(pd.DataFrame(), [Paragraph(KOREAN)]).save(tmp_path / "a.docx")
+
+
+def test_a_reports_picture_ignores_the_users_style():
+    def drawn():
+        return Picture.of(lambda: finish(bars("a"))).png
+
+    expected = drawn()
+    with matplotlib.style.context(["dark_background", {"text.usetex": True, "font.size": 30}]):
+        assert drawn() == expected
+        assert matplotlib.rcParams["text.usetex"]
+
+
+@pytest.mark.parametrize("count", [2, 7])
+def test_long_labels_wrap_whole_and_inside_the_figure(count):
+    names = [f"Treated at a hospital far from home, in region {i}" for i in range(count)]
+    title = "Predicted probability of a return to hospital within thirty days " * 2
+    ax = panel(None)
+    ax.plot(names, names)
+    ax.set_title(title, loc="left")
+    ax.set(xlabel=title)
+    wrap_labels(ax)
+    figure = finish(ax)
+    figure.draw_without_rendering()
+    for ticks in (ax.get_xticklabels(), ax.get_yticklabels()):
+        assert [tick.get_text().replace("\n", " ") for tick in ticks] == names
+    assert ax.get_title("left").split() == title.split()
+    box = figure.get_tightbbox()
+    assert box.x0 >= 0 and box.x1 <= figure.get_figwidth()

@@ -1,5 +1,8 @@
 import errno
 import os
+import pickle
+import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +13,7 @@ import statreg as sr
 from statreg._document.blocks import Paragraph, Picture
 from statreg._document.figures import new_figure
 from statreg._document.result import TableResult
+from statreg._document.saving import ENDINGS
 
 WORDS = TableResult(pd.DataFrame(), [Paragraph("몸무게 é")])
 
@@ -20,8 +24,8 @@ def test_text_is_saved_as_utf8_whatever_the_case_of_the_ending(tmp_path):
 
 
 def test_bad_destinations_are_named(tmp_path):
-    with pytest.raises(sr.StatregError, match=r"'a\.xlsx'.*\.docx and \.pdf"):
-        WORDS.save(tmp_path / "a.xlsx")
+    with pytest.raises(sr.StatregError, match=r"'a\.odt'.*\.xlsx and \.csv"):
+        WORDS.save(tmp_path / "a.odt")
     with pytest.raises(FileNotFoundError, match=r"no folder .*absent"):
         WORDS.save(tmp_path / "absent" / "a.md")
     assert list(tmp_path.iterdir()) == []
@@ -57,9 +61,51 @@ def test_saving_again_keeps_links_and_permissions(tmp_path):
     assert private.stat().st_mode & 0o777 == 0o600
 
 
-def test_markdown_figures_go_in_a_folder_beside_the_file(tmp_path):
-    figure = new_figure(1, 1)
-    figure.add_subplot()
-    TableResult(pd.DataFrame(), [Picture(figure, "Axes")]).save(tmp_path / "my study.md")
-    assert "![Axes](my-study-figures/figure-1.png)" in (tmp_path / "my study.md").read_text()
-    assert (tmp_path / "my-study-figures/figure-1.png").read_bytes().startswith(b"\x89PNG")
+def test_no_document_overwrites_the_figures_of_another(tmp_path):
+    names = ["r.md", "r.tex", "CD4+.md", "CD4-.md", "CD4+.tex", "my study.md", "my-study.md"]
+    pictures = {name: Picture(new_figure(1, 1)) for name in names}
+    for name, picture in pictures.items():
+        picture.figure.text(0, 0, name)
+        TableResult(pd.DataFrame(), [picture]).save(tmp_path / name)
+    for name, picture in pictures.items():
+        (link,) = re.findall(r"[\w-]+-figures/[\w-]+\.png", (tmp_path / name).read_text())
+        assert (tmp_path / link).read_bytes() == picture.png
+    assert "(r-figures/figure-1.png)" in (tmp_path / "r.md").read_text()
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_bytes_and_lone_surrogates_are_spelt_out(tmp_path, ending):
+    if ending == ".pdf":
+        pytest.importorskip("typst")
+    odd = pd.Index([b"caf\xe9", "caf\udce9"], dtype=object)
+    document = sr.report("On caf\udce9.", pd.DataFrame({"name": odd}, index=odd))
+    document.save(tmp_path / f"a{ending}")
+    assert str(document).count(r"caf\xe9") == 2
+    assert str(document).count(r"caf\udce9") == 3
+
+
+def test_levels_with_lone_surrogates_stay_apart():
+    group = pd.Series(["a\udc80", "a\udc81"] * 20, dtype=object)
+    data = pd.DataFrame({"g": group, "y": [1.0, 5.0, 2.0, 6.0] * 10})
+    assert sr.describe(data).to_frame().loc["g", "level"].tolist() == [r"a\udc80", r"a\udc81"]
+    for model in (sr.fit("y ~ g", data), sr.rpart("y ~ g", data)):
+        assert model.predict(data[:2]).tolist() == pytest.approx([1.5, 5.5])
+        assert r"a\udc81" in str(sr.report(model))
+
+
+def test_a_report_of_a_tree_pickles():
+    document = sr.report(sr.rpart("Species ~ .", sr.datasets.load("iris")))
+    assert pickle.loads(pickle.dumps(document)).to_html() == document.to_html()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="closes a POSIX file descriptor")
+def test_a_command_with_closed_output_still_saves(tmp_path):
+    sr.datasets.load("mtcars").to_csv(tmp_path / "cars.csv")
+    command = ["fit", "mpg ~ wt", tmp_path / "cars.csv", "--report", tmp_path / "a.txt"]
+    run = subprocess.run(
+        [sys.executable, "-m", "statreg", *command],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: os.close(1),
+    )
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert "mpg" in (tmp_path / "a.txt").read_text("utf-8")
