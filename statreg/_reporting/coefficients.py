@@ -34,7 +34,7 @@ def coefficient_sections(fit: Parametric) -> Iterator[Block]:
     is_readable = fit.rank - fit.layout.intercept in _PLOTTED_COEFFICIENTS and not has_basis
     if is_readable and has_errors and not fit.flaws:
         caption = f"{ratio.capitalize() or 'Coefficient'}s with 95% confidence intervals"
-        yield Picture(plot_coef(fit, 0.95, bool(ratio), False, None), caption)
+        yield Picture.of(lambda: plot_coef(fit, 0.95, bool(ratio), False, None), caption)
     yield Heading("Effects", 2)
     yield from effect_blocks(fit)
 

@@ -100,3 +100,12 @@ def test_long_labels_wrap_whole_and_inside_the_figure(count):
     assert ax.get_title("left").split() == title.split()
     box = figure.get_tightbbox()
     assert box.x0 >= 0 and box.x1 <= figure.get_figwidth()
+
+
+def test_a_whole_report_ignores_the_users_style():
+    cars = sr.datasets.load("mtcars")
+    models = sr.fit("mpg ~ wt + hp", cars), sr.rpart("mpg ~ wt + hp", cars)
+    expected = sr.report(*models).to_html()
+    with matplotlib.style.context(["dark_background", {"text.usetex": True}]):
+        same = sr.report(*models).to_html() == expected  # too long for pytest to compare
+    assert same

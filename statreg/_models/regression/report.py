@@ -23,7 +23,7 @@ def sections(fit: Regression) -> Iterator[Block]:
         yield Paragraph(f"This model's residuals are not examined, because {reason}.")
         return
     yield from unless_refused(lambda: captioned(diagnose(fit), "Diagnostic tests"))
-    yield from unless_refused(lambda: [Picture(plot_residuals(fit), "Diagnostic plots")])
+    yield from unless_refused(lambda: [Picture.of(lambda: plot_residuals(fit), "Diagnostic plots")])
 
 
 def _fit_sentences(fit: Regression) -> Iterator[str]:

@@ -35,7 +35,7 @@ def sections(fit: FittedTree) -> Iterator[Block]:
             f"The tree divides the rows into {_leaves(fit):,} leaves by {variables}. Its splits "
             "describe associations in these data, and are no evidence of cause."
         )
-        yield Picture(tree.plot(), "The tree")
+        yield Picture.of(tree.plot, "The tree")
     else:
         yield Paragraph("The tree has no split, so it predicts the same for every row.")
     yield from captioned(tree.rules(), "The rule for each leaf", _MOST_ROWS)
@@ -56,7 +56,7 @@ def _size(tree: Tree) -> Iterator[Block]:
     if table.xerror is None:
         return
     yield Paragraph(_size_verdict(tree._fit))
-    yield Picture(tree.plot_cp(), "Cross-validated error by size of tree")
+    yield Picture.of(tree.plot_cp, "Cross-validated error by size of tree")
 
 
 def _size_verdict(fit: FittedTree) -> str:
@@ -85,7 +85,7 @@ def _importance(tree: Tree) -> Iterator[Block]:
         "A variable's importance is its share of the improvement that the splits bring, as a split "
         f"or as a stand-in for one. In order, the variables are {listing(shares, 10)}."
     )
-    yield Picture(tree.plot_importance(), "Variable importance")
+    yield Picture.of(tree.plot_importance, "Variable importance")
 
 
 def _accuracy(tree: Tree) -> Iterator[Block]:
