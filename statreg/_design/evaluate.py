@@ -137,6 +137,8 @@ class Scope:
         return function.apply(Arguments(node, binding, self), *learned)
 
     def _chain(self, node: Chain) -> Value:
+        if "||" in node.operators:
+            raise FormulaError("Write | to combine conditions row by row.")
         left = self.evaluate(node.operands[0])
         is_range_of_columns = node.operators[0] == ":" and self.depends_on_rows(node)
         for operator, operand in zip(node.operators, node.operands[1:], strict=True):

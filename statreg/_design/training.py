@@ -17,6 +17,7 @@ from statreg._design.profile import Profile, profile_of
 from statreg._design.request import Request
 from statreg._design.rows import Kept, Needs, RowCounts, RowRule
 from statreg._design.schema import LOGICAL_LEVELS, ModelFrame, Schema, Variable, total_offset
+from statreg._design.strata import refuse_groups
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import Caution, DataError, Note, StatregError
 from statreg._formula import Formula, Name, Node, expand
@@ -56,6 +57,7 @@ class Training:
 def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
     """Evaluate the formula on the data, and drop rows, once."""
     formula = expand(request.formula, request.columns)
+    refuse_groups(formula, request)
     options = [node for node in (request.weights, request.subset) if node is not None]
     nodes = [*formula.variables.values(), *options, *request.complete]
     require_names(nodes, request.sample, request.constants)

@@ -18,6 +18,7 @@ from statreg._formula.nodes import (
 )
 from statreg._formula.parser import parse_expression, parse_formula
 from statreg._formula.printing import deparse, quote_name, quote_string
+from statreg._formula.random_terms import without_random_terms
 from statreg._formula.terms import Formula, Term, expand, term_label, updated_text
 
 __all__ = [
@@ -48,4 +49,5 @@ __all__ = [
     "unwrapped",
     "updated_text",
     "walk",
+    "without_random_terms",
 ]

@@ -156,6 +156,10 @@ class _Parser:
         if self.at("("):
             opening = self._take()
             inner = self._expression(_OR, depth + 1)
+            if self.at("||"):  # lme4's (x || g)
+                self._take()
+                sides = inner, self._expression(_OR, depth + 1)
+                inner = Chain(sides, ("||",), span=inner.span._replace(end=sides[1].span.end))
             self.expect(")")
             return Group(inner, span=self._since(opening.span))
         if self.token.kind in ("operator", "end"):

@@ -6,7 +6,7 @@ integer. In `y ~ (a + b)*c - a`, a, b and c are bits 1, 2 and 3; `*` gives a, b,
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from operator import or_
 
@@ -28,6 +28,7 @@ from statreg._formula.nodes import (
 )
 from statreg._formula.parser import parse_formula
 from statreg._formula.printing import deparse, quote_name
+from statreg._formula.random_terms import without_random_terms
 
 MAX_TERMS = 10_000
 _MAX_STEPS = 1_000_000  # terms handled on the way, duplicates included
@@ -48,6 +49,7 @@ class Formula:
     nestings: tuple[tuple[str, str], ...]  # each `a/b`, which may have been meant as a ratio
     notes: tuple[Note, ...]
     has_dot: bool
+    random: tuple[Chain, ...] = ()  # what stands within each (x | g)
 
     @property
     def response(self) -> str:
@@ -60,8 +62,9 @@ class Formula:
         return tuple(label for label in self.variables if label in used)
 
     def text_with(self, terms: Iterable[Term]) -> str:
-        """Spell out the formula with other terms, keeping response, offsets and intercept."""
+        """Spell out the formula with other terms, keeping all else."""
         parts = [":".join(map(self._operand, term)) for term in terms] + list(self.offsets)
+        parts += [f"({deparse(bar)})" for bar in self.random]
         return f"{self.response} ~ {' + '.join(parts) or '1'}{'' if self.intercept else ' - 1'}"
 
     def _operand(self, label: str) -> str:
@@ -80,7 +83,20 @@ def expand(text: str, columns: tuple[str, ...]) -> Formula:
         raise error_at(Span(text, 0, 1), "The formula has no response. Name it before the ~.")
     named_on_left = set(names_in(left))
     dot = [Name(name) for name in columns if name not in named_on_left]
-    return _Algebra(left, dot).formula(right, f"{deparse(left)} ~ {deparse(right)}")
+    fixed, random = without_random_terms(right)
+    formula = _Algebra(left, dot).formula(fixed, f"{deparse(left)} ~ {deparse(right)}")
+    return _with_random_terms(formula, left, random)
+
+
+def _with_random_terms(formula: Formula, response: Node, random: tuple[Chain, ...]) -> Formula:
+    """Their variables count among the formula's, so that a row that misses one is dropped."""
+    variables, notes = formula.variables, formula.notes
+    for side in (side for bar in random for side in bar.operands):
+        own = _Algebra(response, []).formula(side, "")
+        if own.has_dot or own.offsets:
+            raise error_at(side.span, "A random term takes neither . nor an offset. Name columns.")
+        variables, notes = variables | own.variables, notes + own.notes
+    return replace(formula, variables=variables, notes=notes, random=random)
 
 
 def updated_text(old: Formula, change: str) -> str:
@@ -92,8 +108,10 @@ def updated_text(old: Formula, change: str) -> str:
         assert left is not None
         bare = not isinstance(old_response, Chain | Unary) or isinstance(left, Call)
         new_left = _fill_dots(left, old.response if bare else f"({old.response})")
-    old_right = old.text_with(old.terms).removeprefix(f"{old.response} ~ ")
-    new = expand(f"{new_left} ~ {_fill_dots(right, f'({old_right})')}", ())
+    old_right = replace(old, random=()).text_with(old.terms).removeprefix(f"{old.response} ~ ")
+    # Random terms stay outside the dot, so that .^2 crosses the others alone.
+    kept = "".join(f"({deparse(bar)}) + " for bar in old.random if Name(".") in walk(right))
+    new = expand(f"{new_left} ~ {kept}{_fill_dots(right, f'({old_right})')}", ())
     return new.text_with(new.terms)
 
 

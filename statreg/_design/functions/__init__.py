@@ -194,7 +194,7 @@ _REMEDIES = {
     "standardize": "R spells this scale(x).",
     "cr": "R's natural spline is ns(x, df = 3).",
     "s": "statreg fits no smoothers. For a spline, write ns(x, df = 4).",
-    "Error": "statreg fits no error strata. For correlated rows, use the option cluster.",
+    "Error": "Error strata are fitted as a mixed model: give lmer() a term such as (1 | id).",
     "Surv": "statreg fits no survival models. For rates, use a Poisson model with an offset.",
     "Treatment": 'For another baseline, write relevel(factor(g), ref = "b").',
     "power": "R spells this I(x^2).",
