@@ -10,6 +10,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
+from operator import add
 from typing import Any, Generic, TypeVar, cast
 from uuid import uuid4
 
@@ -184,6 +186,20 @@ def paired(one: Parts[T], other: Parts[U]) -> Parts[tuple[T, U]]:
     steps = (partial(_through_both, one.steps, other.steps),)
     graph = {**one.graph, **other.graph, **pairs}
     return Partitioned(graph, tuple(pairs), (one.empty, other.empty), one.progress, steps)
+
+
+def numbered(parts: Parts[T], size: Callable[[T], int]) -> Parts[tuple[T, int]]:
+    """Give each part the total size of the parts before it."""
+    if not isinstance(parts, Partitioned):
+        return InMemory((parts.sample, 0))
+    sizes = parts.map(size).reduce(_listed, add)
+    name = f"start-{uuid4().hex}"
+    starts = {(name, at): (partial(int, n),) for at, n in enumerate(accumulate([0, *sizes[:-1]]))}
+    return paired(parts, Partitioned(starts, tuple(starts), 0, parts.progress))
+
+
+def _listed(item: T) -> list[T]:
+    return [item]
 
 
 def _through_both(steps: _Steps, other_steps: _Steps, pair: tuple[Any, Any]) -> tuple[Any, Any]:

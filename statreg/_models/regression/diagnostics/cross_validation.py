@@ -1,22 +1,22 @@
 """Refit without each fold of the rows, and score the predictions for that fold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from operator import add
 
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Floats, Ints, lesser
+from statreg._arrays import Bools, Floats, Ints, lesser
 from statreg._contract import Observed
 from statreg._design import Layout, ModelFrame, blank_table
 from statreg._design.matrix import design_of
 from statreg._document.blocks import Table
 from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult
-from statreg._errors import DataError, StatregError, counted
+from statreg._errors import DataError, counted
+from statreg._inference.folds import deal
 from statreg._inference.scoring import error_sums, scores
 from statreg._lstsq import join_blocks
 from statreg._models.regression.observations import Observations
@@ -25,21 +25,11 @@ from statreg._progress import Progress
 
 _MOST_FOLDS_SHOWN = 20
 
-
-@dataclass(frozen=True)
-class _Dealt:
-    part: Observations
-    folds: Ints  # of each row; -1 where it has no weight
+_Dealt = tuple[Observations, Ints]  # with the fold of each row
 
 
 def cross_validate(fit: Regression, folds: int, seed: int, progress: bool | None) -> TableResult:
-    if not (isinstance(folds, Integral) and 2 <= folds <= fit.nobs):
-        raise StatregError(
-            f"folds={folds!r} is not possible. Give a whole number from 2 to the {fit.nobs:,} rows."
-        )
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise StatregError(f"seed={seed!r} is not possible. Give a whole number from 0 up.")
-    dealt = fit.parts.map(partial(_deal, folds, seed))
+    dealt = deal(fit.parts, _has_weight, fit.nobs, folds, seed)
     sizes = dealt.reduce(partial(_sizes, folds), add)
     low, high = fit.parts.reduce(_response_range, lesser) * [1, -1]
     sums, unsettled = np.zeros((folds, 7)), 0
@@ -65,14 +55,12 @@ def cross_validate(fit: Regression, folds: int, seed: int, progress: bool | None
     return TableResult(frame, (_table(fit, table, unsettled),))
 
 
-def _deal(count: int, seed: int, part: Observations) -> _Dealt:
-    folds = np.full(len(part.response), -1)
-    folds[part.counted] = np.random.default_rng(seed).permutation(len(folds[part.counted])) % count
-    return _Dealt(part, folds)
+def _has_weight(part: Observations) -> Bools:
+    return part.weights_or_ones > 0
 
 
 def _sizes(count: int, dealt: _Dealt) -> Ints:
-    return np.bincount(dealt.folds + 1, minlength=count + 1)[1:]
+    return np.bincount(dealt[1] + 1, minlength=count + 1)[1:]
 
 
 def _response_range(part: Observations) -> Floats:
@@ -81,8 +69,8 @@ def _response_range(part: Observations) -> Floats:
 
 
 def _select(layout: Layout, fold: int, inside: bool, dealt: _Dealt) -> Observations:
-    part = dealt.part
-    rows = np.flatnonzero(((dealt.folds == fold) == inside) & (dealt.folds >= 0))
+    part, folds = dealt
+    rows = np.flatnonzero(((folds == fold) == inside) & (folds >= 0))
     offset, weights, trials = (
         None if values is None else values[rows]
         for values in (part.frame.offset, part.weights, part.trials)
