@@ -1,9 +1,11 @@
 """What is timed. A contender takes the frame and returns the work to time; an R one is code."""
 
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import data
+import pandas as pd
 
 import statreg as sr
 
@@ -120,7 +122,6 @@ def our_tree(**options):
 
 
 def scikit_tree(d):
-    import pandas as pd
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     kind = DecisionTreeRegressor if d.y.dtype == float else DecisionTreeClassifier
@@ -143,6 +144,16 @@ def _against_scikit_tree(title, make, least=1, **options):
     return Case(title, make, 200_000, contenders, {"scikit-learn": least})
 
 
+def reader(read):
+    def prepare(d):
+        folder = tempfile.TemporaryDirectory()  # lives as long as the work
+        d.to_csv(f"{folder.name}/data.csv", index=False)
+        return lambda: read(f"{folder.name}/data.csv")
+
+    return prepare
+
+
+READERS = {"statreg": reader(sr.read_table), "pandas": reader(pd.read_csv)}
 ROBUST_TARGETS = {"pyfixest": 1, "fixest": 1, "statsmodels": 5}
 NO_SLOWER = {"scikit-learn": 1, "statsmodels": 1}
 LINEAR = {"statreg": ours(), "scikit-learn": scikit, "statsmodels": statsmodels()}
@@ -231,6 +242,8 @@ CASES = {
         {"statreg": our_prediction, "scikit-learn": scikit_prediction},
         {"scikit-learn": 1},
     ),
+    "read-long": Case("A CSV file, 14 columns", data.survey, 1_000_000, READERS, {"pandas": 0.5}),
+    "read-wide": Case("A CSV file, 2,000 columns", data.assay, 20, READERS, {"pandas": 0.33}),
     "tree": Case(
         "Default rpart, ten folds",
         data.friedman,

@@ -43,6 +43,19 @@ def with_factor(rows):
     return frame.assign(y=frame.y + effects, g=pd.Categorical.from_codes(codes, levels))
 
 
+def survey(rows):
+    """Numbers, a count, a factor, identifiers, and gaps in the last column."""
+    rng, frame = np.random.default_rng(1), linear(rows, 10).round(4)
+    frame.insert(0, "id", [f"p{number}" for number in range(rows)])
+    frame.insert(1, "arm", rng.choice(["control", "low dose", "high dose"], rows))
+    frame.insert(2, "visits", rng.poisson(3, rows))
+    return frame.assign(y=frame.y.mask(rng.random(rows) < 0.05))
+
+
+def assay(rows):
+    return linear(rows, 1999)
+
+
 def friedman(rows):
     """Friedman's first test function."""
     rng = np.random.default_rng(0)

@@ -1,7 +1,9 @@
 """The functions' options as flags. A flag that is not given leaves the function's own default."""
 
 import argparse
+import json
 import re
+import shlex
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -63,6 +65,10 @@ FILE = (
     Flag("dayfirst", "", "whether 03/04/2024 is 3 April", action=argparse.BooleanOptionalAction),
     Flag("encoding", "NAME", "the text's encoding, such as cp1252 or cp949 (default: utf-8)"),
     Flag("sheet", "NAME", "the sheet of a workbook (default: the first)"),
+    Flag("text", "COLUMN", "keep a column as text, such as 007; repeatable", action="append"),
+    Flag(
+        "na", "CELL", "a missing value, in place of the usual ones; repeatable", str.strip, "append"
+    ),
     Flag("skip", "N", "the number of lines above the column names (default: as found)", _WHOLE),
     Flag(
         "drop_line", "N", "leave out line N, such as a row of units; repeatable", _WHOLE, "append"
@@ -118,10 +124,11 @@ DESCRIBE = (Flag("by", "COLUMN", "describe each group of this column"),)
 
 _PLACEHOLDERS = {flag.option: flag.placeholder for flag in (*FILE, *GLM, *TREE, *DESCRIBE)}
 _OPTIONS = "|".join([*_PLACEHOLDERS, "unseen", "rule"])
+_LIST = r'\[(?:(?:\d+|"(?:[^"\\]|\\.)*")(?:, )?)+\]'
 # The first two choices pass over calls and quotations, which hold R code or the user's own text.
 _OPTION = re.compile(
     r"""\w\([^()]*\)|(?<!\w)'[^']*'|"""
-    rf"""\b({_OPTIONS})=("[^"]*"|'[^']*'|\[\d+\]|{{[^{{}}]*}}|-?\w+(?:[-.]\w+)*|(?= ))"""
+    rf"""\b({_OPTIONS})=("[^"]*"|'[^']*'|{_LIST}|{{[^{{}}]*}}|-?\w+(?:[-.]\w+)*|(?= ))"""
 )
 
 
@@ -139,9 +146,12 @@ def _as_flag(match: re.Match[str]) -> str:
         return match[0]
     if option == "dayfirst":
         return "--no-dayfirst" if value == "False" else "--dayfirst"
-    if option == "skip" and value.startswith("["):
-        option, value = "drop_line", value.strip("[]")
-    elif option == "rule":
+    if value.startswith("["):
+        flag = spelled("drop_line" if option == "skip" else option)
+        # Without a space in front, a value such as -- would be taken for a flag.
+        items = (re.sub(r"^(?=-\D)", " ", str(item)) for item in json.loads(value))
+        return " ".join(f"{flag} {shlex.quote(item)}" for item in items)
+    if option == "rule":
         option = "prune"
     elif value.startswith("{"):
         value = _PLACEHOLDERS[option]

@@ -127,7 +127,7 @@ def opened_data(arguments: Namespace, mentions: Mentions) -> Iterator[Any]:
 
 def new_rows(arguments: Namespace, data: Any, mentions: Mentions) -> pd.DataFrame:
     """Read the file to predict for, whose values are written like those of the data."""
-    options, source = _file_options(arguments), _source(arguments.predict)
+    options, source = replace(_file_options(arguments), every_row=True), _source(arguments.predict)
     if arguments.predict != arguments.file:
         options = replace(options, sep=None, sheet=None, skip=None, dropped=frozenset())
     names = tuple(mentions.used(data.columns))

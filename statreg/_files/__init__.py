@@ -2,5 +2,5 @@
 
 Text goes: `source` (bytes) -> `delimited` (records) -> `header` (which record names the columns)
 -> `grid` (which rows are data) -> `columns` (numbers, dates, booleans or text). A spreadsheet joins
-at `header`. Formats that store their own types go through `typed` alone.
+at `header`. Formats that store their own types go through `typed` or `r_objects` alone.
 """

@@ -6,7 +6,7 @@ import unicodedata
 MISSING = frozenset(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "#N/A"])
 # These are missing among numbers, dates and booleans, in any case. Among words they may be levels.
 _PLACEHOLDER = re.compile(
-    r"[-–—.?]{1,3}|n[./]?a\.?|nan|null|missing|\\N|#(DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)", re.I
+    r"[-–—.?:]{1,3}|n[./]?a\.?|nan|null|missing|\\N|#(DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)", re.I
 )
 _VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,'/: T-]*([eE][-+]?\d+)?")
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""})

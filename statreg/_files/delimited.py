@@ -1,217 +1,192 @@
-"""CSV and its relatives. pandas parses the rows of a large file, where that is sure to agree."""
+"""CSV and its relatives, parsed by pandas."""
 
-import csv
 import io
+import json
+import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Generator, Iterator
-from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statreg._errors import DataError
-from statreg._files import grid, numbers
-from statreg._files.cells import MISSING, is_value
-from statreg._files.grid import Layout
-from statreg._files.header import Record
+from statreg._files import dates, grid, numbers
+from statreg._files.cells import is_gap, is_value
+from statreg._files.header import HEAD_ROWS, Layout, survey
 from statreg._files.reading import Options, Reading
 from statreg._files.source import Source
 
 _SEPARATORS = "\t;|,"  # the earlier wins a tie, because names and numbers often hold commas
-_LONGEST_CELL = 2**31 - 1  # a map's outline in one cell exceeds the default of 131,072
+_QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"(?![^\s,;|])')
+_CELL = "\1"  # stands for a quoted cell while separators are counted
+_AS_WRITTEN = {"header": None, "compression": None, "skip_blank_lines": False}
 # Before pandas 3.1, the default parser can be wrong in the last digit.
-_EXACT: dict[str, str] = (
-    {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
-)
+_EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
 
 
 def read_delimited(source: Source, options: Options) -> Reading:
-    csv.field_size_limit(_LONGEST_CELL)  # Python has only this one limit, for all readers
-    try:
-        options = replace(options, sep=options.sep or _find_separator(source, options))
-        with closing(_records(source, options)) as records:
-            first = grid.first_records(records, options)
-        layout = grid.survey(source.name, first, options)
-        if len(first) == grid.HEAD_ROWS and (reading := _read_quickly(source, layout)):
-            return reading
-        return grid.read_records(layout, grid.filled_records(_records(source, options), options))
-    except UnicodeError as error:
-        raise _not_text(source, options) from error
-
-
-def _not_text(source: Source, options: Options) -> DataError:
-    return DataError(
-        f"{source.name} is not {options.encoding} text. Save it as UTF-8, or give its encoding: "
-        'encoding="cp1252" for Western Windows, encoding="cp949" for Korean Windows, or '
-        'encoding="utf-16" for Excel\'s Unicode text. If it is no text at all, give the file the '
-        "ending of its format, such as .xlsx or .parquet."
-    )
-
-
-def _lines(source: Source, options: Options) -> Generator[str, None, None]:
-    with io.TextIOWrapper(source.open(), options.encoding, newline="") as text:
-        first = text.readline()
-        if "\0" in first.rstrip("\0\r\n"):
-            raise _not_text(source, options)
-        yield first.removeprefix("\ufeff")
-        yield from text
-
-
-def _records(source: Source, options: Options) -> Generator[Record, None, None]:
-    ran_out = False
-
-    def lines() -> Iterator[str]:
-        nonlocal ran_out
-        yield from _lines(source, options)
-        ran_out = True
-
-    reader = csv.reader(lines(), delimiter=options.sep or ",", skipinitialspace=True)
-    for line, cells in enumerate(reader, 1):
-        # The reader looks past the last line only for the end of a quoted cell.
-        if ran_out:
-            raise DataError(
-                f"A cell on line {line} of {source.name} does not end. Close or remove the "
-                "quotation mark that opens it."
-            )
-        yield Record(line, cells)
-
-
-def _find_separator(source: Source, options: Options) -> str:
-    with closing(_lines(source, options)) as lines:
-        wanted = (line for number, line in enumerate(lines, 1) if options.keeps(number))
-        head = list(islice(filter(str.strip, wanted), grid.HEAD_ROWS))
-    scores = {sep: _evenness(_split(head, sep)) for sep in _SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    if _is_one_column_of_numbers(head):
-        return "\t"
-    spaced = _split([line.strip() for line in head], " ")
-    if scores[best] < 1 and _evenness(spaced) == 2 and any(map(is_value, spaced[-1])):
-        return " "
-    return best
-
-
-def _split(lines: list[str], sep: str) -> list[list[str]]:
-    return list(csv.reader(lines, delimiter=sep, skipinitialspace=True))
-
-
-def _evenness(rows: list[list[str]]) -> float:
-    """Score from 0 to 2 how well a separator splits the rows, and into equal numbers of cells."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0
-    usual, even = widths.most_common(1)[0]
-    has_short_header = len(rows[0]) == usual - 1 > 1
-    return (widths.total() + even + has_short_header) / len(rows)
-
-
-def _is_one_column_of_numbers(head: list[str]) -> bool:
-    """Whether the only commas are inside numbers, as in "x", "1,5", "2,25"."""
-    cells = [line.strip() for line in head[1:]]
-    return (
-        any("," in cell for cell in cells)
-        and not any(sep in head[0] for sep in _SEPARATORS)
-        and all(cell in MISSING or numbers.is_number(cell) for cell in cells)
-    )
-
-
-def _read_quickly(source: Source, layout: Layout) -> Reading | None:
-    """Return None where the file needs reading record by record."""
-    options, mark = layout.style.options, layout.style.likely_mark
-    with closing(_lines(source, options)) as lines:
-        # pandas miscounts the lines that it skips where they end in a bare carriage return.
-        if any(line.endswith("\r") for line in islice(lines, layout.header.line + 1)):
-            return None
-    typed = [at for at, name in enumerate(layout.names) if name not in options.text_columns]
-    plain = [at for at in typed if _is_plain(layout.values(at), mark)]
-    whole = [at for at in plain if all(map(numbers.is_whole, layout.values(at)))]
-    try:
-        # Looking for spaces before a quotation mark costs pandas half as much time again.
-        cells = _parse(source, layout, plain, skip_spaces=options.sep == " ")
-        trusted = [at for at in plain if _is_trusted(cells[at], at in whole, mark)]
-        texts = (cells[at] for at in cells if at not in plain)
-        if trusted != plain or any(text.str.startswith(" ").any() for text in texts):
-            cells = _parse(source, layout, trusted, skip_spaces=True)
-    except (pd.errors.ParserError, pd.errors.ParserWarning):
-        return None
-    width = len(layout.names)
-    if any(cells[at].str.strip().str.len().sum() for at in cells.columns[width:]):
-        return None
-    cells, short_lines = _without_blank_rows(source, layout, cells.iloc[:, :width])
-    return grid.read_grid(layout, cells, short_lines)
-
-
-def _is_plain(cells: list[str], mark: str | None) -> bool:
-    """Whether pandas can take these cells as numbers, with no thousands to account for."""
-    if mark is None:
-        return all(map(numbers.is_whole, cells))
-    grouping = set(" '" + numbers.other_mark(mark))
-    return all(c.isascii() and grouping.isdisjoint(c) and numbers.fits(c, mark) for c in cells)
-
-
-def _is_trusted(column: pd.Series, began_whole: bool, mark: str | None) -> bool:
-    """Whether pandas' numbers are those that the column's text would give."""
-    if column.dtype != np.float64:
-        return bool(column.dtype == np.int64)
-    return not began_whole or (mark is not None and not column.abs().max() >= 2**53)
-
-
-def _parse(
-    source: Source, layout: Layout, plain: Collection[int], skip_spaces: bool
-) -> pd.DataFrame:
-    """Return the rows under the header, labelled by line, with all but `plain` columns as text."""
-    options, top = layout.style.options, layout.header.line
-    width = max(len(layout.names), *(len(row.cells) for row in layout.rows))
-    skipped = sorted(line for line in options.dropped if line > top)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        warnings.simplefilter("error", pd.errors.ParserWarning)
-        cells = pd.read_csv(
-            source.for_library(),
-            sep=options.sep,
-            decimal=layout.style.likely_mark or ".",
-            encoding=options.encoding,
-            compression=None,
-            header=None,
-            names=range(width),
-            index_col=False,
-            dtype={at: str for at in range(width) if at not in plain},
-            skiprows=[*range(top), *(line - 1 for line in skipped)] if skipped else top,
-            skip_blank_lines=False,
-            skipinitialspace=skip_spaces,
-            keep_default_na=False,
-            na_values={at: list(MISSING) for at in range(len(layout.names))},
-            **_EXACT,
+    source, data = _as_standard_csv(source, options)
+    head = _head(data, options)
+    sep, *rivals = [options.sep] if options.sep else _best_separators(head, options)
+    layout = survey(source.name, _split(head, sep)[0], replace(options, sep=sep))
+    if rivals and layout.mark != ",":
+        choices = f"sep={json.dumps(sep)} or sep={json.dumps(rivals[0])}"
+        layout.say(f"was split at {sep!r}, but its lines fit {rivals[0]!r} too. Give {choices}.")
+    if reading := _read_if_regular(source, data, layout):
+        return reading
+    records, is_closed = _split(data.decode("utf-8-sig"), sep)
+    if not is_closed:
+        raise DataError(
+            f"A cell on line {len(records)} of {source.name} does not end. Close or remove the "
+            "quotation mark that opens it."
         )
-    lines = np.arange(top + 1, top + 1 + len(cells) + len(skipped))
-    cells.index = lines[~np.isin(lines, skipped)][: len(cells)]
-    return cells
+    return grid.read_records(layout, records)
 
 
-def _without_blank_rows(
-    source: Source, layout: Layout, cells: pd.DataFrame
-) -> tuple[pd.DataFrame, list[int]]:
-    """Also list the short rows. pandas fills both kinds with NaN, so they need another look."""
-    gaps = cells[cells.iloc[:, -1].isna().to_numpy()]
-    if gaps.empty or (
-        gaps.notna().any(axis=1).all() and _has_all_separators(source, layout, cells)
+def _as_standard_csv(source: Source, options: Options) -> tuple[Source, bytes]:
+    """Turn the text into UTF-8, and the \\" of R's write.table into the usual doubled mark."""
+    data = saved = source.read()
+    if options.encoding != "utf-8":
+        data = data.decode(options.encoding).encode()
+    if re.match(rb"[^\0\r\n]*+\0+[^\0\r\n]", data):
+        raise UnicodeError  # UTF-16, or no text
+    if b"\\" in data and b'\\"' in data:
+        spellings = [text := data.decode("utf-8-sig"), text.replace('\\"', '""')]
+        fitting = [each for each in spellings if '"' not in _QUOTED.sub("", each)]
+        if not fitting and text.startswith('"'):
+            raise DataError(
+                f'{source.name} has \\" both inside cells and at their end, so it is unclear where '
+                "they end. In R, save it with write.csv()."
+            )
+        data = [*fitting, text][0].encode()
+    return source if data is saved else replace(source, content=data), data
+
+
+def _head(data: bytes, options: Options) -> str:
+    lines, wanted = [], float(HEAD_ROWS)
+    for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline=""), 1):
+        lines.append(line)
+        if options.keeps(number) and line.strip(_SEPARATORS + " \r\n"):
+            wanted -= min(max(1, len(line) / 200), 16)  # of long lines, fewer will do
+        if wanted <= 0:
+            break
+    return "".join(lines)
+
+
+def _best_separators(head: str, options: Options) -> list[str]:
+    """List the separators that most lines have equally often, outside quotation marks."""
+    masked = io.StringIO(_QUOTED.sub(_CELL, head) if '"' in head else head, newline=None)
+    lines = [line for at, line in enumerate(masked, 1) if options.keeps(at) and line.strip()]
+    first, *rows = [line.strip() for line in lines] or [""]
+    if not re.search(f"[{_SEPARATORS}]|{_CELL} ", lines[0] if lines else "") and all(
+        is_gap(row) or numbers.is_number(row) for row in rows
     ):
-        return cells, []
-    suspects = set(gaps.index.tolist())
-    options = layout.style.options
-    records = (record for record in _records(source, options) if record.line in suspects)
-    is_short = {r.line: grid.is_short(layout, r) for r in grid.filled_records(records, options)}
-    short_lines = [line for line in is_short if is_short[line]]
-    return cells.drop(index=suspects.difference(is_short)), short_lines
+        return ["\t"]  # one column, whose commas are inside numbers
+    scores = {sep: _evenness([line.strip(" \n") for line in lines], sep) for sep in _SEPARATORS}
+    # Spaces also stand between words, so they need quotation marks or numbers beside them.
+    has_numbers = " " in first and any(map(is_value, rows[-1].split() if rows else ()))
+    if _CELL in first or (has_numbers and max(scores.values()) < 1 and not dates.match(rows[-1])):
+        spaced = _evenness([" ".join(line.split()) for line in lines], " ")
+        scores[" "] = spaced if spaced == 2 else 0
+    best = max(scores, key=scores.__getitem__)
+    return [sep for sep in scores if scores[sep] == 2 and sep != " "] or [best]
 
 
-def _has_all_separators(source: Source, layout: Layout, cells: pd.DataFrame) -> bool:
-    """Count them, to spare most files with gaps a second reading."""
-    if layout.header.line > 1 or layout.style.options.dropped:
-        return False
-    sep = (layout.style.options.sep or ",").encode()
-    with source.open() as file:
-        found = sum(block.count(sep) for block in iter(lambda: file.read(1 << 20), b""))
-    return bool(found == (len(cells) + 1) * (cells.shape[1] - 1) - layout.has_row_names)
+def _evenness(lines: list[str], sep: str) -> float:
+    """Score from 0 to 2 how many lines a separator splits, and into equal numbers of cells."""
+    gap = "" if sep == " " else " *"
+    inside_cell = re.compile(
+        f"[^ {sep}]{gap}{_CELL}|{_CELL}{gap}[^ {sep}]"
+    )  # a quoted cell stands alone
+    counts = [
+        0 if _CELL in line and inside_cell.search(line) else line.count(sep) for line in lines
+    ]
+    if len(counts) > 1 and counts[0] == counts[1] - 1 and (counts[0] or lines[0] == _CELL):
+        counts[0] += 1  # R's header, one short
+    splitting = Counter(filter(None, counts))
+    even = max(splitting.values(), default=0)
+    return (splitting.total() + even) / len(lines) if splitting.total() > (len(lines) > 1) else 0
+
+
+def _split(text: str, sep: str) -> tuple[list[list[str]], bool]:
+    """Return the cells of each line, and whether the last quotation mark is closed.
+
+    In a table, pandas would hide how many cells a line has. So it reads all cells as one column,
+    in which each line end is a cell of its own.
+    """
+    unused = (char for char in map(chr, range(14, 128)) if char not in text and char not in ' "')
+    end, no_sep, quoted = next(unused), next(unused), next(unused)
+    text = (text + "\n").replace(sep, end)
+    text = text.replace("\r", f"{end}\r{end}").replace("\n", f"{end}\n{end}")
+    # The mark `quoted` tells a cell "" from an empty line, and from a run of spaces.
+    text = text.replace(f"\r{end}{end}\n", "\r\n").replace(f'""{end}', f'""{quoted}{end}')
+    how = {"lineterminator": end, "names": [0], "dtype": str, "skipinitialspace": True}
+    try:
+        cells, is_closed = _parse(io.StringIO(text), no_sep, **how)[0], True
+    except pd.errors.ParserError:
+        cells, is_closed = _parse(io.StringIO(f'{text}"{end}\n{end}'), no_sep, **how)[0], False
+    cells = cells[cells != ""] if sep == " " else cells
+    ends, is_empty = np.flatnonzero(cells.isin(["\r\n", "\r", "\n"])), (cells == "").to_numpy()
+    for line_end in ("\r\n", "\r", "\n"):
+        cells = cells.str.replace(end + line_end + end, line_end)
+    flat = cells.str.replace(quoted, "").str.replace(end, sep).tolist()
+    spans = pairwise([-1, *ends.tolist()])
+    return [[] if b - a == 2 and is_empty[a + 1] else flat[a + 1 : b] for a, b in spans], is_closed
+
+
+def _parse(file: Any, sep: str, **options: Any) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return pd.read_csv(file, sep=sep, keep_default_na=False, **_AS_WRITTEN, **_EXACT, **options)
+
+
+def _read_if_regular(source: Source, data: bytes, layout: Layout) -> Reading | None:
+    """Let pandas make the numbers too, which is far quicker, where each line is a full row."""
+    options, top, mark = layout.options, layout.header.line, layout.likely_mark
+    sep, above = options.sep or ",", list(islice(io.BytesIO(data), top))
+    # Only if the lines down to the header are plain ones is it clear where the rows start.
+    is_unclear = any(b"\r" in line[:-2] or line.count(b'"') % 2 for line in above)
+    if is_unclear or options.dropped or not sep.isascii() or sep == mark:
+        return None
+    if top > 1 or data.endswith((b"\n\n", b"\n\r\n")):
+        data = b"\n" + data[sum(map(len, above)) :].rstrip(b"\r\n")
+        source = replace(source, content=data)
+    has_spaces = sep == " " or (b'"' in data and b' "' in data)
+    how = {"skiprows": 1, "decimal": mark or ".", "skipinitialspace": has_spaces}
+    try:
+        cells = _parse(source.for_library(), sep, na_values=["", *options.missing], **how)
+    except (pd.errors.ParserError, pd.errors.EmptyDataError):
+        return None
+    cells = cells.copy() if cells.shape[1] > len(cells) / 100 else cells  # joins numpy's blocks
+    if cells.shape[1] != len(layout.names) or not _has_full_rows(cells, data, sep):
+        return None
+    if again := _unsure_columns(cells, layout):
+        cells[again] = _parse(source.for_library(), sep, usecols=again, dtype=str, **how)
+    cells.index += top + 1
+    reading = grid.read_grid(layout, cells)
+    # The gaps of a row that is left out have made whole numbers into floats.
+    return reading if len(reading.frame) == len(cells) else None
+
+
+def _has_full_rows(cells: pd.DataFrame, data: bytes, sep: str) -> bool:
+    """pandas fills short and empty lines with missing values, so count the separators."""
+    has_gap = cells.iloc[:, -1].isna().to_numpy()
+    if not has_gap.any():
+        return True
+    found = data.count(sep.encode(), data.index(b"\n"))
+    for _, column in cells.select_dtypes(exclude="number").items() if b'"' in data else ():
+        text = column.astype(str).str  # with separators in quotation marks
+        found -= text.len().sum() - text.replace(sep, "").str.len().sum()
+    return bool(found == cells.size - len(cells) and cells[has_gap].notna().any(axis=1).all())
+
+
+def _unsure_columns(cells: pd.DataFrame, layout: Layout) -> list[int]:
+    """List the columns to which pandas may have given other values than their text would get."""
+    floats, options = cells.select_dtypes(float), layout.options
+    is_unsure = floats.abs().max() >= (numbers.LARGEST_EXACT if layout.likely_mark else 0)
+    sure: list[Any] = [np.float64, np.int64, bool, *(["str"] if options.na is None else [])]
+    texts = [at for at, dtype in enumerate(cells.dtypes) if layout.is_text(at) or dtype not in sure]
+    kept = [at for at, name in enumerate(layout.shown_names) if name in options.keep]
+    return sorted({*floats.columns[is_unsure], *texts, *kept})

@@ -1,241 +1,145 @@
-"""A grid of cells to a table: which rows are data, and which columns are variables."""
+"""A grid of cells to a table: which rows are data, and which columns are variables.
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+A grid is a frame labelled by line and position. Its columns are text, or already numbers.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from statreg._errors import DataError, counted
-from statreg._files import numbers
-from statreg._files.cells import MISSING, is_gap, is_value, is_word, tidy
-from statreg._files.columns import Style, convert
-from statreg._files.header import Record, find_header, value_columns
-from statreg._files.reading import Doubt, Options, Reading
+from statreg._errors import DataError, counted, listing
+from statreg._files.cells import is_word, tidy
+from statreg._files.columns import convert
+from statreg._files.header import Layout
+from statreg._files.reading import Doubt, Reading
 
-HEAD_ROWS = 200
-_SUMMARY_LABELS = frozenset(
-    {"total", "totals", "grand total", "sum", "mean", "average"}
-    | {"summe", "gesamt", "합계", "총계", "合計"}
-)
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "합계", "총계", "合計"}
 
 
-@dataclass(frozen=True)
-class Layout:
-    """What the first records of a file show."""
-
-    name: str
-    header: Record
-    rows: list[Record]
-    style: Style
-
-    @property
-    def has_row_names(self) -> bool:
-        """Whether all rows may be one longer than the header, as from R's write.table."""
-        longer = {len(row.cells) - len(self.header.cells) for row in self.rows}
-        return longer == {1} and any(row.cells[-1] for row in self.rows)
-
-    @property
-    def names(self) -> list[str]:
-        return [""] * self.has_row_names + self.header.cells
-
-    def values(self, position: int) -> list[str]:
-        return _values(self.rows, position)
-
-
-def first_records(records: Iterable[Record], options: Options) -> list[Record]:
-    return list(islice(filled_records(records, options), HEAD_ROWS))
+def read_records(layout: Layout, records: Sequence[list[str]]) -> Reading:
+    """Read all lines of a file, of which an empty one has no cells."""
+    width, top, options = len(layout.names), layout.header.line, layout.options
+    least = width - len(layout.header.cells) + layout.header.extent
+    last = next(line for line in range(len(records), 0, -1) if records[line - 1])
+    rows, bare, short = {}, [], []
+    for line, cells in enumerate(records[top:last], top + 1):
+        # An empty line is a row where missing values leave nothing else: in a sheet or one column.
+        if line in options.dropped or not (cells or width == 1 or options.sep is None):
+            continue
+        if any(map(tidy, cells[width:])):
+            raise _too_long(layout, line, cells)
+        if not (any(map(tidy, cells)) or len(cells) == width == 1):
+            bare.append(line)
+        elif len(cells) < least:
+            short.append(line)
+        rows[line] = cells[:width] + [""] * (width - len(cells))
+    if bare and options.sep and not options.every_row:
+        count = counted(len(bare), "row")
+        layout.say(f"has {count} without any value, the first on line {bare[0]}: left out.")
+    lines = pd.Index(list(rows), dtype=np.int64)
+    grid = pd.DataFrame(list(rows.values()), index=lines, columns=range(width), dtype=object)
+    return read_grid(layout, grid, bare, set(short))
 
 
-def filled_records(records: Iterable[Record], options: Options) -> Iterator[Record]:
-    return (r for r in records if options.keeps(r.line) and any(map(tidy, r.cells)))
-
-
-def survey(name: str, first: Sequence[Record], options: Options) -> Layout:
-    if not first:
-        where = " below the skipped lines" if options.skip or options.dropped else ""
-        raise DataError(f"{name} is empty{where}. Check the export or the command that made it.")
-    head = [Record(line, [tidy(cell) for cell in cells]) for line, cells in first]
-    header, *rows = head[find_header(name, head) if options.skip is None else 0 :]
-    body = [row for row in rows if row.cells != header.cells]
-    columns = (_values(body, position) for position in range(len(header.cells) + 1))
-    mark = options.decimal_mark or numbers.shown_mark(columns)
-    return Layout(name, header, body, Style(options, mark))
-
-
-def _values(rows: Sequence[Record], position: int) -> list[str]:
-    return [cell for row in rows if not is_gap(cell := row.cell(position))]
-
-
-def read_records(layout: Layout, records: Iterable[Record]) -> Reading:
-    """Read the filled records one by one, which is slow but takes anything."""
-    width = len(layout.names)
-    rows = [record for record in records if record.line > layout.header.line]
-    for row in rows:
-        if any(map(tidy, row.cells[width:])):
-            raise _too_long(layout, row)
-    cells = [row.cells[:width] + [""] * (width - len(row.cells)) for row in rows]
-    lines = pd.Index([row.line for row in rows], dtype=np.int64)
-    grid = pd.DataFrame(cells, index=lines, columns=range(width), dtype=object)
-    return read_grid(layout, grid, [row.line for row in rows if is_short(layout, row)])
-
-
-def is_short(layout: Layout, row: Record) -> bool:
-    return len(row.cells) < layout.header.extent
-
-
-def read_grid(layout: Layout, grid: pd.DataFrame, short_lines: list[int]) -> Reading:
-    """Finish a grid labelled by line and position, whose columns are text or already numbers."""
-    grid = _without_repeated_headers(layout, grid)
-    grid, footer = _without_footer(layout, grid, short_lines)
+def read_grid(
+    layout: Layout, whole: pd.DataFrame, bare: Sequence[int] = (), short: Collection[int] = ()
+) -> Reading:
+    """Finish a grid, given the lines of the rows that are empty, and that have too few cells."""
+    layout = replace(layout, doubts=list(layout.doubts))
+    grid = _without_repeated_headers(layout, whole.drop(index=bare) if bare else whole)
+    grid = _without_footer(layout, grid, short)
     table, doubts = _converted(layout, grid)
-    is_total, summary = _summary_row(layout, grid, table)
-    if is_total:
-        table, doubts = _converted(layout, grid.iloc[:-1])
-    short = _short_rows(layout, table.index.intersection(short_lines))
-    general = [footer, summary, short, _missing_header(layout), _runaway_quote(layout, grid)]
-    return Reading(_labelled(layout, table), tuple(filter(None, [*general, *doubts])))
+    if _ends_in_total(layout, grid, table):
+        table, doubts = _converted(layout, grid := grid.iloc[:-1])
+    if short and len(cut := grid.index.intersection(short)):
+        layout.say(
+            f"has {counted(len(cut), 'row')} with fewer cells than names, the first on line "
+            f"{cut[0]}. Its last columns are missing; check that no cell was lost."
+        )
+    if layout.options.every_row and len(grid) < len(whole):
+        table, doubts = _converted(layout, grid.reindex(whole.index))
+    frame = _labelled(layout, table)
+    names = enumerate(layout.shown_names)
+    kept = {name: whole[at].array for at, name in names if name in layout.options.keep}
+    return Reading(frame, (*layout.doubts, *doubts), pd.DataFrame(kept, index=frame.index))
 
 
-def _text_columns(grid: pd.DataFrame) -> list[int]:
-    return [position for position, dtype in grid.dtypes.items() if dtype.kind not in "iuf"]
+def _columns_of(kinds: str, grid: pd.DataFrame) -> list[int]:
+    return [position for position, dtype in grid.dtypes.items() if dtype.kind in kinds]
+
+
+def _cells(grid: pd.DataFrame, at: int) -> list[str]:
+    row = grid.iloc[at].to_numpy(object, na_value="")
+    return [tidy(cell) if isinstance(cell, str) else f"{cell:g}" for cell in row]
 
 
 def _without_repeated_headers(layout: Layout, grid: pd.DataFrame) -> pd.DataFrame:
-    """Drop the headers that joining several files leaves among the rows."""
-    named = [position for position, name in enumerate(layout.names) if name]
-    if len(named) < 2 or not set(named) <= set(_text_columns(grid)):
+    """Drop the headers that joining several files leaves, where they cannot be data."""
+    sure = [at for at in layout.value_columns if is_word(layout.header.cell(at))]
+    at = [*sure, 0 if layout.names[0] else 1][0]
+    if layout.header.filled < 2 or grid[at].dtype.kind != "O":
         return grid
-    repeats = grid
-    for position in named:
-        repeats = repeats[repeats[position].map(_text) == layout.names[position]]
-    return grid.drop(index=repeats.index)
+    column = grid[at]
+    found = column[column.str.contains(layout.names[at], regex=False, na=False)]
+    near = grid.loc[found.index[found.map(tidy) == layout.names[at]]] if len(found) else found
+    lines = [line for row, line in enumerate(near.index) if _cells(near, row) == layout.names]
+    if lines and not sure and len(lines) == len(near):
+        layout.say(f"has its names again on line {listing(lines)}.", unless_data=lines)
+    return grid.drop(index=lines) if lines and sure else grid
 
 
-def _text(cell: object) -> str:
-    return "" if pd.isna(cell) else tidy(str(cell))
+def _without_footer(layout: Layout, grid: pd.DataFrame, short: Collection[int]) -> pd.DataFrame:
+    """Drop remarks: last rows with words in their first cell alone, that stand apart."""
+    lines, start = grid.index, len(grid)
+    for at in range(len(grid) - 1, 0, -1) if grid.shape[1] > 1 else ():
+        first, *others = _cells(grid, at)
+        if any(others) or not is_word(first):
+            break
+        is_phrase_under_numbers = " " in first and 0 in layout.value_columns
+        if is_phrase_under_numbers or lines[at] in short or lines[at] > lines[at - 1] + 1:
+            start = at
+    if start < len(grid):
+        remark = _cells(grid, start)[0][:40]
+        layout.say(f"has text below the table, from {remark!r} on line {lines[start]}: left out.")
+    return grid.iloc[:start]
 
 
-def _without_footer(
-    layout: Layout, grid: pd.DataFrame, short_lines: list[int]
-) -> tuple[pd.DataFrame, Doubt | None]:
-    """Drop remarks below the table: last rows with nothing but words in their first cell."""
-    if grid.shape[1] < 2:
-        return grid, None
-    end = len(grid)
-    while end and _is_remark(*map(_text, grid.iloc[end - 1])):
-        end -= 1
-    if 0 not in value_columns(layout.rows):
-        # Under a column of words, a remark has to stand apart: past a gap, or without separators.
-        lines, short = grid.index, set(short_lines)
-        while 0 < end < len(grid) and lines[end] not in short and lines[end] == lines[end - 1] + 1:
-            end += 1
-    if end in (0, len(grid)):
-        return grid, None
-    message = (
-        f"The text below the table in {layout.name} was left out, from "
-        f"{_text(grid.iloc[end, 0])[:40]!r} on line {grid.index[end]}."
-    )
-    return grid.iloc[:end], Doubt(message)
+def _converted(layout: Layout, grid: pd.DataFrame) -> tuple[pd.DataFrame, list[Doubt]]:
+    changed, doubts = {}, []
+    for at in _columns_of("O", grid):
+        column, doubt = convert(at, cells := grid[at], layout)
+        if column is not cells:
+            changed[at] = column
+        if doubt and (layout.names[at] or at):  # row labels may be anything
+            doubts.append(doubt)
+    return pd.DataFrame(dict(grid.items()) | changed, copy=False) if changed else grid, doubts
 
 
-def _is_remark(first: str, *others: str) -> bool:
-    return is_word(first) and not numbers.is_number(first) and MISSING.issuperset(others)
-
-
-def _converted(layout: Layout, grid: pd.DataFrame) -> tuple[pd.DataFrame, list[Doubt | None]]:
-    names = layout.names
-    columns = {position: _narrowed(layout, position, cells) for position, cells in grid.items()}
-    doubts = []
-    for position in _text_columns(grid):
-        name = names[position] or _name_by_place(position)
-        columns[position], doubt = convert(name, grid[position], layout.style)
-        doubts.append(doubt if names[position] or position else None)
-    return pd.DataFrame(columns, copy=False), doubts
-
-
-def _narrowed(layout: Layout, position: int, cells: pd.Series) -> pd.Series:
-    """Restore whole numbers, which pandas makes floats for the gaps in rows since left out."""
-    if cells.dtype != np.float64 or not all(map(numbers.is_whole, layout.values(position))):
-        return cells
-    return cells.astype(np.int64) if (cells.round() == cells).all() else cells
-
-
-def _name_by_place(position: int) -> str:
-    return f"V{position + 1}"
-
-
-def _summary_row(
-    layout: Layout, grid: pd.DataFrame, table: pd.DataFrame
-) -> tuple[bool, Doubt | None]:
-    """Judge the last row: a label and sums prove a total, and either alone raises a doubt."""
+def _ends_in_total(layout: Layout, grid: pd.DataFrame, table: pd.DataFrame) -> bool:
+    """Judge the last row: a label and a sum prove a total, and either alone raises a doubt."""
     if len(table) < 3:
-        return False, None
+        return False
     line = table.index[-1]
-    label = next(filter(None, (_summary_label(grid[at]) for at in _text_columns(grid))), None)
-    sums = sum(_ends_in_sum(table[at]) for at in table if table[at].dtype.kind in "if")
-    if label and sums:
-        return True, Doubt(f"The totals on line {line} of {layout.name} were left out.")
-    if label or (sums > 1 and len(table) > 5):
-        sign = f"is labelled {label!r}" if label else "holds the sums of the rows above"
-        message = f"Line {line} of {layout.name} {sign}. If it is not data, give skip=[{line}]."
-        return False, Doubt(message)
-    return False, None
-
-
-def _summary_label(cells: pd.Series) -> str | None:
-    label = _text(cells.iloc[-1])
-    is_label = label.casefold().rstrip(":") in _SUMMARY_LABELS
-    return label if is_label and (cells == cells.iloc[-1]).sum() == 1 else None
-
-
-def _ends_in_sum(column: pd.Series) -> bool:
-    values = column.astype(float).to_numpy()
+    labels = [
+        cell
+        for at, cell in enumerate(_cells(grid, -1))
+        if cell.casefold().rstrip(":") in {*_TOTALS, "mean", "average"}
+        and (grid[at] == grid[at][line]).sum() == 1
+    ]
     with np.errstate(all="ignore"):
-        total = values[:-1].sum(where=~np.isnan(values[:-1]))
-        return bool(abs(total / values[-1] - 1) < 1e-3)  # cells may have been saved rounded
-
-
-def _short_rows(layout: Layout, lines: pd.Index) -> Doubt | None:
-    if lines.empty:
-        return None
-    message = (
-        f"{layout.name} has {counted(len(lines), 'row')} with fewer cells than names, the first on "
-        f"line {lines[0]}. Its last columns are missing; check that no cell was lost."
-    )
-    return Doubt(message)
-
-
-def _missing_header(layout: Layout) -> Doubt | None:
-    names = [layout.header.cell(position) for position in value_columns(layout.rows)]
-    # Whole numbers, such as years, are common as names.
-    if not all(map(is_value, names)) or not any(
-        numbers.is_number(name) and not numbers.is_whole(name) for name in names
-    ):
-        return None
-    message = (
-        f"Line {layout.header.line} of {layout.name} gave the column names, but looks like data. "
-        "If it is, add a line of names above it."
-    )
-    return Doubt(message)
-
-
-def _runaway_quote(layout: Layout, grid: pd.DataFrame) -> Doubt | None:
-    """Find a cell that holds whole rows, as two stray quotation marks leave it."""
-    sep = layout.style.options.sep
-    if sep in (None, " ") or grid.shape[1] < 2:
-        return None
-    for position in _text_columns(grid):
-        cells = grid[position].dropna()
-        for line, cell in cells[cells.str.contains("\n", regex=False).astype(bool)].items():
-            if cell.count(sep) >= cell.count("\n") * (grid.shape[1] - 1):
-                message = (
-                    f"A cell on line {line} of {layout.name} seems to hold whole rows. Check for "
-                    "a stray quotation mark there."
-                )
-                return Doubt(message)
-    return None
+        numeric = _columns_of("if", table)[: None if labels else 20]
+        columns = (table[at].to_numpy(float) for at in numeric)
+        # Cells may have been saved rounded.
+        sums = [abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-3 for values in columns]
+    if labels and any(sums):
+        layout.say(f"has totals on line {line}: left out.")
+    elif labels:
+        layout.say(f"has a row labelled {labels[0]!r} on line {line}.", unless_data=[line])
+    elif sum(sums) >= max(2, len(sums) / 2) and len(table) > 5:  # a few may be chance
+        layout.say(f"holds the sums of the rows above on line {line}.", unless_data=[line])
+    return bool(labels) and any(sums)
 
 
 def _labelled(layout: Layout, table: pd.DataFrame) -> pd.DataFrame:
@@ -246,17 +150,16 @@ def _labelled(layout: Layout, table: pd.DataFrame) -> pd.DataFrame:
     if not names[0] and 0 in kept:
         if table[0].is_unique and table[0].notna().all() and table[0].dtype.kind != "f":
             index = pd.Index(table[kept.pop(0)]).rename(None)
-        elif layout.has_row_names:
-            raise _too_long(layout, layout.rows[0])
+        elif len(names) > len(layout.header.cells) and not layout.options.every_row:
+            raise _too_long(layout, *layout.rows[0])
     frame = table if len(kept) == len(names) else table[kept]
-    frame.index, frame.columns = index, [names[at] or _name_by_place(at) for at in kept]
-    return frame
+    return frame.set_axis(index).set_axis([layout.shown_names[at] for at in kept], axis=1)
 
 
-def _too_long(layout: Layout, row: Record) -> DataError:
+def _too_long(layout: Layout, line: int, cells: list[str]) -> DataError:
     return DataError(
-        f"Line {row.line} of {layout.name} has {counted(row.extent, 'cell')}, but line "
-        f"{layout.header.line} names {counted(len(layout.header.cells), 'column')}. Put quotation "
-        f"marks around a cell that holds {layout.style.options.sep!r}, give sep= if that is not "
-        "the separator, or give skip= if the names are on another line."
+        f"Line {line} of {layout.name} has {counted(len(cells), 'cell')}, but line "
+        f"{layout.header.line} names {counted(len(layout.header.cells), 'column')}. Add a name, "
+        f"put quotation marks around a cell that holds {layout.options.sep!r}, give sep= if that "
+        "is not the separator, or give skip= if the names are on another line."
     )

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+LARGEST_EXACT = 2**53  # beyond which floats skip whole numbers
 _WIDE = str.maketrans("０１２３４５６７８９．，＋－−’\u2009", "0123456789.,+--' ")
-_WHOLE = re.compile(r"[-+]?[0-9]+")
-_DEBIT = re.compile(r"\((\d[\d.,' ]*)\)|(\d[\d.,' ]*)-")
+_DEBIT = re.compile(r"^\((\d[\d.,' ]*)\)$|^(\d[\d.,' ]*)-$")
+_GROUPING = {".": ",", ",": "."}
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:
@@ -19,36 +20,20 @@ def _pattern(mark: str, group: str) -> re.Pattern[str]:
     return re.compile(rf"[-+]?(({digits})(e[-+]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 
 
-_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-
-
-def other_mark(mark: str) -> str:
-    return "," if mark == "." else "."
-
-
-def fits(cell: str, mark: str) -> bool:
-    """Whether a cell is a number if `mark` is the decimal mark."""
-    return _PATTERNS[mark].fullmatch(cell if cell.isascii() else cell.translate(_WIDE)) is not None
-
-
-def is_number(cell: str) -> bool:
-    return fits(cell, ".") or fits(cell, ",")
-
-
-def is_whole(cell: str) -> bool:
-    return _WHOLE.fullmatch(cell) is not None
-
-
-def with_minus_signs(cells: Sequence[str]) -> list[str]:
-    """Respell the negatives of accounting, (5) and 5-, where the column has no other kind."""
-    signed = [_DEBIT.sub(r"-\1\2", cell) if _DEBIT.fullmatch(cell) else cell for cell in cells]
-    has_minus = any(cell.startswith("-") for cell in cells)
-    return list(cells) if has_minus or all(cell.startswith("-") for cell in signed) else signed
+_PATTERNS = {mark: _pattern(mark, group) for mark, group in _GROUPING.items()}
 
 
 def possible_marks(cells: Sequence[str]) -> list[str]:
     """Return the decimal marks under which every cell is a number."""
-    return [mark for mark in _PATTERNS if all(fits(cell, mark) for cell in cells)]
+    return [
+        mark
+        for mark, pattern in _PATTERNS.items()
+        if all(pattern.fullmatch(c if c.isascii() else c.translate(_WIDE)) for c in cells)
+    ]
+
+
+def is_number(cell: str) -> bool:
+    return bool(possible_marks([cell]))
 
 
 def shown_mark(columns: Iterable[Sequence[str]]) -> str | None:
@@ -57,14 +42,22 @@ def shown_mark(columns: Iterable[Sequence[str]]) -> str | None:
     return shown.pop() if len(shown) == 1 else None
 
 
+def with_minus_signs(cells: list[str]) -> list[str]:
+    """Respell the negatives of accounting, (5) and 5-, among numbers that have no other kind."""
+    if not any(map(is_number, cells[:100])) or any(cell.startswith("-") for cell in cells):
+        return cells
+    return [_DEBIT.sub(r"-\1\2", cell) if cell[-1] in ")-" else cell for cell in cells]
+
+
 def to_numbers(cells: Sequence[str], mark: str) -> pd.Series:
     """Convert cells that all fit the mark, each to the nearest float or to an exact integer."""
-    plain = {**dict.fromkeys(map(ord, " '" + other_mark(mark))), ord(mark): "."}
-    texts = [(c if c.isascii() else c.translate(_WIDE)).translate(plain) for c in cells]
-    floats = pd.Series([float(text) for text in texts], dtype=np.float64)
-    if not all(map(is_whole, texts)):
+    plain = str.maketrans(mark, ".", " '" + _GROUPING[mark])
+    joined = "\n".join(cells).translate(_WIDE).translate(plain)
+    texts = joined.split("\n")
+    floats = pd.Series(np.array(texts, dtype=np.float64))
+    if re.search(r"[^-+\d\n]", joined):
         return floats
-    if floats.abs().max() < 2**63:
-        return pd.Series([int(text) for text in texts], dtype=np.int64)
-    # Identifiers too long for any number type stay text, rather than merge.
-    return floats if floats.nunique() == len(set(texts)) else pd.Series(texts)
+    try:
+        return pd.Series(np.array(texts, dtype=np.int64))
+    except OverflowError:  # identifiers that floats would merge stay text
+        return floats if floats.nunique() == len(set(texts)) else pd.Series(texts)

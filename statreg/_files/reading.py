@@ -1,5 +1,6 @@
 """What goes into reading a file, and what comes out."""
 
+import json
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -7,6 +8,7 @@ from numbers import Integral
 import pandas as pd
 
 from statreg._errors import Caution, DataError, StatregError, check_choice, warn
+from statreg._files.cells import MISSING
 
 Pick = Callable[[Iterable[str]], Collection[str]]  # of a folder's columns, those that matter
 
@@ -23,7 +25,11 @@ class Options:
     sheet: str | int | None = None
     skip: int | None = None  # the lines above the names
     dropped: frozenset[int] = frozenset()  # more lines to leave out
-    text_columns: Collection[str] = ()  # known from other files of the same folder
+    text: Collection[str] = ()
+    na: Collection[str] | None = None
+    text_columns: Collection[str] = ()  # like `text`, but the file need not have them
+    every_row: bool = False  # for scoring: a row that is no data stays, with all cells missing
+    keep: Collection[str] = ()  # the columns of `Reading.kept`
 
     def __post_init__(self) -> None:
         if self.sep is not None and (len(self.sep) != 1 or self.sep in '"\r\n'):
@@ -33,7 +39,12 @@ class Options:
         check_choice("dayfirst", self.dayfirst, (True, False, None))
         if self.decimal is not None and self.decimal == self.thousands:
             raise StatregError(f"decimal and thousands cannot both be {self.decimal!r}.")
-        _check_encoding(self.encoding)
+        try:
+            "a".encode(self.encoding)
+        except LookupError:
+            raise StatregError(
+                f"encoding={self.encoding!r} is not known. Usual ones are utf-8, cp1252 and cp949."
+            ) from None
         if self.skip is not None and not (isinstance(self.skip, Integral) and self.skip >= 0):
             raise StatregError(f"skip={self.skip!r} is no number of lines. Give 0 or more.")
         for line in self.dropped:
@@ -44,6 +55,10 @@ class Options:
     def decimal_mark(self) -> str | None:
         """The mark that was given, or that follows from the thousands mark."""
         return self.decimal or {",": ".", ".": ","}.get(self.thousands or "")
+
+    @property
+    def missing(self) -> Collection[str]:
+        return MISSING if self.na is None else self.na
 
     def keeps(self, line: int) -> bool:
         return line > (self.skip or 0) and line not in self.dropped
@@ -62,6 +77,7 @@ class Doubt:
 class Reading:
     frame: pd.DataFrame
     doubts: tuple[Doubt, ...] = ()
+    kept: pd.DataFrame | None = None  # the columns of `Options.keep` as typed, on the same rows
 
     def checked(self, used: Collection[object] | None = None, where: object = None) -> pd.DataFrame:
         """Voice the doubts that bear on the used columns (None for all), and return the frame.
@@ -87,10 +103,6 @@ def check_columns(path: object, found: Collection[str], needed: Iterable[str]) -
             raise DataError(f"{path} has {held} {name!r}. All files need the same columns.")
 
 
-def _check_encoding(encoding: str) -> None:
-    try:
-        "a".encode(encoding)
-    except LookupError:
-        raise StatregError(
-            f"encoding={encoding!r} is not known. Usual ones are utf-8, cp1252, cp949 and utf-16."
-        ) from None
+def as_option(option: str, values: Iterable[object]) -> str:
+    """Spell an option that takes a list for a message, as in text=["id"]."""
+    return f"{option}={json.dumps(list(values), ensure_ascii=False, default=int)}"

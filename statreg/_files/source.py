@@ -21,14 +21,13 @@ class Source:
     suffix: str  # in lower case, after any compression is undone
     content: Path | bytes
 
-    def open(self) -> BinaryIO:
-        if isinstance(self.content, Path):
-            return self.content.open("rb")
-        return io.BytesIO(self.content)
+    def read(self) -> bytes:
+        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
     def for_library(self) -> str | BinaryIO:
         """Prefer a path, which pandas reads on several threads; an absolute one is never a URL."""
-        return str(self.content.absolute()) if isinstance(self.content, Path) else self.open()
+        content = self.content
+        return str(content.absolute()) if isinstance(content, Path) else io.BytesIO(content)
 
 
 def locate(path: Path) -> Source:

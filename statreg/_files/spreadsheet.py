@@ -1,5 +1,7 @@
 """Excel and OpenDocument sheets, whose cells go the same way as those of a CSV file."""
 
+import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
@@ -7,44 +9,39 @@ from typing import Any
 
 from statreg._errors import DataError, listing, suggestion
 from statreg._extras import require
-from statreg._files import grid, numbers
-from statreg._files.cells import is_gap, tidy
-from statreg._files.header import Record
+from statreg._files.grid import read_records
+from statreg._files.header import HEAD_ROWS, Record, filled_columns, survey
+from statreg._files.numbers import shown_mark
 from statreg._files.reading import Doubt, Options, Reading
 from statreg._files.source import Source
 
-Rows = list[list[Any]]
+_CODE = re.compile(r"0\d+")  # a number that someone kept as text for its zeros
 
 
 def read_spreadsheet(source: Source, options: Options) -> Reading:
     calamine = require("python_calamine", extra="excel", purpose="Reading a spreadsheet")
-    with source.open() as file:
-        book = calamine.CalamineWorkbook.from_filelike(file)
+    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.read()))
     name, doubts = _choose_sheet(source, book, options.sheet)
     rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     filled = (at for at, column in enumerate(zip(*rows, strict=True)) if set(column) != {""})
     margin = next(filled, 0)
     rows = [row[margin:] for row in rows]
-    mark = options.decimal_mark or _typed_mark(source, rows, options) or "."
-    layout = _survey(source, rows, options, mark)
-    layout = replace(layout, style=replace(layout.style, mark=mark))
-    reading = grid.read_records(layout, grid.filled_records(_records(rows, mark), options))
-    return replace(reading, doubts=(*doubts, *reading.doubts))
+    top = survey(source.name, _texts(rows, "."), options).header.line
+    # Only the numbers that are stored as text show a decimal mark.
+    typed = [[c.strip() if isinstance(c, str) else "" for c in row] for row in rows[top:]]
+    shown = shown_mark(filled_columns([Record(0, row) for row in typed[:HEAD_ROWS]]))
+    mark = options.decimal_mark or shown or "."
+    records = list(_texts(rows, mark))
+    layout = survey(source.name, records, options)
+    columns = zip(layout.shown_names, zip(*typed, strict=True), strict=False)
+    codes = [name for name, cells in columns if any(map(_CODE.fullmatch, set(cells)))]
+    options = replace(options, text_columns=[*options.text_columns, *codes])
+    layout = replace(layout, options=options, mark=mark, doubts=doubts + layout.doubts)
+    return read_records(layout, records)
 
 
-def _records(rows: Rows, mark: str) -> Iterator[Record]:
-    return (Record(line, [_text(cell, mark) for cell in row]) for line, row in enumerate(rows, 1))
-
-
-def _survey(source: Source, rows: Rows, options: Options, mark: str) -> grid.Layout:
-    return grid.survey(source.name, grid.first_records(_records(rows, mark), options), options)
-
-
-def _typed_mark(source: Source, rows: Rows, options: Options) -> str | None:
-    """Return the decimal mark of the numbers that are stored as text. The others show none."""
-    body = [rows[record.line - 1] for record in _survey(source, rows, options, ".").rows]
-    texts = ([tidy(c) for c in column if isinstance(c, str)] for column in zip(*body, strict=True))
-    return numbers.shown_mark([cell for cell in cells if not is_gap(cell)] for cells in texts)
+def _texts(rows: list[list[Any]], mark: str) -> Iterator[list[str]]:
+    return ([_text(cell, mark) for cell in row] if set(row) != {""} else [] for row in rows)
 
 
 def _choose_sheet(source: Source, book: Any, sheet: str | int | None) -> tuple[str, list[Doubt]]:

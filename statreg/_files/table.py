@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from statreg._errors import DataError, StatregError
+from statreg._errors import DataError, StatregError, suggestion
+from statreg._files.cells import tidy
 from statreg._files.delimited import read_delimited
-from statreg._files.reading import Options, Reading
+from statreg._files.r_objects import read_r
+from statreg._files.reading import Options, Reading, as_option
 from statreg._files.source import Source, locate
 from statreg._files.spreadsheet import read_spreadsheet
-from statreg._files.typed import read_arrow, read_labelled, read_r
+from statreg._files.typed import read_arrow, read_labelled
 
 _READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_spreadsheet),
     **dict.fromkeys([".parquet", ".pq", ".feather", ".arrow"], read_arrow),
-    **dict.fromkeys([".dta", ".sav", ".zsav"], read_labelled),
+    **dict.fromkeys([".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"], read_labelled),
     **dict.fromkeys([".rds", ".rda", ".rdata"], read_r),
 }
 
@@ -31,11 +34,13 @@ def read_table(
     skip: int | Sequence[int] | None = None,
     thousands: str | None = None,
     dayfirst: bool | None = None,
+    text: Sequence[str] = (),
+    na: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Read a table from a file, as people really save them.
 
-    The file's ending gives the format: Excel or OpenDocument, Parquet, Feather, Stata, SPSS, R's
-    .rds and .RData, and otherwise text such as CSV. It may be compressed (.gz, .bz2, .xz, .zip).
+    The file's ending gives the format: Excel or OpenDocument, Parquet, Feather, Stata, SPSS, SAS,
+    R's .rds and .RData, or else text such as CSV. It may be compressed (.gz, .bz2, .xz, .zip).
     In text and spreadsheets, a title, empty rows and spaces around cells are passed over, and
     numbers, booleans, dates and missing values are recognised in their usual spellings.
 
@@ -57,11 +62,16 @@ def read_table(
         The mark between thousands, where the file does not show it.
     dayfirst : bool, optional
         Whether 03/04/2024 is 3 April, where no other date in its column settles that.
+    text : list of str, optional
+        The columns that stay text, so that 007 keeps its zeros.
+    na : list of str, optional
+        The cells that count as missing, in place of the usual list ("", "NA", "N/A" and others).
 
     Returns
     -------
     pandas.DataFrame
         A first column without a name, as R and pandas write row labels, becomes the index.
+        `attrs["labels"]` has the columns' labels, where a Stata, SPSS, SAS or R file has any.
 
     Raises
     ------
@@ -89,20 +99,42 @@ def read_table(
         raise StatregError(f"read_table takes the path of a file, not a {type(path).__name__}.")
     above, dropped = (None, skip) if isinstance(skip, Iterable) else (skip, ())
     options = Options(sep, decimal, thousands, dayfirst, encoding, sheet, above, frozenset(dropped))
+    options = replace(options, text=_as_cells(text), na=None if na is None else _as_cells(na))
     source = locate(Path(path))
     refuse_idle_options(source, options)
     return read(source, options).checked()
 
 
+def _as_cells(given: object) -> list[str]:
+    cells = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [tidy(str(cell)) for cell in cells]
+
+
 def read(source: Source, options: Options) -> Reading:
-    reader = _READERS.get(source.suffix, read_delimited)
-    if reader is read_delimited:
-        return reader(source, options)
+    reading = _read_format(source, options)
+    frame = reading.frame
+    for name in (*(() if options.every_row else options.text), *options.keep):
+        if name not in frame.columns:
+            near = suggestion(name, map(str, frame.columns))
+            raise DataError(f"{source.name} has no column {name!r}.{near}")
+    return reading if reading.kept is not None else replace(reading, kept=frame[list(options.keep)])
+
+
+def _read_format(source: Source, options: Options) -> Reading:
     try:
-        return reader(source, options)
+        return _READERS.get(source.suffix, read_delimited)(source, options)
     except (StatregError, ImportError, MemoryError, PermissionError):
         raise
+    except UnicodeError as error:
+        raise DataError(
+            f"{source.name} is not {options.encoding} text. Save it as UTF-8, or give its "
+            'encoding: encoding="cp1252" for Western Windows, encoding="cp949" for Korean Windows, '
+            'or encoding="utf-16" for Excel\'s Unicode text. If it is no text at all, give the '
+            "file the ending of its format, such as .xlsx or .parquet."
+        ) from error
     except Exception as error:  # each library has its own errors for a damaged file
+        if source.suffix not in _READERS:
+            raise
         raise DataError(
             f"{source.name} cannot be read as a {source.suffix} file ({error}). Check that it is "
             "complete, and that its ending matches its format."
@@ -116,10 +148,10 @@ def refuse_idle_options(source: Source, options: Options) -> None:
     elif reader is read_spreadsheet:
         idle = ["sep"]
     else:
-        idle = ["sheet", "sep", "skip", "decimal", "thousands", "dayfirst"]
-    given = vars(options) | ({"skip": [min(options.dropped)]} if options.dropped else {})
+        idle = ["sheet", "sep", "skip", "decimal", "thousands", "dayfirst", "text", "na"]
+    given = vars(options) | {"text": options.text or None}
+    given |= {"skip": sorted(options.dropped)} if options.dropped else {}
     for option in idle:
         if (value := given[option]) is not None:
-            raise StatregError(
-                f"{option}={value!r} has no meaning for {source.name}. Leave it out."
-            )
+            spelled = as_option(option, value) if isinstance(value, list) else f"{option}={value!r}"
+            raise StatregError(f"{spelled} has no meaning for {source.name}. Leave it out.")

@@ -4,6 +4,7 @@ import csv
 import inspect
 import io
 import json
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -133,6 +134,33 @@ def test_predictions_keep_every_row(statreg):
     assert_allclose(printed["prediction"][[0, 2]].astype(float), [23.92394724, 15.90723988])
 
 
+@pytest.mark.parametrize("gap", [",", "wt,hp", "NA,NA"])
+def test_each_prediction_stands_under_the_number_of_its_row(statreg, gap):
+    words = "fit mpg~wt+hp cars.csv --predict - --format csv"
+    run = statreg(*words.split(), stdin=f"wt,hp\n2,100\n{gap}\n4,200\n,\n")
+    expected = sr.fit("mpg ~ wt + hp", CARS).predict({"wt": [2, 4], "hp": [100, 200]})
+    printed = table(run)
+    assert list(printed["row"]) == ["1", "2", "3", "4"]
+    assert list(printed["prediction"][[1, 3]]) == ["", ""]
+    assert_allclose(printed["prediction"][[0, 2]].astype(float), expected)
+
+
+def test_flags_for_text_and_missing_values(statreg):
+    Path("old.csv").write_text("y,zip,land\n1,01,NA\n3,01,EU\n-99,1,EU\n7,1,NA\n9,1,EU\n8,1,EU\n")
+    words = "fit y~zip+land old.csv --text zip --na -99 --format json"
+    result = json.loads(statreg(*words.split()).out)
+    assert [row["term"] for row in result["coefficients"]] == ["(Intercept)", "zip1", "landNA"]
+    assert result["statistics"]["nobs"] == 5
+
+
+def test_the_flags_that_a_warning_about_a_file_names_settle_it(statreg):
+    Path("old.csv").write_text("y,x\n1,1\n3,no data\n4,--\n7,3\n9,4\n8,6\n")
+    warning = statreg("fit", "y ~ x", "old.csv").err
+    flags = shlex.split(warning[warning.index("--na") : warning.index(", or give")])
+    run = statreg("fit", "y ~ x", "old.csv", "--format", "json", *flags)
+    assert (run.err, json.loads(run.out)["statistics"]["nobs"]) == ("", 4)
+
+
 def test_csv_opens_safely_in_a_spreadsheet(statreg):
     labels = ["=1+1", "@x", "+a", "-b", "-5", "a\r=b"]
     data = pd.DataFrame({"label": labels * 2, "x": list(range(6)) * 2})
@@ -176,7 +204,7 @@ def test_only_doubts_about_used_columns_are_raised(statreg):
 
 def test_the_flag_that_a_message_names_settles_it(statreg):
     text = "x,y\ncm,kg\n1,2\n2,5\n3,6\n"
-    assert "--drop-line 2 to leave that line out" in statreg("fit", "y ~ x", stdin=text).err
+    assert "--drop-line 2 if the names are on line 1" in statreg("fit", "y ~ x", stdin=text).err
     printed = table(statreg("fit", "y ~ x", "--drop-line", "2", "--format", "csv", stdin=text))
     assert float(printed["estimate"][1]) == pytest.approx(2)
 

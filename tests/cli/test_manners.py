@@ -67,7 +67,7 @@ def test_bad_input_gets_one_message_and_status_2(statreg, line, message):
 
 def test_the_released_flags_stay():
     every = "--help --dataset --format --report --sep --decimal --thousands --dayfirst "
-    every += "--no-dayfirst --encoding --sheet --skip --drop-line "
+    every += "--no-dayfirst --encoding --sheet --skip --drop-line --text --na "
     model = every + "--weights --subset --variables --n-jobs --predict --progress --no-progress "
     fit = model + "--contrasts --vcov --cluster --lags --tol --crosscheck --scheduler "
     tree = model + "--method --cp --minsplit --minbucket --maxdepth --maxcompete --maxsurrogate "
@@ -94,6 +94,8 @@ def test_a_fault_of_our_own_shows_no_traceback(statreg, monkeypatch):
         ("Column 'skip=2' in seq(1, 9, by=2)", "Column 'skip=2' in seq(1, 9, by=2)"),
         ("It goes in variables={...}.", "It goes in --variables NAME=X."),
         ("rule='1se' needs xval=10.", "--prune 1se needs --xval 10."),
+        ('Give skip=[2, 3] or text=["a b"].', "Give --drop-line 2 --drop-line 3 or --text 'a b'."),
+        ('as in na=["", "--", "n(a)"]', "as in --na '' --na ' --' --na 'n(a)'"),
         ("Bad.\n  y ~ cp=2", "Bad.\n  y ~ cp=2"),
     ],
 )

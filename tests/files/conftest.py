@@ -7,7 +7,7 @@ import statreg as sr
 def read(tmp_path):
     """Read text as a file, byte for byte."""
 
-    def read_text(text, **options):
+    def read_text(text, /, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(text.encode(options.get("encoding", "utf-8")))
         return sr.read_table(path, **options)

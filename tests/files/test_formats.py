@@ -1,6 +1,7 @@
 """Each file format, and what is said about a file that cannot be read."""
 
 import datetime as dt
+import re
 import zipfile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import statreg as sr
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
+FROM_R = Path(__file__).with_name("from_r")
 PENGUINS = sr.datasets.load("penguins").reset_index(drop=True)
 
 
@@ -91,6 +93,13 @@ def test_text_cells_show_the_decimal_comma_to_other_text_cells(workbook):
     assert sr.read_table(workbook(data=rows)).to_numpy().tolist() == [[172.5, 1.2], [1.234, 5]]
 
 
+def test_a_text_cell_with_leading_zeros_keeps_its_column_text(workbook):
+    path = workbook(data=[["id", "n", "land"], ["00001", "1", "NA"], [12345, "2", "EU"]])
+    expected = {"id": ["00001", "12345"], "n": [1, 2], "land": ["NA", "EU"]}
+    assert sr.read_table(path, na=[""]).to_dict("list") == expected
+    assert sr.read_table(path, text=["n"])["n"].tolist() == ["1", "2"]
+
+
 def test_choice_of_sheet(workbook):
     path = workbook(blank=[], one=[["x"], [1]], two=[["x"], [2]])
     with pytest.warns(sr.StatregWarning, match="'one'.*not 'two'"):
@@ -121,7 +130,7 @@ def test_labelled_codes_become_unordered_factors(tmp_path, kind):
 @pytest.mark.parametrize("name", ["typed.rds", "typed.RData"])
 def test_files_saved_by_r(name):
     pytest.importorskip("rdata")
-    frame = sr.read_table(Path(__file__).with_name(name))
+    frame = sr.read_table(FROM_R / name)
     assert frame.loc[3].tolist() == [
         *[1 / 3, 3, False, "None", "a", "low"],
         pd.Timestamp("1960-05-06"),
@@ -133,7 +142,77 @@ def test_files_saved_by_r(name):
     assert frame["rank"].cat.ordered
 
 
-@pytest.mark.parametrize("ending", ["xlsx", "parquet", "dta", "sav", "rds", "csv.gz", "xz", "zip"])
+def test_columns_of_rs_other_classes_have_rs_values():
+    pytest.importorskip("rdata")
+    frame = sr.read_table(FROM_R / "odd.rds")
+    assert list(frame.index) == ["a", "b", "c"]
+    times = [
+        pd.Timestamp(t, tz="Europe/Berlin") for t in ("2023-10-29 01:30:15", "2024-07-01 12:00")
+    ]
+    assert [
+        (name, cells.to_numpy(object, na_value="gap").tolist()) for name, cells in frame.items()
+    ] == [
+        ("id", [1, 2, 3]),
+        ("id", [7, 8, "gap"]),
+        ("series", [5, 6, 7]),
+        ("scaled", [-1, 0, 1]),
+        ("asked", ["no", "NA", "yes"]),
+        ("clock", [times[0], "gap", times[1]]),
+        ("long", [2**53 + 1, "gap", -2]),
+        ("pay", [10, "gap", "gap"]),
+        ("agrees", ["Yes", "gap", "No"]),
+        ("as_is", ["u", "gap", "w"]),
+    ]
+    assert frame.attrs == {"labels": {"id": "Number of the case", "pay": "Pay by the hour"}}
+    with np.errstate(all="raise"):  # R's own NA would be an invalid number
+        frame.iloc[:, 1].to_numpy() + 1
+
+
+def test_what_is_lost_of_an_r_column_is_said():
+    pytest.importorskip("rdata")
+    with pytest.warns(sr.StatregWarning) as said:
+        frame = sr.read_table(FROM_R / "lossy.rds")
+    causes = ["'arm'.*contrasts=", "'wait'.*difftime", "'both'.*matrix.*do.call", "'items'.*list"]
+    for warning, cause in zip(said, causes, strict=True):
+        assert re.search(cause, str(warning.message))
+    assert frame["wait"].tolist() == [1, 2, 3, 4]
+    assert not frame.attrs
+    # The remedies: R's coefficients under the factor's own contrasts, and the spread matrix.
+    assert sr.fit("y ~ arm", frame, contrasts={"arm": "sum"}).coef.round(9).tolist() == [4, -1.5]
+    assert sr.read_table(FROM_R / "spread.rds")["both.high"].tolist() == [5, 6, 7, 8]
+
+
+@pytest.mark.parametrize("name", ["survey.sas7bdat.xz", "survey.xpt", "survey.dta"])
+def test_sas_and_stata_files_with_their_labels(name):
+    pytest.importorskip("pyreadstat")
+    frame = sr.read_table(FROM_R / name)
+    assert frame.iloc[2, :3].tolist() == [41, "b", pd.Timestamp("2024-03-04")]
+    assert frame.iloc[1, :2].isna().all()
+    assert frame.attrs == {"labels": {"age": "Age in years"}}
+
+
+def test_a_labelled_missing_value_of_stata_is_no_level():
+    pytest.importorskip("pyreadstat")
+    agrees = sr.read_table(FROM_R / "survey.dta")["agrees"]
+    assert (list(agrees.cat.categories), list(agrees.cat.codes)) == (["No", "Yes"], [1, -1, 0])
+
+
+@pytest.mark.parametrize("kind", ["sav", "por"])
+def test_spss_files_with_and_without_labels(tmp_path, kind):
+    write = getattr(pytest.importorskip("pyreadstat"), f"write_{kind}")
+    data, path = pd.DataFrame({"AGE": [30.5, 41.0], "N": [1.0, 2.0]}), tmp_path / f"a.{kind}"
+    write(data, str(path), column_labels={"AGE": "Age in years"})
+    assert_frame_equal(frame := sr.read_table(path), data)
+    assert frame.attrs == {"labels": {"AGE": "Age in years"}}
+    write(data, str(path))
+    assert not sr.read_table(path).attrs
+    with pytest.raises(sr.StatregError, match=r'na=\["9"\] has no meaning'):
+        sr.read_table(path, na=["9"])
+
+
+@pytest.mark.parametrize(
+    "ending", ["xlsx", "parquet", "dta", "sav", "xpt", "rds", "csv.gz", "xz", "zip"]
+)
 def test_a_damaged_file_is_named(tmp_path, ending):
     for module in ["python_calamine", "pyarrow", "pyreadstat", "rdata"]:
         pytest.importorskip(module)

@@ -53,7 +53,6 @@ VARIANTS = {
     "spaces": lambda text: text.replace(",", " , ").replace("\n", " \n"),
     "all quoted": lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text).replace(",", ", "),
     "empty rows": lambda text: "\n" + text.replace("\n3,", "\n\n  \n3,") + "\n\n",
-    "bare separators": lambda text: text.replace("\n3,", "\n,,,,,\n3,") + ",,,,,\n,,\n",
     "trailing separator": lambda text: text.replace("\n", ",\n"),
     "trailing separator on rows": lambda text: re.sub(r"(?<!income)\n", ",\n", text),
     "trailing separator on the last row": lambda text: text.rstrip() + ",\n",
@@ -73,7 +72,7 @@ VARIANTS = {
 }
 
 
-# pandas parses the rows of a long file, so every case is read both short and long.
+# Only the first rows show the layout, so every case is read both short and long.
 @pytest.fixture(params=[1, 80], ids=["short", "long"])
 def repeats(request):
     return request.param
@@ -92,7 +91,7 @@ def test_reads_as_the_clean_file(read, variant, repeats):
         ("172.5", "１７２．５"),
         ("1200.5", '"1,200.5"'),
         (",\n", ",-\n"),
-        ("\n3,", "\n\n,,,,,\n3,"),
+        ("\n3,", "\n\n3,"),
         ("\n3,", "\n" + HEADER + "3,"),
     ],
 )
@@ -107,6 +106,12 @@ def test_header_one_short_as_r_writes_it(read, name, sep):
     data = sr.datasets.load(name)
     frame = read(data.to_csv(sep=sep, index_label=False, na_rep="NA"))
     assert_frame_equal(frame, data, check_dtype=False, check_categorical=False)
+
+
+def test_labels_of_repeated_rows_stay_apart(read):
+    with pytest.warns(sr.StatregWarning, match="first column labels the rows"):
+        frame = read('"V1" "y"\n"1" 5 2\n"1.1" 6 2\n"1.10" 7 2\n')
+    assert frame["V1"].to_dict() == {"1": 5, "1.1": 6, "1.10": 7}
 
 
 def test_unnamed_first_column_labels_the_rows(read):
@@ -135,6 +140,8 @@ def test_other_unnamed_and_repeated_names_lose_nothing(read):
         ("a,b\nu,v\nw,z\n", {"a": ["u", "w"], "b": ["v", "z"]}),
         ("a,b,c\n1,,\n2,,\n3,4,5\n", {"a": [1, 2, 3], "b": [None, None, 4], "c": [None, None, 5]}),
         ('a,b\n1,"two\nlines"\n', {"a": [1], "b": ["two\nlines"]}),
+        ("Trial 7\nx; y\n1; 2\n3; 4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("name\nAnn\nLee, Bo\n", {"name": ["Ann", "Lee, Bo"]}),
         ("x  y\n1   2\n 3 4\n", {"x": [1, 3], "y": [2, 4]}),
     ],
 )
@@ -143,7 +150,87 @@ def test_small_tables_that_invite_a_wrong_guess(read, text, expected):
 
 
 def test_a_row_of_missing_values_is_still_a_row(read, repeats):
-    assert len(read("x,y\n" + "1,2\nNA,NA\n,\n3,4\n" * repeats)) == 3 * repeats
+    assert len(read("x,y\n" + "1,2\nNA,NA\n\n3,4\n" * repeats)) == 3 * repeats
+    assert (
+        read("x\n" + '1\n""\n3\n' * repeats)["x"].isna().tolist() == [False, True, False] * repeats
+    )
+
+
+def test_rows_of_bare_separators_are_left_out_and_counted(read, repeats):
+    text = HEADER + ROWS * repeats
+    with pytest.warns(sr.StatregWarning, match=f"{repeats + 2} rows without any value.* line 4"):
+        frame = read(text.replace("\n3,", "\n,,,,,\n3,") + ",,,,,\n,,\n")
+    assert_frame_equal(frame, read(text))
+
+
+def test_an_empty_line_in_a_single_column_is_counted(read):
+    with pytest.warns(sr.StatregWarning, match="1 row without any value.* line 3"):
+        assert read("x\n1\n\n3\n\n")["x"].tolist() == [1, 3]
+
+
+def test_rows_that_equal_the_names_can_be_data(read, repeats):
+    assert len(read("male,smoker\n" + "male,smoker\nmale,no\nfemale,no\n" * repeats)) == 3 * repeats
+    with pytest.warns(sr.StatregWarning, match="names again on line 2 and 4"):
+        assert len(read("male,smoker\nmale,smoker\nfemale,no\nmale,smoker\n")) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("id,arm,cured,,\nA1,a,yes,,ask\nA2,b,no,,ok\nA3,b,yes,,ok\n", "id arm cured V5"),
+        ("id,arm,\nA1,a,\nA2,b,ok\nA3,b,ok\n", "id arm V3"),
+        ("id,x,,\nA1,1,,ask\nA2,2,,ok\nA3,3,,ok\n", "id x V4"),
+        ("#id,arm\nA1,a\nA2,b\nA3,a\n", "#id arm"),
+        ("#id,x\n#1,5\n#2,6\n#3,7\n", "#id x"),
+        ("# by us\n#id,x\nA1,5\nA2,6\nA3,7\n", "#id x"),
+        ("# by us\nid,arm\nA1,a\nA2,b\nA3,a\n", "id arm"),
+        ("Trial\nid,arm,cured\nA1,a,no\nA2,b,no\nA3,a,yes\n", "id arm cured"),
+    ],
+)
+def test_no_row_of_data_becomes_the_names(read, text, names):
+    frame = read(text)
+    assert (list(frame.columns), len(frame)) == (names.split(), 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,conc\nA,<0.5\nB,1.2\nC,1.5\n",
+        "id,lead,zinc\nA,<0.5,<0.1\nB,1.2,3\nC,1.5,4\n",
+        "name,score\na,absent\nb,3\n",
+        "name,first,second\na,absent,absent\nb,3,4\n",
+    ],
+)
+def test_a_word_in_the_first_row_is_no_header(read, text):
+    with pytest.warns(sr.StatregWarning, match="was read as text.* on line 2"):
+        assert len(read(text)) == text.count("\n") - 1
+
+
+def test_a_last_row_with_only_an_identifier_is_no_remark(read, repeats):
+    with pytest.warns(sr.StatregWarning, match="'id' was read as text.*'A4'"):
+        assert (
+            read("id,x,y\n" + "1,2,3\n2,4,5\n3,6,7\n" * repeats + "A4,,\n")["id"].iloc[-1] == "A4"
+        )
+
+
+def test_sums_in_the_last_row_are_reported_unless_they_are_chance(read):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(0.1, (20, 2000))).add_prefix("x")
+    assert ((counts[:19].sum() == counts.iloc[19]) & (counts.iloc[19] > 0)).sum() > 2
+    assert_frame_equal(read(counts.to_csv(index=False)), counts)
+    counts.loc[20] = counts.sum()
+    with pytest.warns(sr.StatregWarning, match="sums of the rows above on line 22"):
+        read(counts.to_csv(index=False))
+
+
+def test_a_short_row_is_not_hidden_by_a_quoted_separator(read, repeats):
+    with pytest.warns(sr.StatregWarning, match="1 row with fewer cells"):
+        read("name,x\n" + "Bo,1\n" * repeats + '"Lee, Ann",2\nCy\nDi,4\n')
+
+
+@pytest.mark.parametrize("sep", ["§", "^", "\\", "."])
+def test_any_character_can_be_the_separator(read, sep):
+    frame = read(f'a{sep}b\n1{sep}"u{sep}v"\n', sep=sep)
+    assert frame.to_dict("list") == {"a": [1], "b": [f"u{sep}v"]}
 
 
 def test_header_alone_gives_no_rows(read):

@@ -1,5 +1,8 @@
 """Numbers, dates, booleans and missing values in their many spellings."""
 
+import csv
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,7 +72,7 @@ def test_long_identifiers_stay_distinct(column):
     assert column(10**22 + 1, 10**22 + 2).nunique() == 2
 
 
-@pytest.mark.parametrize("gap", ["", "NA", "na", "n/a", "NaN", "NULL", "#N/A", ".", "-", "?"])
+@pytest.mark.parametrize("gap", ["", "NA", "na", "n/a", "NaN", "NULL", "#N/A", ".", "-", "?", ":"])
 def test_missing_numbers(column, gap):
     np.testing.assert_array_equal(column("1.5", gap, "2"), [1.5, np.nan, 2])
 
@@ -162,7 +165,7 @@ def test_identifiers_are_tidied_like_other_text(column):
 
 @pytest.mark.parametrize("debit", ["(1,300.5)", "1,300.5-"])
 def test_negatives_as_in_accounts(column, debit):
-    with pytest.warns(sr.StatregWarning, match="on line 3 were read as negative"):
+    with pytest.warns(sr.StatregWarning, match="on line 3, read as negative"):
         values = column("12", debit, "-", "0.5")
     np.testing.assert_array_equal(values, [12, -1300.5, np.nan, 0.5])
 
@@ -173,5 +176,44 @@ def test_brackets_are_no_minus_in_labels_or_beside_one(column):
         assert column("1.5", "-2.5", "(0.3)")[2] == "(0.3)"
 
 
+def test_time_stamps_of_online_forms(column):
+    stamps = column("2024/03/01 1:05:33 PM GMT+1", "2024/03/02 12:05:33 AM GMT-5:30")
+    assert (
+        stamps.tolist() == pd.to_datetime(["2024-03-01 12:05:33Z", "2024-03-02 05:35:33Z"]).tolist()
+    )
+
+
+def test_text_keeps_a_column_as_it_is_written(column):
+    assert column("007", "1.50", "TRUE", text=["x"]).tolist() == ["007", "1.50", "TRUE"]
+    assert column("007", "NA", text="x").fillna("gap").tolist() == ["007", "gap"]
+    with pytest.raises(sr.DataError, match=r"no column 'X'\. Did you mean 'x'"):
+        column("007", text=["X"])
+
+
+def test_na_takes_the_place_of_the_usual_list(column):
+    assert column("NA", "EU", "", na=[""]).fillna("gap").tolist() == ["NA", "EU", "gap"]
+    assert column("a", "", "none", na=["none"]).fillna("gap").tolist() == ["a", "", "gap"]
+    with pytest.warns(sr.StatregWarning, match="'NA' on line 4"):
+        column("1", "2", "NA", na=[""])
+
+
+@pytest.mark.parametrize("other", ["1.5", "1,200.5"])
+def test_na_finds_a_number_in_any_spelling_and_an_empty_cell_among_numbers(column, other):
+    assert column("-99", "-99.0", "", other, na=[-99]).isna().tolist() == [True, True, True, False]
+
+
+@pytest.mark.parametrize("last", ["NA", " u1 ", "e\u0301", "2024-02-30", "3 Feb 2024", "."])
+@pytest.mark.parametrize("kind", ["identifiers", "stamps", "numbers"])
+def test_the_last_of_many_different_cells_is_read_like_the_last_of_few(read, kind, last):
+    stamps = pd.date_range("2024-01-01", periods=2500, freq="h").astype(str).tolist()
+    others = [f"Zoë {at}" if kind == "identifiers" else str(at / 7) for at in range(2500)]
+    cells = stamps if kind == "stamps" else others
+    warnings.filterwarnings("ignore", ".*read as text")
+    few, many = (read("x,y\n\n" + ",1\n".join([*some, last, ""])) for some in (cells[-9:], cells))
+    pd.testing.assert_frame_equal(many.tail(10).reset_index(drop=True), few)
+
+
 def test_a_cell_may_be_very_long(read):
+    limit = csv.field_size_limit()
     assert len(read(f'x,outline\n1,"{"0 1, " * 50_000}2"\n')["outline"][0]) == 250_001
+    assert csv.field_size_limit() == limit < 250_000
