@@ -150,8 +150,8 @@ def _find_header(name: str, head: list[Record]) -> tuple[int, Record | None]:
     if is_title or (wide == comments and len(above.cells) < width - lower.has_values):
         return wide, None
     # Names over a column of notes that has none, or over row labels, are narrower than the table.
-    top = wide - 1
-    while top > comments and extents[top - 1] > 1 and head[top - 1].line == head[top].line - 1:
+    top, highest = wide - 1, comments - (comments > 0 and extents[comments - 1] >= width)
+    while top > highest and extents[top - 1] > 1 and head[top - 1].line == head[top].line - 1:
         top -= 1
     upper = head[top]
     is_padded = len(upper.cells) >= width and upper.filled > 1

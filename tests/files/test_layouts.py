@@ -181,6 +181,7 @@ def test_rows_that_equal_the_names_can_be_data(read, repeats):
         ("id,arm,\nA1,a,\nA2,b,ok\nA3,b,ok\n", "id arm V3"),
         ("id,x,,\nA1,1,,ask\nA2,2,,ok\nA3,3,,ok\n", "id x V4"),
         ("#id,arm\nA1,a\nA2,b\nA3,a\n", "#id arm"),
+        ("#id,x,y\nA1,5,\nA2,6,1\nA3,7,1\n", "#id x y"),
         ("#id,x\n#1,5\n#2,6\n#3,7\n", "#id x"),
         ("# by us\n#id,x\nA1,5\nA2,6\nA3,7\n", "#id x"),
         ("# by us\nid,arm\nA1,a\nA2,b\nA3,a\n", "id arm"),
