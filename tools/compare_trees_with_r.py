@@ -117,7 +117,7 @@ def rescored(fit, at, rule):
     rows = np.flatnonzero(inside & ~np.isnan(fit.sample.x[variable]) & (outcome.weight > 0))
     x = fit.sample.x[variable, rows]
     one = x < rule.cut if rule.sides in "<>" else np.array([*rule.sides])[x.astype(int)] == "L"
-    if min(one.sum(), (~one).sum()) < fit.sample.control.minbucket:
+    if min(one.sum(), (~one).sum()) < fit.options.control.minbucket:
         return 0.0
     y = outcome.y - nodes["value"][at] * (fit.method == "anova")
 
@@ -156,7 +156,7 @@ def walk(tree, answer):
             yield "tie" if fit.method == "class" else "value", "class of a node"
         if bool(node["left"]) != bool(splits):
             complexity = node["complexity"] if node["left"] else other["complexity"]
-            if close(complexity, fit.sample.control.cp):
+            if close(complexity, fit.options.control.cp):
                 yield "tie", "complexity equal to cp"
             else:
                 yield "size", f"{where} is a leaf on one side only"
@@ -202,7 +202,7 @@ def r_miscounts_xerror(tree):
     loss, predictors = fit.sample.outcome.loss, fit.sample.predictors
     can_stick = predictors["incomplete"].any() or predictors["levels"].any()
     is_root = len(tree.nodes) == 1 and fit.pruned_at is None
-    return (loss != loss.T).any() or (fit.sample.control.usesurrogate < 2 and can_stick) or is_root
+    return (loss != loss.T).any() or (fit.options.control.usesurrogate < 2 and can_stick) or is_root
 
 
 def whole_tree(tree, answer, problem):
@@ -276,8 +276,12 @@ def findings(problem, tree, answer):
 
 def has_tie_in_a_fold(problem, tree):
     """Grow each fold's tree in the open, on both sides, and look for a tied split."""
-    folds, used = tree._fit.folds, problem.data.loc[tree.fitted.index]
-    labels = draw_folds(tree.nobs, folds, tree._fit.seed) if isinstance(folds, int) else folds
+    options, used = tree._fit.options, problem.data.loc[tree.fitted.index]
+    labels = (
+        options.fold_labels
+        if options.has_given_folds
+        else draw_folds(tree.nobs, options.folds, options.seed)
+    )
     parts = {
         fold: replace(
             problem,

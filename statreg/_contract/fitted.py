@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -65,6 +65,10 @@ class Fitted(ABC):
 
     @abstractmethod
     def observed(self, frame: ModelFrame) -> Observed: ...
+
+    @abstractmethod
+    def refit(self, request: Request) -> Self:
+        """Fit the same kind of model, with the same options, to another formula or other rows."""
 
     @abstractmethod
     def sections(self) -> Iterator[Block]:

@@ -68,8 +68,7 @@ class Parametric(Fitted):
         """Give the figures of the whole fit, under the names of `glance`."""
 
     @abstractmethod
-    def refit(self, request: Request, options: Options | None = None) -> Self:
-        """Fit the same kind of model to another formula or other rows."""
+    def refit(self, request: Request, options: Options | None = None) -> Self: ...
 
     @abstractmethod
     def test_terms(self, type: AnovaType, comparisons: Sequence[Comparison]) -> Tests:

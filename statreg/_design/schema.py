@@ -59,6 +59,7 @@ class Schema:
     predictors: Mapping[str, Variable]  # by label, in the formula's order
     offsets: tuple[Variable, ...]
     learned: Learned
+    labels: Mapping[str, str]  # words for the columns used, from the data's attrs
 
     @property
     def predictor_columns(self) -> list[str]:

@@ -39,6 +39,7 @@ class Table:
     read: Callable[[Any, int], pd.Series]
     attached: Mapping[str, pd.Series] = field(default_factory=dict)
     given: Mapping[str, Numbers | Factor] = field(default_factory=dict)  # see `with_values`
+    labels: Mapping[str, str] = field(default_factory=dict)  # words for columns, by name
     _series: dict[str, pd.Series] = field(default_factory=dict, repr=False)
     _values: dict[str, Numbers | Factor] = field(default_factory=dict, repr=False)
 
@@ -89,7 +90,9 @@ class Table:
         """Return some of the rows, as a table of their own."""
         attached = {name: column.iloc[rows] for name, column in self.attached.items()}
         given = {name: value.take(rows) for name, value in self.given.items()}
-        return Table(self.names, self.index[rows], (self, rows), _read_taken, attached, given)
+        return Table(
+            self.names, self.index[rows], (self, rows), _read_taken, attached, given, self.labels
+        )
 
     def with_values(self, values: Mapping[str, Numbers | Factor]) -> Table:
         """Return the same rows with other values in some columns, to ask what if."""
@@ -100,7 +103,7 @@ class Table:
         kept = [position for position, other in enumerate(self.names) if other != name]
         names = tuple(self.names[position] for position in kept)
         attached = {**self.attached, name: self.series(name)}
-        return Table(names, self.index, (self, kept), _read_kept, attached)
+        return Table(names, self.index, (self, kept), _read_kept, attached, labels=self.labels)
 
     def with_attached(self, arrays: Mapping[str, Any]) -> Table:
         aligned = {name: self._aligned(name, array) for name, array in arrays.items()}
@@ -146,7 +149,9 @@ def as_table(data: Any) -> Table:
         return data
     if isinstance(data, pd.DataFrame):
         own = data.copy(deep=not _COPIES_ON_WRITE and data.size <= _FEW_CELLS)
-        return Table(_names(own.columns.tolist()), own.index, own, _read_pandas)
+        return Table(
+            _names(own.columns.tolist()), own.index, own, _read_pandas, labels=_labels(own)
+        )
     if isinstance(data, Mapping):
         return _from_mapping(data)
     if is_dask(data):
@@ -188,6 +193,15 @@ def _library(data: object) -> str:
 
 def _names(labels: Iterable[object]) -> tuple[str, ...]:
     return tuple(unicodedata.normalize("NFC", str(label)) for label in labels)
+
+
+def _labels(frame: pd.DataFrame) -> dict[str, str]:
+    given = frame.attrs.get("labels")
+    if not isinstance(given, Mapping):
+        return {}
+    return {
+        name: str(words) for name, words in zip(_names(given), given.values(), strict=True) if words
+    }
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Table:

@@ -97,7 +97,11 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
 
     response = describe(formula.response)
     predictors = {label: describe(label, is_predictor=True) for label in formula.predictors}
-    schema = Schema(formula, response, predictors, tuple(map(describe, formula.offsets)), learned)
+    used = {*learned.columns, *request.clusters}
+    labels = {name: words for name, words in request.sample.labels.items() if name in used}
+    schema = Schema(
+        formula, response, predictors, tuple(map(describe, formula.offsets)), learned, labels
+    )
     training = Training(request, needs, schema, counts, (*notes, *_ratio_notes(schema)))
     return primed(training, frames=usable.map(partial(_settle, schema)))
 

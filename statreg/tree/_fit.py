@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
 from statreg._contract import Facts, Fitted, Observed
-from statreg._design import ModelFrame, Unseen
+from statreg._design import ModelFrame, Request, Unseen
 from statreg._design.evaluate import require_columns
 from statreg._document.blocks import Block
 from statreg._errors import Note, StatregError, check_choice
+from statreg._formula import expand
 from statreg.tree._growing.control import number, whole_number
 from statreg.tree._growing.features import Feature, feature_matrix
 from statreg.tree._growing.grower import Sample
 from statreg.tree._growing.kernels.engine import worth_compiling
 from statreg.tree._growing.kernels.layout import LEFT, RIGHT, Record, Records
+from statreg.tree._growing.outcome import Units
 from statreg.tree._growing.response import Classes, observed
 from statreg.tree._growing.structure import Structure
 from statreg.tree._growing.validation import CpTable
+from statreg.tree._options import Pruning, TreeOptions
 
 _RULES = ("1se", "min")
 
@@ -30,17 +34,55 @@ _RULES = ("1se", "min")
 class FittedTree(Fitted):
     """`tree` is listed, and its complexities are relative to the root's risk."""
 
+    options: TreeOptions
     method: str
     features: tuple[Feature, ...]
     classes: Classes
-    sample: Sample
+    units: Units
+    incomplete: Bools  # for each feature, whether some training row lacked it
+    all_subsets: Bools  # and whether every split of it was tried
     tree: Structure
     table: CpTable
-    folds: int | Ints  # their number, 0 for none, or each row's fold as the user gave it
-    seed: int
-    r_options: Mapping[str, str]  # the options that were given, as R code
     data_notes: tuple[Note, ...]
+    prunings: tuple[Pruning, ...] = ()
     pruned_at: float | None = None
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The training rows, as the kernels take them."""
+        from statreg.tree._estimator import sample_of
+
+        frame = self.training.frames.whole("This")
+        x = feature_matrix(self.features, frame)
+        return sample_of(x, frame, self.features, self.method, self.classes, self.options)
+
+    def homes(self, purpose: str) -> tuple[ModelFrame, Ints]:
+        """Return the training rows, and the node that each reached while the tree grew."""
+        frame = self.training.frames.whole(purpose)
+        assert self.tree.home is not None
+        return frame, self.tree.home
+
+    def refit(self, request: Request) -> FittedTree:
+        """Grow and prune as this tree was. Other rows get folds of their own."""
+        from statreg.tree._estimator import grow_tree
+
+        options, own = self.options, self.request
+        if (
+            options.fold_labels is None
+            or request.data is not own.data
+            or request.subset != own.subset
+        ):
+            options = replace(options, fold_labels=None, has_given_folds=False)
+        staying = expand(request.formula, request.columns).predictors
+        costs = {
+            f.name: options.cost[f.name]
+            for f in self.features
+            if f.name in options.cost and f.variable.label in staying
+        }
+        fit = grow_tree(request, replace(options, cost=costs))
+        for pruning in self.prunings:
+            fit = prune(fit, *pruning)
+        return fit
 
     @property
     def facts(self) -> Facts:
@@ -78,20 +120,20 @@ class FittedTree(Fitted):
     @property
     def values(self) -> Floats:
         """Each node's mean or rate, or the position of its class."""
-        return self.sample.outcome.in_response_units(self.tree.nodes["value"])
+        return self.units.in_response_units(self.tree.nodes["value"])
 
     @property
     def risks(self) -> Floats:
-        return self.sample.outcome.in_risk_units(self.tree.nodes["risk"])
+        return self.units.in_risk_units(self.tree.nodes["risk"])
 
     @property
     def probabilities(self) -> Floats:
-        return self.sample.outcome.probabilities(self.tree.tallies)
+        return self.units.probabilities(self.tree.tallies)
 
     @property
     def shares(self) -> Floats:
         """Each node's share of the rows."""
-        shares: Floats = self.tree.nodes["n"] / self.sample.size
+        shares: Floats = self.tree.nodes["n"] / self.nobs
         return shares
 
     def split_of(self, node: int) -> Record:
@@ -101,7 +143,7 @@ class FittedTree(Fitted):
         """Return the rules that prediction tries in turn: the split, then its surrogates."""
         record = self.tree.nodes[node]
         first = record["rule"] + 1 + record["competitors"]
-        count = record["surrogates"] if self.sample.control.usesurrogate else 0
+        count = record["surrogates"] if self.options.control.usesurrogate else 0
         return self.tree.rules[[record["rule"], *range(first, first + count)]]
 
     def way_into(self, node: int) -> tuple[Record, int]:
@@ -125,7 +167,7 @@ class FittedTree(Fitted):
     def reach_by_matrix(self, x: Floats) -> Ints:
         rows, usesurrogate = (
             np.arange(x.shape[1], dtype=np.uint32),
-            self.sample.control.usesurrogate,
+            self.options.control.usesurrogate,
         )
         compiled = worth_compiling(len(rows) * (1.0 + self.tree.nodes["depth"].mean()))
         return self.tree.reach(
@@ -168,7 +210,8 @@ def prune(fit: FittedTree, cp: float | None, rule: str | None, leaves: int | Non
                 "xval=10, or prune by cp or leaves."
             )
         limit = table.cp[table.chosen_row(str(rule))]
-    tree = fit.tree.pruned(limit)
+    asked = Pruning(None if cp is None else limit, rule, None if leaves is None else int(leaves))
+    fit, tree = replace(fit, prunings=(*fit.prunings, asked)), fit.tree.pruned(limit)
     if len(tree.nodes) == len(fit.tree.nodes):
         return fit
     return replace(fit, tree=tree, table=table.ending_at(limit), pruned_at=float(limit))

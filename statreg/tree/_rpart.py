@@ -1,29 +1,15 @@
 """The function that grows a tree."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from statreg._arrays import Floats
-from statreg._design import Needs, Request, learn
-from statreg._errors import StatregError, listing, warn
-from statreg.tree._export.r_code import r_options
-from statreg.tree._fit import FittedTree
+from statreg._design import Request
+from statreg._errors import warn
+from statreg.tree._estimator import grow_tree
 from statreg.tree._growing.control import read_control, whole_number
-from statreg.tree._growing.features import Feature, feature_matrix, list_features
-from statreg.tree._growing.fitting import grow_and_validate, read_folds
-from statreg.tree._growing.grower import Sample, describe_predictors
-from statreg.tree._growing.response import (
-    Classes,
-    by_name,
-    choose_method,
-    read_classes,
-    read_outcome,
-)
-from statreg.tree._growing.structure import Structure
-from statreg.tree._reading.notes import identifier_notes, infinite_notes, response_notes
+from statreg.tree._options import TreeOptions
 from statreg.tree._tree import Tree
 
 
@@ -139,62 +125,11 @@ def rpart(
     request = Request.of(
         formula, data, weights=weights, subset=subset, variables=variables, progress=progress
     )
-    request.tables(()).whole("A tree")
-    training = learn(request, Needs(complete_rows=False, coefficients=False))
-    schema, frame = training.schema, training.frames.whole("A tree")
-    features, chosen = list_features(schema), choose_method(method, schema)
-    classes = read_classes(schema, frame, request.data) if chosen == "class" else Classes()
-    outcome = read_outcome(chosen, frame, classes, split, prior, loss, shrink)
-    costs, folds = _read_costs(cost, features), read_folds(xval, frame, training.counts.total)
-
-    x = feature_matrix(features, frame)
-    infinite = tuple(infinite_notes(features, x))
-    if infinite:
-        x[np.isinf(x)] = np.nan
-    notes = (
-        *infinite,
-        *identifier_notes(schema, features, x),
-        *response_notes(schema, frame, chosen, method is not None),
+    is_given = np.ndim(xval) > 0
+    folds, labels = (0, xval) if is_given else (whole_number("xval", xval), None)
+    options = TreeOptions(
+        method, control, split, prior, loss, cost, shrink, seed, folds, labels, is_given, n_jobs
     )
-    warn((*training.notes, *notes))
-
-    levels = np.array([0 if f.variable.ordered else len(f.levels) for f in features])
-    predictors = describe_predictors(x, levels, costs, len(outcome.class_mass))
-    sample = Sample(x, predictors, outcome, control)
-    tree, table = grow_and_validate(sample, folds, seed, n_jobs, progress)
-    given = {"prior": prior is not None, "loss": loss is not None}
-    return Tree(
-        FittedTree(
-            training=training,
-            nobs=sample.size,
-            method=chosen,
-            features=features,
-            classes=classes,
-            sample=sample,
-            tree=_with_cuts_between_levels(tree, features),
-            table=table,
-            folds=folds,
-            seed=seed,
-            r_options=r_options(method, control, outcome, costs, given),
-            data_notes=notes,
-        )
-    )
-
-
-def _read_costs(cost: Any, features: Sequence[Feature]) -> Floats:
-    names = [feature.name for feature in features]
-    costs = np.ones(len(names)) if cost is None else by_name("cost", cost, names, default=1.0)
-    if costs.shape != (len(names),) or not ((costs > 0) & np.isfinite(costs)).all():
-        raise StatregError(f"cost needs one positive number for each of {listing(names)}.")
-    return costs
-
-
-def _with_cuts_between_levels(tree: Structure, features: Sequence[Feature]) -> Structure:
-    """A cut can fall on an ordered level that no row has. R prints and predicts it as lower."""
-    ordered = np.array([feature.variable.ordered for feature in features])
-    if not ordered.any():
-        return tree
-    rules = tree.rules.copy()
-    on_levels = ordered[rules["variable"]]
-    rules["cut"][on_levels] = np.floor(rules["cut"][on_levels]) + 0.5
-    return replace(tree, rules=rules)
+    fit = grow_tree(request, options)
+    warn(fit.notes)
+    return Tree(fit)

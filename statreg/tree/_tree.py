@@ -68,17 +68,13 @@ class Tree(Model, Result):
         totals = self._fit.importance()
         used = [i for i in np.argsort(-totals, kind="stable") if totals[i] > 0]
         names = pd.Index([self._fit.features[i].name for i in used], name="variable")
-        return pd.Series(
-            self._fit.sample.outcome.in_risk_units(totals[used]), names, name="importance"
-        )
+        return pd.Series(self._fit.units.in_risk_units(totals[used]), names, name="importance")
 
     @property
     def fitted(self) -> pd.Series:
         """The value of the node that each training row reached while the tree grew."""
-        return self._values(
-            self._fit.training.frames.whole("Listing the fitted values").row_labels(),
-            self._fit.tree.home,
-        )
+        frame, homes = self._fit.homes("Listing the fitted values")
+        return self._values(frame.row_labels(), homes)
 
     def summary(self) -> TableResult:
         """Return R's summary(): the cp table, importance, and each node with its other splits.

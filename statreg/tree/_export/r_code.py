@@ -1,46 +1,38 @@
 """A tree's options in R's spelling, and R code that grows it again."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 
 import numpy as np
 
-from statreg._arrays import Floats
 from statreg._design import r_call, r_numbers
 from statreg._errors import StatregError
 from statreg.tree._fit import FittedTree
-from statreg.tree._growing.control import Control, read_control
+from statreg.tree._growing.control import read_control
 from statreg.tree._growing.kernels.layout import INFORMATION, POISSON
-from statreg.tree._growing.outcome import Outcome
 
 _DEFAULTS = asdict(read_control(0.01, None, None, 30, 4, 5, 2, 0, "rpart"))
 
 
-def r_options(
-    method: str | None,
-    control: Control,
-    outcome: Outcome,
-    cost: Floats,
-    given: Mapping[str, bool],
-) -> dict[str, str]:
-    """Spell the options that differ from R's defaults. `given` tells of prior and loss."""
-    options = {} if method is None else {"method": f'"{method}"'}
-    parms = ['split = "information"'] * (outcome.method == INFORMATION)
-    if given["prior"]:
+def r_options(fit: FittedTree) -> dict[str, str]:
+    """Spell the options that differ from R's defaults."""
+    asked, control, outcome = fit.options, fit.options.control, fit.units
+    options = {} if asked.method is None else {"method": f'"{asked.method}"'}
+    parms = ['split = "information"'] if outcome.method == INFORMATION else []
+    if asked.prior is not None:
         # R wants a sum of exactly 1, which the last probability is left to make up.
         prior = r_numbers(outcome.prior)
         exact = np.sum(outcome.prior, dtype=np.longdouble).astype(float) == 1
         rest = r_numbers(outcome.prior[:-1])
         parms.append(f"prior = {prior if exact else f'c({rest}, 1 - sum({rest}))'}")
-    if given["loss"]:
+    if asked.loss is not None:
         cells = r_numbers(outcome.loss.ravel())
         parms.append(f"loss = matrix({cells}, {len(outcome.loss)}, byrow = TRUE)")
     if outcome.method == POISSON and outcome.shrink != 1:
         parms.append(f"shrink = {r_numbers([outcome.shrink])}")
     if parms:
         options["parms"] = f"list({', '.join(parms)})"
-    if (cost != 1).any():
-        options["cost"] = r_numbers(cost)
+    if asked.cost:
+        options["cost"] = r_numbers(asked.cost.get(f.name, 1) for f in fit.features)
     changed = {name for name, value in asdict(control).items() if value != _DEFAULTS[name]}
     if changed & {"minsplit", "minbucket"}:  # R would derive one from the other
         changed |= {"minsplit", "minbucket"}
@@ -50,26 +42,27 @@ def r_options(
 
 def call_line(fit: FittedTree) -> str:
     """Return the call as R's printouts show it."""
-    arguments = {"formula": fit.schema.formula.text, **fit.request.arguments(), **fit.r_options}
-    if fit.sample.control.pruning != "rpart":
-        arguments["pruning"] = f'"{fit.sample.control.pruning}"'
+    arguments = {"formula": fit.schema.formula.text, **fit.request.arguments(), **r_options(fit)}
+    if fit.options.control.pruning != "rpart":
+        arguments["pruning"] = f'"{fit.options.control.pruning}"'
     return f"rpart({', '.join(f'{name} = {code}' for name, code in arguments.items())})"
 
 
 def write_r(fit: FittedTree) -> str:
-    if fit.sample.control.pruning != "rpart":
+    if fit.options.control.pruning != "rpart":
         raise StatregError(
             'R has no pruning="optimal", so no R code repeats this tree. Grow it without that '
             "option."
         )
-    options = dict(fit.r_options)
-    if not isinstance(fit.folds, int):
-        options["xval"] = r_numbers(fit.folds + 1)
-    elif fit.folds != min(10, fit.sample.size):
-        options["xval"] = str(fit.folds)
+    options = r_options(fit)
+    if fit.options.has_given_folds:
+        fit.homes("Writing out the folds")
+        options["xval"] = r_numbers(fit.options.fold_labels + 1)
+    elif fit.options.folds != min(10, fit.nobs):
+        options["xval"] = str(fit.options.folds)
     lines = [
         "library(rpart)",
-        f"set.seed({fit.seed})",
+        f"set.seed({fit.options.seed})",
         r_call("rpart", fit.request, fit.schema, options),
     ]
     if fit.pruned_at is not None:

@@ -22,7 +22,7 @@ class _Writer:
 
     def __init__(self, fit: FittedTree) -> None:
         self._fit, self._nodes, self._values = fit, fit.tree.nodes, fit.values
-        self._last_resort = fit.tree.larger_sides(fit.sample.control.usesurrogate)
+        self._last_resort = fit.tree.larger_sides(fit.options.control.usesurrogate)
         self._leaves = fit.tree.leaves_below()
         self._operand = cache(partial(operand_for, fit))
 

@@ -1,7 +1,7 @@
 """The response as the kernels take it, and what a node's value means for each method."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -9,15 +9,11 @@ from statreg._arrays import Floats, Ints
 from statreg.tree._growing.kernels.layout import ANOVA, GINI, INFORMATION, POISSON, Rows
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """The fields of `layout.Data` that describe the response, and how to read results back."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Units:
+    """How to read the kernels' results back. It holds no rows."""
 
     method: int
-    y: Floats
-    slot: Rows
-    weight: Floats
-    mass: Floats
     # A numeric response is origin + unit * y, so that sums neither overflow nor lose digits.
     origin: float = 0.0
     unit: float = 1.0
@@ -49,6 +45,20 @@ class Outcome:
         shares: Floats = adjusted / np.where(total > 0, total, np.inf)
         return shares
 
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Units):
+    """The response of each row, as the kernels take it."""
+
+    y: Floats
+    slot: Rows
+    weight: Floats
+    mass: Floats
+
+    @property
+    def units(self) -> Units:
+        return Units(**{item.name: getattr(self, item.name) for item in fields(Units)})
+
     def rate_prior(self, rows: Rows) -> tuple[float, float]:
         """Return the events and the exposure that shrinkage adds to every node."""
         events = float(self.weight[rows] @ self.y[rows]) if self.shrink else 0.0
@@ -79,12 +89,14 @@ def numeric_outcome(y: Floats, weight: Floats) -> Outcome:
     origin = low if high / 2 - low / 2 < abs(low) * 1e-5 else 0.0
     unit = math.ldexp(1, math.frexp(max(abs(low - origin), abs(high - origin)))[1] - 1)
     slot = np.zeros(len(y), np.uint32)
-    return Outcome(ANOVA, (y - origin) / unit, slot, weight, weight, origin, unit)
+    return Outcome(
+        (y - origin) / unit, slot, weight, weight, method=ANOVA, origin=origin, unit=unit
+    )
 
 
 def rate_outcome(exposure: Floats, events: Floats, weight: Floats, shrink: float) -> Outcome:
     slot = np.zeros(len(events), np.uint32)
-    return Outcome(POISSON, np.array(events), slot, weight, weight * exposure, shrink=shrink)
+    return Outcome(np.array(events), slot, weight, weight * exposure, method=POISSON, shrink=shrink)
 
 
 def class_outcome(
@@ -97,7 +109,7 @@ def class_outcome(
     divisor = np.where(shares > 0, shares, np.inf)  # a class without weight plays no part
     class_mass, prior_ratio = altered / altered.sum() / divisor, prior / divisor
     return Outcome(
-        GINI if split == "gini" else INFORMATION,
+        method=GINI if split == "gini" else INFORMATION,
         y=np.ones(len(codes)),
         slot=codes.astype(np.uint32),
         weight=weight,

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import heapq
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from statreg._arrays import Bools, Floats, Ints
+from statreg._stored import PER_ROW
 from statreg.tree._growing.kernels.engine import run
 from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, STEP, Records, Rows, Sides
 from statreg.tree._growing.kernels.route import route
@@ -26,7 +27,7 @@ class Structure:
     tallies: Floats
     rules: Records
     sides: Sides
-    home: NDArray[np.int32]
+    home: NDArray[np.int32] | None = field(metadata=PER_ROW)  # the node where each row stopped
 
     @property
     def is_leaf(self) -> Bools:
@@ -47,7 +48,8 @@ class Structure:
         nodes = self.nodes.take(kept)
         for link in ("parent", "left", "right"):
             nodes[link] = place[nodes[link]]
-        return replace(self, nodes=nodes, tallies=self.tallies[kept], home=place[self.home])
+        home = None if self.home is None else place[self.home]
+        return replace(self, nodes=nodes, tallies=self.tallies[kept], home=home)
 
     def pruned(self, complexity: float) -> Structure:
         """Turn every node of at most this complexity into a leaf."""

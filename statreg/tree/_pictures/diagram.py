@@ -238,7 +238,7 @@ def _branch_lines(fit: FittedTree, at: int) -> list[str]:
 def _key(fit: FittedTree, shown: Ints) -> str:
     name = fit.schema.response.name
     if fit.method == "class":
-        labels = fit.classes.labels[: len(fit.sample.outcome.class_mass)]
+        labels = fit.classes.labels[: len(fit.units.class_mass)]
         few = len(labels) <= _MOST_PROBABILITIES
         chances = f"probabilities of {listing(labels)}" if few else "its probability"
         key = f"Each node: predicted {name}; {chances}; share of rows."

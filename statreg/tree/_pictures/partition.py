@@ -112,7 +112,7 @@ def _draw_classes(
     predicted, true = fit.values.astype(int), fit.sample.outcome.slot[rows]
     _draw_regions(ax, corners, facecolors=[tint(class_colour(k), 0.16) for k in predicted[nodes]])
     handles, labels, (xs, ys) = [], [], points
-    wrong = true != predicted[fit.tree.home[rows]]
+    wrong = true != predicted[fit.homes("Plotting the rows")[1][rows]]
     for k in np.unique(true).tolist():
         style: dict[str, Any] = {"c": class_colour(k), "marker": class_marker(k), "ec": "white"}
         for part, layer in (((true == k) & ~wrong, 1), ((true == k) & wrong, 2)):
@@ -234,6 +234,6 @@ def _notes(
         yield f"A random {drawn:,} of {visible:,} rows are shown."
     missing = int(np.count_nonzero(np.isnan(scales[0].values + scales[1].values)))
     reasons = {"with a missing value": missing}
-    reasons["far beyond the axes"] = fit.sample.size - visible - missing
+    reasons["far beyond the axes"] = fit.nobs - visible - missing
     if left_out := [f"{counted(count, 'row')} {why}" for why, count in reasons.items() if count]:
         yield f"Not shown: {listing(left_out)}."

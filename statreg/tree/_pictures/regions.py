@@ -24,7 +24,7 @@ def typical_value(fit: FittedTree, feature: int) -> float:
 
 def divide(fit: FittedTree, whole: Box) -> tuple[list[tuple[int, Box]], dict[int, float]]:
     """Return each box with the node where prediction stops, and the values that had to be held."""
-    nodes, last_resort = fit.tree.nodes, fit.tree.larger_sides(fit.sample.control.usesurrogate)
+    nodes, last_resort = fit.tree.nodes, fit.tree.larger_sides(fit.options.control.usesurrogate)
     held: dict[int, float] = {}
 
     def sides(box: Box, rules: list[Record], default: int) -> Iterator[tuple[int, Box]]:

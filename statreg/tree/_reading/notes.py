@@ -59,21 +59,21 @@ def response_notes(schema: Schema, frame: ModelFrame, method: str, chosen: bool)
 
 
 def growth_notes(fit: FittedTree) -> Iterator[Note]:
-    nodes, control, predictors = fit.tree.nodes, fit.sample.control, fit.sample.predictors
+    nodes, control = fit.tree.nodes, fit.options.control
     if len(nodes) == 1 and fit.pruned_at is None:
         yield _why_root_only(fit)
     could_split = (nodes["n"] >= control.minsplit) & (
         nodes["risk"] > max(0, control.cp * nodes["risk"][0])
     )
     if count := int(np.count_nonzero(could_split & (nodes["depth"] == control.maxdepth))):
-        remedy = " Raise it to let the tree grow." * (control.maxdepth < 30)
+        remedy = " Raise it to let the tree grow." if control.maxdepth < 30 else ""
         yield Note(
             "maxdepth_reached",
             f"maxdepth={control.maxdepth} stopped {counted(count, 'node')} that might have been "
             f"split further.{remedy}",
         )
-    ordered = np.flatnonzero((predictors["levels"] > 0) & ~predictors["all_subsets"])
-    if len(fit.sample.outcome.class_mass) > 2 and len(ordered):
+    ordered = np.flatnonzero(~fit.all_subsets)
+    if len(fit.units.class_mass) > 2 and len(ordered):
         names = listing(fit.features[i].name for i in ordered)
         yield Note(
             "levels_ordered",
@@ -91,7 +91,7 @@ def growth_notes(fit: FittedTree) -> Iterator[Note]:
 
 
 def _why_root_only(fit: FittedTree) -> Note:
-    root, control = fit.tree.nodes[0], fit.sample.control
+    root, control = fit.tree.nodes[0], fit.options.control
     if root["risk"] == 0:
         name = fit.schema.response.name
         return Note("constant_response", f"{name} does not vary, so there is nothing to split.")

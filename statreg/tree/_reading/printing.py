@@ -44,9 +44,9 @@ def signif(numbers: Iterable[float], digits: int = 7) -> list[float]:
 
 def size_line(fit: FittedTree) -> str:
     if not (dropped := fit.training.counts.dropped):
-        return f"n= {fit.sample.size} "
+        return f"n= {fit.nobs} "
     observations = "observation" if dropped == 1 else "observations"
-    return f"n={fit.sample.size} ({dropped} {observations} deleted due to missingness)"
+    return f"n={fit.nobs} ({dropped} {observations} deleted due to missingness)"
 
 
 def tree_block(fit: FittedTree) -> Printout:
@@ -125,7 +125,7 @@ def cp_block(fit: FittedTree, digits: int) -> Printout:
 
 def cp_result(fit: FittedTree) -> TableResult:
     used = sort_text([fit.features[i].name for i in np.flatnonzero(fit.is_split_on())])
-    risk, rows = fit.risks[0], fit.sample.size
+    risk, rows = fit.risks[0], fit.nobs
     root = f"Root node error: {format_number(risk, 5)}/{rows} = {format_number(risk / rows, 5)}"
     lines = [
         f"{KINDS[fit.method]}:",

@@ -9,8 +9,8 @@ from statreg._document.blocks import Block, Heading, Paragraph, Picture
 from statreg._document.rounding import significant
 from statreg._document.sections import captioned
 from statreg._errors import counted, listing
+from statreg.tree._export.r_code import r_options
 from statreg.tree._fit import FittedTree
-from statreg.tree._growing.fitting import count_folds
 from statreg.tree._growing.kernels.layout import INFORMATION
 from statreg.tree._reading.printing import KINDS
 from statreg.tree._tree import Tree
@@ -108,26 +108,25 @@ def _error_name(fit: FittedTree) -> str:
     weighted = "" if fit.request.weights is None else "weighted "
     if fit.method != "class":
         return weighted + ("root mean squared error" if fit.method == "anova" else "mean deviance")
-    parms = fit.r_options.get("parms", "")
-    name = "mean loss" if "loss" in parms else "share misclassified"
-    return f"{weighted}{name}{' under the given priors' * ('prior' in parms)}"
+    name = "share misclassified" if fit.options.loss is None else "mean loss"
+    return f"{weighted}{name}{'' if fit.options.prior is None else ' under the given priors'}"
 
 
 def _error(fit: FittedTree, relative: float) -> str:
     """Restate an error of the cp table, which is relative to the root's, in its own units."""
     root = fit.tree.nodes[0]
-    mean = relative * float(root["risk"] / fit.sample.outcome.weight.sum())
+    mean = relative * float(root["risk"] / root["weight"])
     if fit.method == "anova":
-        rmse = significant(math.sqrt(mean) * fit.sample.outcome.unit)
+        rmse = significant(math.sqrt(mean) * fit.units.unit)
         return f"{rmse} (R² = {1 - relative:z.3f})" if root["risk"] else rmse
-    is_share = fit.method == "class" and "loss" not in fit.r_options.get("parms", "")
+    is_share = fit.method == "class" and fit.options.loss is None
     return f"{mean:.1%}" if is_share else significant(mean)
 
 
 def _methods(fit: FittedTree) -> str:
-    control = fit.sample.control
+    control = fit.options.control
     criterion = {"anova": "the sum of squares", "poisson": "the Poisson deviance"}.get(
-        fit.method, "entropy" if fit.sample.outcome.method == INFORMATION else "the Gini index"
+        fit.method, "entropy" if fit.units.method == INFORMATION else "the Gini index"
     )
     sentences = [
         f"The tree {fit.schema.formula.text} was grown on {counted(fit.nobs, 'row')} by "
@@ -137,16 +136,16 @@ def _methods(fit: FittedTree) -> str:
         f"split and a leaf {control.minbucket:,}, the depth was limited to {control.maxdepth}, and "
         f"the complexity parameter (cp) was {control.cp:g}."
     ]
-    if given := [f"{n} = {fit.r_options[n]}" for n in ("parms", "cost") if n in fit.r_options]:
+    if given := [f"{n} = {code}" for n, code in r_options(fit).items() if n in ("parms", "cost")]:
         sentences.append(f"In R's spelling, it also had {listing(given)}.")
     if control.pruning == "optimal":
         sentences.append("Its subtrees were found by exact weakest-link pruning.")
-    if fit.sample.predictors["incomplete"].any() and control.usesurrogate and control.maxsurrogate:
+    if fit.incomplete.any() and control.usesurrogate and control.maxsurrogate:
         sentences.append("Rows that lack a split's variable were placed by surrogate splits.")
     if fit.table.xerror is not None:
-        drawn = f"seed {fit.seed}" if isinstance(fit.folds, int) else "with given folds"
+        drawn = "with given folds" if fit.options.has_given_folds else f"seed {fit.options.seed}"
         sentences.append(
-            f"Errors were estimated by {count_folds(fit.folds)}-fold cross-validation ({drawn})."
+            f"Errors were estimated by {fit.options.folds}-fold cross-validation ({drawn})."
         )
     if fit.pruned_at is not None:
         sentences.append(f"The tree was then pruned at cp = {fit.pruned_at:.4g}.")

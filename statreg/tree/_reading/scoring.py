@@ -26,7 +26,8 @@ def _true_and_predicted(fit: FittedTree, data: Any) -> tuple[tuple[str, ...], In
     """A class that the tree never saw joins the labels, and counts as an error."""
     classes = fit.values.astype(np.intp)
     if data is None:
-        return fit.classes.labels, fit.sample.outcome.slot.astype(np.intp), classes[fit.tree.home]
+        frame, homes = fit.homes("Without data, a confusion matrix")
+        return fit.classes.labels, true_classes(frame, fit.classes).codes, classes[homes]
     frame = new_rows(fit, data, response=True)
     true = true_classes(frame, fit.classes)
     if not (known := ~true.missing()).any():

@@ -11,7 +11,7 @@ from statreg._errors import DataError
 from statreg._progress import Progress
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.control import whole_number
-from statreg.tree._growing.fitting import can_validate, count_folds
+from statreg.tree._growing.fitting import can_validate
 from statreg.tree._growing.folds import draw_folds
 from statreg.tree._growing.grower import Grower
 from statreg.tree._growing.threads import Workers
@@ -61,10 +61,8 @@ def rules_result(fit: FittedTree) -> TableResult:
         for leaf, size, share, rule in zip(leaves, sizes, shares, rules, strict=True)
     )
     name = "Rate" if fit.method == "poisson" else fit.schema.response.name
-    footnotes = ["In brackets: the probability of the predicted class."] * is_class
-    if (
-        fit.sample.predictors["incomplete"] & fit.is_split_on()
-    ).any() and fit.sample.control.usesurrogate:
+    footnotes = ["In brackets: the probability of the predicted class."] if is_class else []
+    if (fit.incomplete & fit.is_split_on()).any() and fit.options.control.usesurrogate:
         footnotes.append("n includes rows that lack a variable and were placed by other means.")
     table = Table(
         ("Node", name, "n", "Share", "Rule"),
@@ -79,7 +77,7 @@ def stability_result(
     fit: FittedTree, repeats: int, n_jobs: int | None, progress: bool | None
 ) -> TableResult:
     repeats = whole_number("repeats", repeats, least=1)
-    folds = count_folds(fit.folds) or min(10, fit.sample.size)
+    folds = fit.options.folds or min(10, fit.nobs)
     tables = _revalidate(fit, folds, repeats, n_jobs, progress)
     chosen = np.bincount([table.chosen_row("1se") for table in tables], minlength=len(fit.table.cp))
     frame = pd.DataFrame(
@@ -128,4 +126,4 @@ def _revalidate(
 
             return validated(fit.table, workers.map(task, folds), grower)
 
-        return [once(fit.seed + repeat) for repeat in range(repeats)]
+        return [once(fit.options.seed + repeat) for repeat in range(repeats)]

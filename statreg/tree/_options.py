@@ -1,0 +1,33 @@
+"""What the user asked of a tree, beyond its formula and data."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from statreg._stored import PER_ROW
+from statreg.tree._growing.control import Control
+
+
+class Pruning(NamedTuple):
+    """One call of prune(). Exactly one is given."""
+
+    cp: float | None
+    rule: str | None
+    leaves: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class TreeOptions:
+    """A grown tree holds `prior`, `loss` and `cost` as they were read: arrays, and a dict."""
+
+    method: str | None  # None follows the response
+    control: Control
+    split: str
+    prior: Any
+    loss: Any
+    cost: Any
+    shrink: float
+    seed: int
+    folds: int  # 0 for none
+    fold_labels: Any = field(metadata=PER_ROW)  # where the user gave them
+    has_given_folds: bool
+    n_jobs: int | None = field(default=None, compare=False)
