@@ -8,6 +8,15 @@ from statreg._version import __version__
 
 if typing.TYPE_CHECKING:
     from statreg import datasets
+    from statreg._classical import (
+        cor_test,
+        correlations,
+        crosstab,
+        kruskal_test,
+        oneway_test,
+        t_test,
+        wilcox_test,
+    )
     from statreg._files.table import read_table
     from statreg._inference.nested import anova
     from statreg._models.fitting import fit, fit_each, glm
@@ -18,6 +27,15 @@ if typing.TYPE_CHECKING:
 else:
     # Each name loads on first use, so that a regression does not wait for the code of trees.
     _HOMES = {
+        "_classical": (
+            "cor_test",
+            "correlations",
+            "crosstab",
+            "kruskal_test",
+            "oneway_test",
+            "t_test",
+            "wilcox_test",
+        ),
         "_files.table": ("read_table",),
         "_models.fitting": ("fit", "fit_each", "glm"),
         "_models.glm.model": ("GeneralizedLinearModel",),
@@ -52,13 +70,20 @@ __all__ = [
     "__version__",
     "anova",
     "compare",
+    "cor_test",
+    "correlations",
+    "crosstab",
     "datasets",
     "describe",
     "fit",
     "fit_each",
     "glm",
+    "kruskal_test",
+    "oneway_test",
     "read_table",
     "report",
     "rpart",
     "structure",
+    "t_test",
+    "wilcox_test",
 ]

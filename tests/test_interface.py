@@ -28,6 +28,8 @@ def public_objects():
     model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
     for name in ("summary", "anova", "diagnose", "crosscheck"):
         yield from members(f"{name}()", type(getattr(model, name)()))
+    table = sr.crosstab("~ vs + am", sr.datasets.load("mtcars"))
+    yield "crosstab().test", type(table).test
 
 
 def members(prefix, kind):
