@@ -48,7 +48,11 @@ COMMANDS = {
     "describe": Command(
         "tabulate descriptive statistics",
         flags.DESCRIBE,
-        ("--dataset penguins --by species", "survey.sav --format markdown"),
+        (
+            "--dataset penguins --by species",
+            "survey.sav --format markdown",
+            "trial.csv --by arm --labels labels.csv --summary median --tests --report table1.docx",
+        ),
     ),
 }
 
@@ -114,7 +118,7 @@ def _command_parser(name: str) -> _Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.set_defaults(command=name, predict=None, crosscheck=False, scheduler=None)
+    parser.set_defaults(command=name, predict=None, labels=None, crosscheck=False, scheduler=None)
     if is_model:
         parser.add_argument("formula", metavar="FORMULA", help="an R formula, in quotation marks")
     _add_data(parser, takes_folder=name in ("fit", "glm"))

@@ -8,7 +8,7 @@ from typing import Any
 import statreg as sr
 from statreg._cli import output
 from statreg._cli.arguments import COMMANDS, given
-from statreg._cli.inputs import Mentions, find_mentions, new_rows, opened_data
+from statreg._cli.inputs import Mentions, find_mentions, new_rows, opened_data, read_labels
 from statreg._cli.output import Output
 from statreg._document.saving import check_destination
 from statreg._errors import Caution, listing
@@ -19,7 +19,9 @@ def run(arguments: Namespace) -> int:
     mentions = find_mentions(arguments)
     with opened_data(arguments, mentions) as data:
         if arguments.command == "describe":
-            table = sr.describe(data, by=arguments.by)
+            options = given(arguments, COMMANDS["describe"].flags)
+            options["labels"] = read_labels(arguments, mentions)
+            table = sr.describe(data, **options)
             _deliver(arguments, output.of_description(table), [table])
             return 0
         return _run_model(arguments, data, mentions)
@@ -32,7 +34,8 @@ def _check_files(arguments: Namespace) -> None:
     if arguments.report is None:
         return
     report = Path(arguments.report).expanduser()
-    inputs = [Path(name).expanduser() for name in (arguments.file, arguments.predict) if name]
+    read = (arguments.file, arguments.predict, arguments.labels)
+    inputs = [Path(name).expanduser() for name in read if name]
     if report.exists() and any(path.exists() and report.samefile(path) for path in inputs):
         raise sr.StatregError(f"The report would replace {arguments.report}. Give another name.")
     check_destination(report)

@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 
@@ -45,6 +46,21 @@ def _variable(text: str) -> tuple[str, float | list[float]]:
     name, value = _pair(text)
     values = _floats(value)
     return name, values if len(values) > 1 else values[0]
+
+
+def _for_column(convert: Callable[[str], Any], text: str) -> Any:
+    name, equals, value = text.rpartition("=")
+    return {name.strip(): convert(value.strip())} if equals else convert(text)
+
+
+class _ByColumn(argparse.Action):
+    """Keep one value for all columns, or gather a dict of values by column."""
+
+    def __call__(self, parser: Any, found: Any, value: Any, flag: str | None = None) -> None:
+        earlier = getattr(found, self.dest)
+        if earlier is not None and not (isinstance(earlier, dict) and isinstance(value, dict)):
+            parser.error(f"Give {flag} once for all columns, or each time with a column")
+        setattr(found, self.dest, value if earlier is None else earlier | value)
 
 
 def _separator(text: str) -> str:
@@ -120,7 +136,27 @@ TREE = (
     Flag("shrink", "X", "the shrinkage of rates in a Poisson tree (default: 1)", _NUMBER),
     Flag("pruning", "NAME", "rpart (default), or optimal for true weakest-link pruning"),
 )
-DESCRIBE = (Flag("by", "COLUMN", "describe each group of this column"),)
+LABELS = Flag("labels", "FILE", "a table of two columns: names, and the words to show for them")
+DESCRIBE = (
+    Flag("by", "COLUMN", "describe each group of this column"),
+    LABELS,
+    Flag("tests", "", "add a p-value for each variable", action="store_true"),
+    Flag("smd", "", "add standardized mean differences", action="store_true"),
+    Flag(
+        "summary",
+        "[COLUMN=]KIND",
+        "mean, median or both; for one column also counts, and repeatable",
+        _reader(partial(_for_column, str), "median or age=mean"),
+        _ByColumn,
+    ),
+    Flag(
+        "digits",
+        "[COLUMN=]N",
+        "the decimals of numbers' summaries; for one column repeatable",
+        _reader(partial(_for_column, int), "1 or age=1"),
+        _ByColumn,
+    ),
+)
 
 _PLACEHOLDERS = {flag.option: flag.placeholder for flag in (*FILE, *GLM, *TREE, *DESCRIBE)}
 _OPTIONS = "|".join([*_PLACEHOLDERS, "unseen", "rule"])

@@ -14,7 +14,7 @@ import pandas as pd
 from statreg import datasets
 from statreg._cli import flags
 from statreg._cli.arguments import given
-from statreg._errors import FormulaError, StatregError, check_choice, suggestion
+from statreg._errors import DataError, FormulaError, StatregError, check_choice, counted, suggestion
 from statreg._extras import require
 from statreg._files.folder import read_folder
 from statreg._files.reading import Options, Reading
@@ -123,6 +123,25 @@ def opened_data(arguments: Namespace, mentions: Mentions) -> Iterator[Any]:
         source = _source(arguments.file)
         refuse_idle_options(source, options)
         yield _prepared(read(source, options), mentions)
+
+
+def read_labels(arguments: Namespace, mentions: Mentions) -> dict[str, str]:
+    """Read the file of `--labels`. Its first row is a pair too, unless it ends in "label"."""
+    if arguments.labels is None:
+        return {}
+    frame = read(
+        locate(Path(arguments.labels)), Options(encoding=_file_options(arguments).encoding)
+    ).frame
+    if len(frame.columns) != 2:
+        raise DataError(
+            f"{arguments.labels} has {counted(len(frame.columns), 'column')}, and a file of labels "
+            "has two: a name, and the words for it. Put words that hold a comma in quotation marks."
+        )
+    pairs = list(frame.dropna().itertuples(index=False))
+    if _folded(frame.columns[1]) not in ("label", "labels"):
+        pairs.insert(0, frame.columns)
+    labels = {str(name): str(words) for name, words in pairs}
+    return labels | {new: labels[old] for old, new in mentions.renaming(labels).items()}
 
 
 def new_rows(arguments: Namespace, data: Any, mentions: Mentions) -> pd.DataFrame:

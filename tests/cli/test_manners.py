@@ -74,7 +74,7 @@ def test_the_released_flags_stay():
     tree += "--usesurrogate --surrogatestyle --xval --seed --split --prior --loss --cost --shrink "
     tree += "--pruning --prune --unseen"
     released = {"fit": fit, "glm": fit + "--family --link", "tree": tree}
-    released["describe"] = every + "--by"
+    released["describe"] = every + "--by --labels --tests --smd --summary --digits"
     assert {name: set(flags_of(name)) for name in COMMANDS} == {
         name: set(flags.split()) for name, flags in released.items()
     }

@@ -9,6 +9,8 @@ import pytest
 import statreg as sr
 
 R = json.loads(Path(__file__).with_name("structure.json").read_text("utf-8"))
+CARS = sr.datasets.load("mtcars")
+PENGUINS = sr.datasets.load("penguins")
 FIGURES = ["mean", "sd", "min", "q1", "median", "q3", "max"]
 
 
@@ -32,10 +34,10 @@ def test_shares_leave_out_missing_values():
 def test_groups_sort_as_numbers_and_missing_ones_are_kept():
     data = {"g": [10, 9, 9, None], "x": [1.0, 2.0, 4.0, None], "ok": [True, False, True, True]}
     lines = words(sr.describe(data, by="g"))
-    assert "Variable 9 10 (missing) Overall" in lines
+    assert "Characteristic 9 10 Missing Overall" in lines
     assert "N 2 1 1 4" in lines
-    assert "x Mean (SD) 3.00 (1.41) 1.00 2.33 (1.53)" in lines
-    assert "TRUE 1 (50.0%) 1 (100.0%) 1 (100.0%) 3 (75.0%)" in lines
+    assert "Mean (SD) 3.0 (1.4) 1.0 – 2.3 (1.5)" in lines
+    assert "ok 1 (50.0%) 1 (100.0%) 1 (100.0%) 3 (75.0%)" in lines
 
 
 def test_identifiers_do_not_fill_the_table():
@@ -76,3 +78,179 @@ def test_bad_requests_name_their_cause():
         sr.describe({"x": range(200), "y": range(200)}, by="x")
     with pytest.raises(sr.DataError, match="no rows"):
         sr.describe({"x": []})
+
+
+def overall(result, column):
+    return result.to_frame().loc["Overall", column].groupby("variable").first()
+
+
+def test_a_yes_or_no_variable_takes_one_row_and_the_frame_keeps_its_own():
+    data = {"g": list("aabb"), "x": [0, 1, 1, 1], "said": ["No", "Yes", "No", None], "z": [0] * 4}
+    result = sr.describe(data, by="g")
+    assert words(result)[8:12] == [
+        "x 1 (50.0%) 2 (100.0%) 3 (75.0%)",
+        "said 1 (50.0%) 0 (0.0%) 1 (33.3%)",
+        "Missing 0 1 1",
+        "z 0 (0.0%) 0 (0.0%) 0 (0.0%)",
+    ]
+    frame = result.to_frame().loc["Overall"]
+    assert list(frame.index) == ["x", "said", "said", "z"] and frame.loc["x", "mean"] == 0.75
+    assert words(sr.describe({"x": data["x"]}))[1:] == ["x 1 3 75.0"]
+    assert "N 2 (100.0%)" in words(sr.describe({"side": ["N", "N"]}, summary="mean"))
+
+
+def test_summary_digits_and_labels():
+    cars = CARS[["am", "mpg", "hp", "vs", "cyl"]].copy()
+    cars.attrs["labels"] = {"mpg": "Mileage", "hp": "Horsepower"}
+    lines = words(
+        sr.describe(
+            cars,
+            "am",
+            labels={"hp": "Power", "am0": "Automatic", "am1": "Manual", "cyl4": "Four"},
+            summary={"mpg": "mean", "hp": "median", "vs": "mean", "cyl": "counts"},
+            digits={"hp": 1},
+        )
+    )
+    assert "Characteristic Automatic Manual Overall" in lines
+    assert lines[8:13] == [
+        "Mileage 17.1 (3.8) 24.4 (6.2) 20.1 (6.0)",
+        "Power 175.0 [116.5, 192.5] 109.0 [66.0, 113.0] 123.0 [96.5, 180.0]",
+        "vs 0.37 (0.50) 0.54 (0.52) 0.44 (0.50)",
+        "cyl",
+        "Four 3 (15.8%) 8 (61.5%) 11 (34.4%)",
+    ]
+
+
+def test_large_numbers_have_commas_and_rare_levels_are_not_zero():
+    data = {"pay": np.arange(4000) * 100, "rare": np.arange(4000) == 0}
+    lines = words(sr.describe(data, summary="mean"))
+    assert "pay 199,950 (115,484)" in lines and "rare 1 (<0.1%)" in lines
+
+
+def test_an_outlier_does_not_round_the_other_figures_away():
+    data = {"g": list("aaaaabbbbb"), "crp": [0.1, 0.2, 0.3, 0.4, 0.5, 0.3, 0.4, 0.6, 0.8, 900]}
+    lines = words(sr.describe(data, "g"))
+    assert "Mean (SD) 0.3 (0.2) 180.4 (402.3) 90.4 (284.5)" in lines
+    assert "Median [Q1, Q3] 0.30 [0.20, 0.40] 0.60 [0.40, 0.80] 0.40 [0.30, 0.57]" in lines
+
+
+def test_p_values_are_those_of_the_tests_that_the_footnote_names():
+    cars = CARS[["am", "mpg", "hp", "vs", "cyl"]]
+    result = sr.describe(cars, "am", tests=True, summary={"hp": "median", "cyl": "counts"})
+    tests = {
+        "mpg": sr.t_test("mpg ~ am", cars),
+        "hp": sr.wilcox_test("hp ~ am", cars),
+        "vs": sr.crosstab("~ vs + am", cars).test(correct=False),
+        "cyl": sr.crosstab("~ cyl + am", cars).test("fisher"),
+    }
+    expected = {name: test.to_frame().p_value.item() for name, test in tests.items()}
+    assert overall(result, "p_value").to_dict() == pytest.approx(expected)
+    assert "cyl 0.009†" in words(result)
+    assert (
+        "Tests: Welch's t test for means; Wilcoxon rank-sum test for medians; Pearson's "
+        "chi-squared test without continuity correction for counts; † Fisher's exact test, where"
+    ) in str(result)
+
+
+@pytest.mark.parametrize(
+    ("summary", "test"), [("mean", sr.oneway_test), ("median", sr.kruskal_test)]
+)
+def test_rows_without_a_group_are_not_tested(summary, test):
+    data = PENGUINS[["island", "year"]].assign(island=PENGUINS.island.where(PENGUINS.sex.notna()))
+    result = sr.describe(data, "island", tests=True, summary=summary)
+    expected = test("year ~ island", data).to_frame().p_value.item()
+    assert overall(result, "p_value")["year"] == pytest.approx(expected)
+
+
+def test_a_variable_that_allows_no_test_or_another_test_is_marked():
+    data = {
+        "g": list("aabbcc"),
+        "x": [1, 2, 4, 6, 3, 9],
+        "y": [1, 2, 4, 6, None, None],
+        "k": [5] * 6,
+    }
+    result = sr.describe(data, "g", tests=True, smd=True, summary="mean")
+    assert overall(result, "test").to_dict() == {
+        "x": "Welch's ANOVA",
+        "y": "Welch's t test",
+        "k": "",
+    }
+    assert "Tests: Welch's ANOVA for means; † Welch's t test; – no test" in str(result)
+
+
+def test_standardized_differences_follow_their_definitions():
+    def of_levels(one, other):
+        covariance = sum(np.diag(p) - np.outer(p, p) for p in (one, other))[1:, 1:] / 2
+        return np.sqrt((one - other)[1:] @ np.linalg.solve(covariance, (one - other)[1:]))
+
+    data = CARS[["am", "mpg", "vs"]].assign(cyl=CARS.cyl.astype(str))
+    by_am = data.groupby("am")
+    share = by_am.vs.mean()
+    assert overall(sr.describe(data, "am", smd=True), "smd").to_dict() == pytest.approx(
+        {
+            "mpg": np.ptp(by_am.mpg.mean()) / np.sqrt(by_am.mpg.var().mean()),
+            "vs": np.ptp(share) / np.sqrt((share * (1 - share)).mean()),
+            "cyl": of_levels(*pd.crosstab(data.am, data.cyl, normalize="index").to_numpy()),
+        }
+    )
+    two_at_a_time = [sr.describe(data[data.cyl != cyl], "cyl", smd=True) for cyl in "468"]
+    assert overall(sr.describe(data, "cyl", smd=True), "smd")["mpg"] == pytest.approx(
+        np.mean([overall(result, "smd")["mpg"] for result in two_at_a_time])
+    )
+    apart = sr.describe({"g": list("aabb"), "x": [0, 0, 1, 1]}, "g", smd=True)
+    assert overall(apart, "smd")["x"] == np.inf
+
+
+@pytest.mark.filterwarnings("error")
+def test_rs_missing_value_and_empty_text():
+    r_na = np.array([0x7FF00000000007A2], dtype=np.uint64).view(float)
+    data = {"x": np.concatenate([[1.0, 2.0], r_na]), "word": ["", "a", ""]}
+    assert "word (empty) 2 66.7" in words(sr.describe(data))
+    assert "Characteristic (empty) a Overall" in words(sr.describe(data, by="word"))
+    assert "Characteristic 1 2 Missing Overall" in words(sr.describe(data, by="x"))
+
+
+@pytest.mark.parametrize("partitions", [1, 9])
+def test_dask_gives_the_same_table(partitions):
+    dd = pytest.importorskip("dask.dataframe")
+    data = PENGUINS.assign(
+        island=PENGUINS.island.astype(str),
+        heavy=PENGUINS.body_mass > 4000,
+        day=pd.date_range("2020-01-01", periods=len(PENGUINS)),
+    )
+    options = {"by": "sex", "tests": True, "smd": True, "summary": {"bill_len": "median"}}
+    ours, whole = (sr.describe(d, **options) for d in (dd.from_pandas(data, partitions), data))
+    pd.testing.assert_frame_equal(ours.to_frame(), whole.to_frame(), rtol=1e-10)
+    assert str(ours) == str(whole)
+
+
+def test_quartiles_stay_exact_where_partitions_hold_too_many_values_to_tally():
+    dd = pytest.importorskip("dask.dataframe")
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"g": rng.integers(2, size=90_001), "x": rng.normal(size=90_001)})
+    data = data.assign(y=(1e9 + data.x).clip(lower=1e9))
+    ours, whole = (
+        sr.describe(frame, "g", tests=True, summary="median")
+        for frame in (dd.from_pandas(data, 3), data)
+    )
+    quartiles = ["min", "q1", "median", "q3", "max"]
+    assert ours.to_frame()[quartiles].equals(whole.to_frame()[quartiles])
+    np.testing.assert_allclose(overall(ours, "p_value"), overall(whole, "p_value"), rtol=1e-3)
+    assert "of rounded values" in str(ours) and "rounded" not in str(whole)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tests": True}, "compare groups"),
+        ({"summary": "medain"}, "Did you mean 'median'"),
+        ({"summary": {"bodymass": "mean"}}, "Did you mean 'body_mass'"),
+        ({"summary": {"sex": "mean"}}, "holds categories"),
+        ({"summary": {"body_mass": "counts"}}, "too many to count"),
+        ({"digits": -1}, "whole number"),
+        ({"labels": ["Mass"]}, "takes a dict"),
+    ],
+)
+def test_bad_options_name_their_cause(options, message):
+    with pytest.raises(sr.StatregError, match=message):
+        sr.describe(PENGUINS, **options)
