@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._design import Factor, Matrix, Numbers, Request, RowCounts, Scope, categories
+from statreg._design import Factor, Matrix, Numbers, Request, RowCounts, Scope, Table, categories
 from statreg._design.checks import NO_ROWS, require_rows, row_notes, unit_notes
 from statreg._design.evaluate import learn_expressions, require_names
 from statreg._errors import DataError, Note, StatregError
@@ -56,14 +55,18 @@ class Column:
 @dataclass(frozen=True)
 class Rows:
     columns: tuple[Column, ...]
+    labels: Mapping[str, str]
     notes: tuple[Note, ...]
 
     def __len__(self) -> int:
         return len(self.columns[0].value)
 
 
-def complete_rows(nodes: Sequence[Node], request: Request, labels: Mapping[str, str]) -> Rows:
+def complete_rows(
+    nodes: Sequence[Node], request: Request, given: Mapping[str, str] | None = None
+) -> Rows:
     table = request.tables([]).whole("This test")
+    labels = labels_for(table, given)
     require_names(nodes, table, request.constants)
     if not len(table):
         raise DataError(NO_ROWS)
@@ -80,7 +83,7 @@ def complete_rows(nodes: Sequence[Node], request: Request, labels: Mapping[str, 
         columns.append(Column(deparse(node), labels.get(words, words), value, kept))
         if isinstance(value, Numbers):
             notes += unit_notes(deparse(node), value.kind)
-    return Rows(tuple(columns), tuple(dict.fromkeys(notes)))
+    return Rows(tuple(columns), labels, tuple(dict.fromkeys(notes)))
 
 
 def _evaluate(node: Node, scope: Scope) -> Numbers | Factor:
@@ -113,9 +116,9 @@ def level_label(labels: Mapping[str, str], name: str, level: str) -> str:
     return labels.get(name + level, {"FALSE": "No", "TRUE": "Yes"}.get(level, level))
 
 
-def labels_for(data: Any, given: Mapping[str, str] | None = None) -> dict[str, str]:
+def labels_for(table: Table, given: Mapping[str, str] | None = None) -> dict[str, str]:
     """Return the data's own labels, overruled by those that were given."""
     if not isinstance(given, Mapping | None):
         raise StatregError('labels takes a dict, such as labels={"wt": "Weight (kg)"}.')
-    labels = {**getattr(data, "attrs", {}).get("labels", {}), **(given or {})}
+    labels = {**table.labels, **(given or {})}
     return {unicodedata.normalize("NFC", str(name)): str(words) for name, words in labels.items()}

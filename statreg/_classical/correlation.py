@@ -11,7 +11,6 @@ import scipy
 from numpy.polynomial.polynomial import polyval2d
 
 from statreg._arrays import Floats, Ints
-from statreg._classical.columns import labels_for
 from statreg._classical.figures import (
     EffectSize,
     Estimate,
@@ -82,7 +81,7 @@ def cor_test(
     alternative = checked_alternative(alternative)
     check_choice("method", method, METHODS)
     check_level(level)
-    rows = read_two(formula, data, labels_for(data))
+    rows = read_two(formula, data)
     a, b = rows.columns
     x, y = (column.numbers(ranked=method != "pearson") for column in rows.columns)
     if len(rows) < 3:

@@ -75,7 +75,7 @@ def correlations(
     notes = []
     if others := [name for name in found if name not in columns]:
         notes.append(Note("columns_left_out", f"Left out, as not numbers: {listing(others)}."))
-    words = labels_for(data, labels)
+    words = labels_for(table, labels)
     layout = _table({name: words.get(name, name) for name in columns}, tests, sizes, method)
     return Correlations(tests, sizes, layout, notes)
 

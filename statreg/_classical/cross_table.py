@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._classical.columns import Rows, labels_for, level_label
+from statreg._classical.columns import Rows, level_label
 from statreg._classical.counts import chi_squared, fisher, with_odds_ratio
 from statreg._classical.figures import TWO_SIDED, checked_alternative
 from statreg._classical.result import HypothesisTest
@@ -72,20 +72,20 @@ def crosstab(
       8 12  2
     """
     check_choice("percent", percent, (None, "row", "column"))
-    words = labels_for(data, labels)
-    return Crosstab(read_two(formula, data, words, weights), percent, words)
+    return Crosstab(read_two(formula, data, labels, weights), percent)
 
 
 class Crosstab(TableResult):
     """Counts by two variables. `notes` holds what is worth knowing about them."""
 
-    def __init__(self, rows: Rows, percent: str | None, labels: Mapping[str, str]) -> None:
+    def __init__(self, rows: Rows, percent: str | None) -> None:
         a, b = rows.columns[:2]
         self._counts = _count(rows)
         self._name, self._label = f"{a.name} and {b.name}", f"{a.label} by {b.label}"
         self.notes = rows.notes
         worded = self._counts.rename(
-            index=partial(level_label, labels, a.name), columns=partial(level_label, labels, b.name)
+            index=partial(level_label, rows.labels, a.name),
+            columns=partial(level_label, rows.labels, b.name),
         )
         layout: Block = _table(worded, a.label, b.label, percent)
         if percent is None:

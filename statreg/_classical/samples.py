@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats
-from statreg._classical.columns import Rows, complete_rows, labels_for, level_label
+from statreg._classical.columns import Rows, complete_rows, level_label
 from statreg._design import Factor, Request
 from statreg._errors import DataError, Note, listing
 from statreg._formula import Call, Chain, Name, Node, Number, deparse, error_at, parse_formula
@@ -42,12 +42,12 @@ def read_samples(formula: str, data: Any, *, ranked: bool, several: str = "") ->
             )
         return samples
     if not _is_pair(left):
-        rows = complete_rows([left], Request.of(formula, data), labels_for(data))
+        rows = complete_rows([left], Request.of(formula, data))
         (y,) = rows.columns
         return Samples(y.name, y.label, (y.numbers(ranked=ranked),), (), False, rows.notes)
     if len(left.children) != 2:
         raise error_at(left.span, "Pair takes two columns, as in Pair(after, before) ~ 1.")
-    rows = complete_rows(left.children, Request.of(formula, data), labels_for(data))
+    rows = complete_rows(left.children, Request.of(formula, data))
     first, second = rows.columns
     if any(isinstance(column.value, Factor) for column in rows.columns):
         raise DataError(
@@ -67,7 +67,9 @@ def read_groups(formula: str, data: Any, *, ranked: bool, joined_by: str) -> Sam
     return _grouped(*parse_formula(formula), data, ranked, '"y ~ group"', joined_by)
 
 
-def read_two(formula: str, data: Any, labels: Mapping[str, str], weights: Any = None) -> Rows:
+def read_two(
+    formula: str, data: Any, labels: Mapping[str, str] | None = None, weights: Any = None
+) -> Rows:
     """Read `~ a + b`. Any weights are a third column."""
     left, right = parse_formula(formula)
     if left is not None or not (isinstance(right, Chain) and right.operators == ("+",)):
@@ -99,8 +101,7 @@ def _grouped(
 ) -> Samples:
     if left is None or _is_pair(left) or isinstance(right, Number):
         raise error_at(right.span, f"This test takes a formula such as {forms}.")
-    labels = labels_for(data)
-    rows = complete_rows([left, _variable(right)], Request.of(right.span.source, data), labels)
+    rows = complete_rows([left, _variable(right)], Request.of(right.span.source, data))
     y, g = rows.columns
     numbers, factor = y.numbers(ranked=ranked), g.factor()
     sizes = factor.counts()
@@ -115,5 +116,7 @@ def _grouped(
     name = f"{y.name}{joined_by}{g.name}"
     label = f"{y.label} by {g.label}"
     if len(groups) == 2:  # whose order gives a difference its sign
-        label += f" ({' against '.join(level_label(labels, g.name, group) for group in groups)})"
+        label += (
+            f" ({' against '.join(level_label(rows.labels, g.name, group) for group in groups)})"
+        )
     return Samples(name, label, values, groups, False, rows.notes)

@@ -78,7 +78,7 @@ def describe(
     names = _names(request.sample, by)
     if (tests or smd) and by is None:
         raise StatregError('Tests and differences compare groups. Name them, as in by="group".')
-    style = Style(labels_for(data, labels), _digits(digits, names))
+    style = Style(labels_for(request.sample, labels), _digits(digits, names))
     chosen = _chosen_summaries(summary, names)
     tables = request.tables(request.columns)
     if not tables.first(lambda table: len(table) or None):
