@@ -19,6 +19,10 @@ def tidy(cell: str) -> str:
     return cell.strip(" \t\r\n\0")
 
 
+def tidy_all(cells: list[str]) -> list[str]:
+    return cells if re.fullmatch("[!-~]*", "".join(cells)) else list(map(tidy, cells))
+
+
 def is_gap(cell: str) -> bool:
     return len(cell) < 8 and (cell in MISSING or bool(_PLACEHOLDER.fullmatch(cell)))
 

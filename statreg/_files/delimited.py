@@ -145,13 +145,17 @@ def _parse(file: Any, sep: str, **options: Any) -> pd.DataFrame:
 def _read_if_regular(source: Source, data: bytes, layout: Layout) -> Reading | None:
     """Let pandas make the numbers too, which is far quicker, where each line is a full row."""
     options, top, mark = layout.options, layout.header.line, layout.likely_mark
-    sep, above = options.sep or ",", list(islice(io.BytesIO(data), top))
-    # Only if the lines down to the header are plain ones is it clear where the rows start.
-    is_unclear = any(b"\r" in line[:-2] or line.count(b'"') % 2 for line in above)
-    if is_unclear or options.dropped or not sep.isascii() or sep == mark:
+    sep, above = options.sep or ",", b"".join(islice(io.BytesIO(data), top))
+    # The rows start after these lines, unless a cell holds a line break or a line ends otherwise.
+    records, is_closed = _split(above.decode("utf-8-sig"), sep)
+    if len(records) != top + 1 or not is_closed or b"\r" in above.replace(b"\r\n", b""):
         return None
-    if top > 1 or data.endswith((b"\n\n", b"\n\r\n")):
-        data = b"\n" + data[sum(map(len, above)) :].rstrip(b"\r\n")
+    if options.dropped or not sep.isascii() or sep == mark:
+        return None
+    # pandas can skip too much where a line has quotation marks around only some of its cells.
+    is_skippable = top == 1 and re.fullmatch(rb'[^"]*|("[^"]*"[^"]?)+\s*', above)
+    if not is_skippable or data.endswith((b"\n\n", b"\n\r\n")):
+        data = b"\n" + data[len(above) :].rstrip(b"\r\n")
         source = replace(source, content=data)
     has_spaces = sep == " " or (b'"' in data and b' "' in data)
     how = {"skiprows": 1, "decimal": mark or ".", "skipinitialspace": has_spaces}

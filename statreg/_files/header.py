@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from statreg._errors import DataError
 from statreg._files import numbers
-from statreg._files.cells import is_gap, is_value, is_word, tidy
+from statreg._files.cells import is_gap, is_value, is_word, tidy_all
 from statreg._files.reading import Doubt, Options, as_option
 
 HEAD_ROWS = 200  # the records that show a file's layout
@@ -88,7 +88,7 @@ class Layout:
 
 def survey(name: str, records: Iterable[list[str]], options: Options) -> Layout:
     wanted = ((line, cells) for line, cells in enumerate(records, 1) if options.keeps(line))
-    tidied = (Record(line, list(map(tidy, cells))) for line, cells in wanted)
+    tidied = (Record(line, tidy_all(cells)) for line, cells in wanted)
     head = list(islice((record for record in tidied if record.filled), HEAD_ROWS))
     if not head:
         where = " below the skipped lines" if options.skip or options.dropped else ""
@@ -150,7 +150,10 @@ def _find_header(name: str, head: list[Record]) -> tuple[int, Record | None]:
     if is_title or (wide == comments and len(above.cells) < width - lower.has_values):
         return wide, None
     # Names over a column of notes that has none, or over row labels, are narrower than the table.
-    top, highest = wide - 1, comments - (comments > 0 and extents[comments - 1] >= width)
+    top, highest = (
+        wide - 1,
+        min([comments, *(at for at in range(comments) if extents[at] >= width)]),
+    )
     while top > highest and extents[top - 1] > 1 and head[top - 1].line == head[top].line - 1:
         top -= 1
     upper = head[top]

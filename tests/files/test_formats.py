@@ -123,6 +123,7 @@ def test_labelled_codes_become_unordered_factors(tmp_path, kind):
     assert frame["g"].dtype == pd.CategoricalDtype(["zero", "all"], ordered=False)
     assert frame["g"].cat.codes.tolist() == [1, 0, -1]
     assert frame["age"].tolist() == [30.5, 99, 41]
+    assert sr.fit("age ~ 1", frame, subset="age != 99").coef.iloc[0] == pytest.approx(35.75)
     assert frame["word"].isna().tolist() == [False, True, False]
     assert frame["day"].tolist() == [pd.Timestamp("2024-03-04")] * 3
 
@@ -140,6 +141,13 @@ def test_files_saved_by_r(name):
     assert frame.loc[1, "word"] == "é"
     assert list(frame["group"].cat.categories) == ["z", "a"]
     assert frame["rank"].cat.ordered
+
+
+def test_one_of_several_data_frames_is_read_once_it_is_saved_alone():
+    pytest.importorskip("rdata")
+    with pytest.raises(sr.DataError, match=r"data frames d and typed.*saveRDS"):
+        sr.read_table(FROM_R / "two.RData")
+    assert sr.read_table(FROM_R / "typed.rds").shape == (3, 8)
 
 
 def test_columns_of_rs_other_classes_have_rs_values():

@@ -142,6 +142,9 @@ def test_other_unnamed_and_repeated_names_lose_nothing(read):
         ('a,b\n1,"two\nlines"\n', {"a": [1], "b": ["two\nlines"]}),
         ("Trial 7\nx; y\n1; 2\n3; 4\n", {"x": [1, 3], "y": [2, 4]}),
         ("name\nAnn\nLee, Bo\n", {"name": ["Ann", "Lee, Bo"]}),
+        (',"a,",b\n0,1,u\n1,2,"v"\n2,3,w\n', {"a,": [1, 2, 3], "b": ["u", "v", "w"]}),
+        ('"a", "b,"\n1, u\n2, "v"\n3, w\n', {"a": [1, 2, 3], "b,": ["u", "v", "w"]}),
+        ('5" x,"a\nb"\n1,2\n3,4\n', {'5" x': [1, 3], "a\nb": [2, 4]}),
         ("x  y\n1   2\n 3 4\n", {"x": [1, 3], "y": [2, 4]}),
     ],
 )
@@ -182,6 +185,7 @@ def test_rows_that_equal_the_names_can_be_data(read, repeats):
         ("id,x,,\nA1,1,,ask\nA2,2,,ok\nA3,3,,ok\n", "id x V4"),
         ("#id,arm\nA1,a\nA2,b\nA3,a\n", "#id arm"),
         ("#id,x,y\nA1,5,\nA2,6,1\nA3,7,1\n", "#id x y"),
+        ("#id,x\n#1,5\nA2,6\nA3,7\n", "#id x"),
         ("#id,x\n#1,5\n#2,6\n#3,7\n", "#id x"),
         ("# by us\n#id,x\nA1,5\nA2,6\nA3,7\n", "#id x"),
         ("# by us\nid,arm\nA1,a\nA2,b\nA3,a\n", "id arm"),

@@ -34,6 +34,7 @@ lossy$items <- list(1, 1:2, "a", NULL)
 saveRDS(lossy, "lossy.rds")
 d <- lossy[c("y", "both")]
 saveRDS(do.call(data.frame, d), "spread.rds")
+save(d, typed, file = "two.RData")
 
 survey <- data.frame(age = c(30.5, NA, 41), word = c("a", "", "b"), day = as.Date("2024-03-04"))
 attr(survey$age, "label") <- "Age in years"
