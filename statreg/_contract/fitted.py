@@ -34,6 +34,7 @@ class Facts:
     method: str  # "ordinary least squares"; of a model without coefficients, whole sentences
     outcome: Outcome
     ratio: str = ""  # what exp(coefficient) is, such as "odds ratio"
+    effects_remark: str = ""  # printed under effects and means: "These are for a typical group."
 
 
 class Observed(NamedTuple):
@@ -77,6 +78,24 @@ class Fitted(ABC):
     def frame(self, data: Any, unseen: Unseen = "error", *, response: bool = False) -> ModelFrame:
         """Evaluate new rows. Effects that have no coefficients go into the frame's offset."""
         return evaluate_rows(self.schema, data, unseen=unseen, response=response)
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """The classes that each have a probability. Empty where one number is predicted."""
+        return ()
+
+    def respond(self, frame: ModelFrame) -> tuple[Floats, Floats]:
+        """Return K outcomes for each of n rows (K x n), with the frame's offset included.
+
+        Their slopes in each of J linear predictors follow (K x J x n). A tree has none.
+        """
+        return self.predict(frame)[None], np.empty((1, 0, len(frame)))
+
+    def row_weights(self, frame: ModelFrame) -> Floats:
+        """Say how much each training row counts in an average: its weight, times its trials."""
+        weights = np.ones(len(frame)) if frame.weights is None else frame.weights
+        trials = self.observed(frame).sizes if self.facts.outcome == "event" else None
+        return weights if trials is None else weights * trials
 
     def estimable(self, frame: ModelFrame) -> Bools:
         """Tell the rows whose prediction the training data determines."""

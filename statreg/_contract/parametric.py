@@ -139,6 +139,18 @@ class Parametric(Fitted):
         with np.errstate(all="ignore"):
             return self.link.inverse(self.linear(frame))
 
+    def equations(self, rows: Floats) -> Floats:
+        """Turn n design rows into the combinations of P parameters in J linear predictors.
+
+        The result is J x n x P, and linear in the rows but for a constant, such as a cutpoint's 1.
+        """
+        return rows[None]
+
+    def respond(self, frame: ModelFrame) -> tuple[Floats, Floats]:
+        eta = self.linear(frame)
+        with np.errstate(all="ignore"):
+            return self.link.inverse(eta)[None], self.link.slope(eta)[None, None]
+
     def estimable(self, frame: ModelFrame) -> Bools:
         if self.rank == len(self.names):
             return super().estimable(frame)

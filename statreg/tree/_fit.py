@@ -114,6 +114,16 @@ class FittedTree(Fitted):
     def predict(self, frame: ModelFrame) -> Floats:
         return self.values[self.reach(frame)]
 
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return self.classes.labels
+
+    def respond(self, frame: ModelFrame) -> tuple[Floats, Floats]:
+        if not self.outcomes:
+            return super().respond(frame)
+        shares = self.probabilities[self.reach(frame)].T
+        return shares, np.empty((len(shares), 0, len(frame)))
+
     def observed(self, frame: ModelFrame) -> Observed:
         return observed(self.method, frame, self.classes)
 
