@@ -113,10 +113,18 @@ def pairwise(
     closing = [*_averaging(found), *_scale_lines(fit, link, undone)]
     closing += _adjustment_lines(adjust, counts - {0})
     if undone:
-        frame = undone.ratios(frame)
+        frame = undone.differences(frame)
         closing.append(f"Tests are performed on the {link} scale")
     remarks = _remarks(found, frame)
-    blocks = difference_blocks(ratio, frame, len(found.by), fit.estimates.df, closing, remarks)
+    blocks = difference_blocks(
+        f"Pairwise {'ratios' if ratio else 'differences'}",
+        ratio,
+        frame,
+        len(found.by),
+        fit.estimates.df,
+        closing,
+        remarks,
+    )
     return TableResult(frame, blocks)
 
 

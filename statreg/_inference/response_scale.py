@@ -1,13 +1,14 @@
 """The way back from a model's linear predictor to the units of its response."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from statreg._contract import Parametric
 from statreg._contract.links import IDENTITY, Link
+from statreg._design.functions import resolve
 from statreg._formula import Call, Chain, Node, Number, logarithm, name_in_prose, unwrapped
 
 # Unlike a GLM's links, these leave the smallest values as they are, and do not turn over at zero.
@@ -17,34 +18,59 @@ _ROOT = Link("sqrt", np.sqrt, lambda eta: eta.clip(0) ** 2, lambda eta: 2 * eta.
 
 @dataclass(frozen=True)
 class Transformation:
-    """The model is linear in `link(response + shift) / unit`."""
+    """The model is linear in `(link(of + shift) - centre) / unit`."""
 
     name: str
     link: Link
+    of: Node
     heading: str = "response"
     unit: float = 1.0
+    centre: float = 0.0
     shift: float = 0.0
     remark: str = ""
     logged: Node | None = None  # what the response is the logarithm of
 
     @property
     def ratio_heading(self) -> str:
-        """Say what a difference becomes, or "" where it has no meaning in the response's units."""
+        """Say what ratio a difference becomes, or "" where it becomes none."""
         return "" if self.shift else {"log": "ratio", "logit": "odds.ratio"}.get(self.link.name, "")
 
     def means(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return _carried_back(frame, self.link, self.unit, self.shift)
+        return _carried_back(frame, self.link, self.unit, self.centre, self.shift)
 
-    def ratios(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return _carried_back(frame, _LOG, self.unit, 0.0)
+    def differences(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Give ratios, or for scale(y) differences in the units of y."""
+        return _carried_back(frame, _LOG if self.ratio_heading else IDENTITY, self.unit)
+
+
+def transformations(fit: Parametric) -> list[Transformation]:
+    """List what to undo, in turn: a GLM's link, then the function around the response."""
+    found = list(filter(None, [response_transformation(fit)]))
+    if fit.link is IDENTITY:
+        return found
+    heading = {"event": "prob", "count": "rate"}.get(fit.facts.outcome, "response")
+    link = Transformation(fit.link.name, fit.link, fit.schema.response.node, heading)
+    return [link, *found]
 
 
 def transformation_of(fit: Parametric) -> Transformation | None:
-    """Find a GLM's link or, failing that, a logarithm or square root around the response."""
-    link, response = fit.link, unwrapped(fit.schema.response.node)
-    if link is not IDENTITY:
-        heading = {"event": "prob", "count": "rate"}.get(fit.facts.outcome, "response")
-        return Transformation(link.name, link, heading)
+    """Find the first thing to undo."""
+    return next(iter(transformations(fit)), None)
+
+
+def response_transformation(fit: Parametric) -> Transformation | None:
+    """Find a logarithm, a square root or scale() around the response."""
+    response = unwrapped(fit.schema.response.node)
+    if not (isinstance(response, Call) and response.function == "scale"):
+        return _curve(response)
+    centre, divisor = (float(own[0]) for own in fit.schema.learned.states[response])
+    inner = resolve(response)[1].named["x"]
+    name = f"scale({centre:.3g}, {divisor:.3g})"
+    curve = _curve(unwrapped(inner)) or Transformation(name, IDENTITY, inner)
+    return replace(curve, unit=divisor * curve.unit, centre=centre * curve.unit)
+
+
+def _curve(response: Node) -> Transformation | None:
     if not isinstance(response, Call):
         return None
     if log := logarithm(response):
@@ -59,8 +85,9 @@ def transformation_of(fit: Parametric) -> Transformation | None:
         name = f"{name}(mu {'+-'[shift < 0]} {abs(shift):g})"
     kind = "geometric means" if link.name == "log" and not shift else "back-transformed means"
     remark = f"These are {kind} of {name_in_prose(quantity)}, not arithmetic ones."
+    logged = log.of if log else None
     return Transformation(
-        name, link, unit=unit, shift=shift, remark=remark, logged=log.of if log else None
+        name, link, quantity, unit=unit, shift=shift, remark=remark, logged=logged
     )
 
 
@@ -73,12 +100,22 @@ def _shifted(node: Node) -> tuple[Node, float]:
     return node, 0.0
 
 
-def _carried_back(frame: pd.DataFrame, link: Link, unit: float, shift: float) -> pd.DataFrame:
+def as_ratios(frame: pd.DataFrame) -> pd.DataFrame:
+    """Turn tidy's columns for the logarithms of ratios into those for the ratios."""
+    return _carried_back(frame, _LOG)
+
+
+def _carried_back(
+    frame: pd.DataFrame, link: Link, unit: float = 1.0, centre: float = 0.0, shift: float = 0.0
+) -> pd.DataFrame:
     """Errors follow by the delta method. The tests stay those of the link's scale."""
-    eta = frame["estimate"].to_numpy() * unit
-    low, high = link.interval(eta, frame["conf_high"].to_numpy() * unit - eta)
+    eta, low, high = frame[["estimate", "conf_low", "conf_high"]].to_numpy().T * unit + centre
     with np.errstate(all="ignore"):
         means, slopes = link.inverse(eta), np.abs(link.slope(eta))
+        if link in (_LOG, _ROOT, IDENTITY):  # these rise, and may get limits that are uneven
+            low, high = link.inverse(low), link.inverse(high)
+        else:
+            low, high = link.interval(eta, high - eta)
     return frame.assign(
         estimate=means - shift,
         std_error=frame["std_error"] * unit * slopes,

@@ -17,8 +17,8 @@ from statreg._design import design_of
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import Caution, check_choice, warn
-from statreg._inference import prediction
 from statreg._inference.tidy import term_index, tidy
+from statreg._models.meaning import Meaning
 from statreg._models.model import Model
 from statreg._models.summary import Summary, brief
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from statreg._models.crosscheck import Crosscheck, Opinion
 
 
-class ParametricModel(Model, ABC):
+class ParametricModel(Meaning, Model, ABC):
     _fit: Parametric
 
     @abstractmethod
@@ -265,94 +265,6 @@ class ParametricModel(Model, ABC):
         from statreg._inference import hypotheses as linear_hypotheses
 
         return linear_hypotheses.test(self._fit, hypotheses)
-
-    def means(
-        self,
-        factor: str | Sequence[str],
-        *,
-        by: str | Sequence[str] | None = None,
-        level: float = 0.95,
-        scale: prediction.Scale = "link",
-    ) -> TableResult:
-        """Estimate the mean at each level of a factor, as emmeans does.
-
-        Other factors are averaged with equal weights, and numbers stand at their means.
-
-        Parameters
-        ----------
-        factor : str or list of str
-            A factor of the model, or several for all their combinations.
-        by : str or list of str, optional
-            Factors for each of whose levels the means are given separately.
-        level : float
-            The confidence level.
-        scale : {"link", "response"}
-            "response" undoes a GLM's link, or else a logarithm or square root around the response.
-            The tests stay on the link's scale.
-
-        Returns
-        -------
-        result
-            By the levels of `by` and `factor`, the columns of `tidy`. They are NaN for a mean
-            that the data cannot estimate.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> sr.fit("mpg ~ wt + factor(cyl)", sr.datasets.load("mtcars")).means("cyl")
-         cyl emmean    SE df lower.CL upper.CL
-           4   23.7 1.040 28     21.5     25.8
-           6   19.4 0.969 28     17.4     21.4
-           8   17.6 0.903 28     15.8     19.5
-        <BLANKLINE>
-        Confidence level used: 0.95
-        <BLANKLINE>
-        Held at the mean: wt = 3.217.
-        """
-        from statreg._inference import means
-
-        return means.means(self._fit, factor, by, level, scale)
-
-    def pairwise(
-        self,
-        factor: str | Sequence[str],
-        *,
-        by: str | Sequence[str] | None = None,
-        adjust: Literal["tukey", "holm", "bonferroni", "none"] = "tukey",
-        level: float = 0.95,
-        scale: prediction.Scale = "link",
-    ) -> TableResult:
-        """Compare each pair of the means that `means` gives.
-
-        Parameters
-        ----------
-        factor, by, level
-            As in `means`. Each level of `by` has its own family of comparisons.
-        adjust : {"tukey", "holm", "bonferroni", "none"}
-            How p-values and intervals allow for the number of comparisons. With "holm", the
-            intervals are Bonferroni's.
-        scale : {"link", "response"}
-            "response" gives odds ratios for a logit, and ratios for a log link or a log response.
-
-        Returns
-        -------
-        result
-            By the levels of `by` and the contrast, the columns of `tidy`.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> sr.fit("mpg ~ factor(cyl)", sr.datasets.load("mtcars")).pairwise("cyl")
-         contrast    estimate   SE df t.ratio p.value
-         cyl4 - cyl6     6.92 1.56 29   4.441  0.0003
-         cyl4 - cyl8    11.56 1.30 29   8.905 <0.0001
-         cyl6 - cyl8     4.64 1.49 29   3.112  0.0112
-        <BLANKLINE>
-        P value adjustment: tukey method for comparing a family of 3 estimates
-        """
-        from statreg._inference import means
-
-        return means.pairwise(self._fit, factor, by, adjust, level, scale)
 
     def with_vcov(
         self, vcov: Vcov | None = None, *, cluster: Any = None, lags: int | None = None

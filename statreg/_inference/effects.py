@@ -1,0 +1,303 @@
+"""Average slopes, differences and ratios by variable, as marginaleffects gives them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Bools
+from statreg._contract import Combinations, Fitted, Parametric
+from statreg._contract.estimates import check_level
+from statreg._design import Distribution, Numbers, Variable
+from statreg._design.values import parse_numbers
+from statreg._document.result import TableResult
+from statreg._errors import StatregError, check_choice, counted, listing, suggestion
+from statreg._formula import Name
+from statreg._inference.averages import Quantities, estimated
+from statreg._inference.grid import Settings
+from statreg._inference.means_table import estimate_blocks
+from statreg._inference.prediction import Scale
+from statreg._inference.remarks import error_remarks, flaw_remarks
+from statreg._inference.response_scale import as_ratios, response_transformation
+from statreg._inference.settings import (
+    At,
+    Names,
+    chosen_values,
+    column_of,
+    crossed,
+    names_of,
+    no_predictor,
+    spelt,
+)
+from statreg._inference.tidy import TIDY_COLUMNS, tidy_frame
+from statreg._inference.what_if import Averages, Prediction, Question, Slope, averaged
+
+_SLOPE = "dY/dX"
+_UNITS = {"date": "day", "duration": "day", "datetime": "second"}
+
+
+class Change(NamedTuple):
+    """Average predictions at two settings, and the second less the first; one for each outcome."""
+
+    before: Combinations
+    after: Combinations
+    difference: Combinations
+
+
+def average_change(fit: Parametric, before: Settings, after: Settings) -> Change:
+    """Give every row used the values of `before`, then of `after`, and average its predictions.
+
+    A setting maps a column, or a variable such as cut(x, 3), to one value, as in `grid.frame_at`.
+    A figure that the data cannot estimate is NaN.
+    """
+    found = averaged(fit, [Prediction(before), Prediction(after)]).found
+    first, second = found.take(0), found.take(1)
+    return Change(*(estimated(fit, own) for own in (first, second, second.minus(first))))
+
+
+class _Effect(NamedTuple):
+    """The answer to one of a list of questions, against the answer to another unless a slope."""
+
+    variable: str
+    contrast: str
+    question: int
+    reference: int | None = None
+
+
+def effects(
+    fit: Parametric,
+    variables: Names | None,
+    by: Names | None,
+    at: At | None,
+    scale: Scale,
+    ratio: bool,
+    level: float,
+) -> TableResult:
+    check_level(level)
+    _check_scale(fit, scale, ratio)
+    names, chosen = _variables(fit, variables), chosen_values(fit, at)
+    by = _by_columns(fit, by, chosen)
+    questions: list[Question] = []
+    wanted = [own for name in names for own in _effects_of(fit, name, ratio, questions)]
+    grid = crossed(chosen)
+    asked = [replace(q, settings={**point, **q.settings}) for q in questions for point in grid]
+    averages = averaged(fit, asked, by, scale == "link")
+    found = _compared(averages.found, wanted, len(grid), ratio)
+    figures = tidy_frame(estimated(fit, found), level)
+    figures = as_ratios(figures) if ratio else figures
+    labels = _labels(fit, wanted, chosen, by, averages)
+    is_flat = ~found.gradients.any(axis=1) & (found.values == 0)
+    steps = is_flat & (labels["contrast"] == _SLOPE).to_numpy() & _is_stepped(fit, labels)
+    figures.loc[steps] = np.nan
+    remarks = [
+        *_meaning(fit, wanted, chosen),
+        *_blanks(labels["variable"], figures, ~np.isfinite(found.values), steps, ratio),
+        *filter(None, [fit.facts.effects_remark]),
+        *error_remarks(fit),
+        *flaw_remarks(fit),
+    ]
+    closing = [*_scale_lines(fit, scale, ratio), f"Confidence level used: {level}"]
+    heading, df = "ratio" if ratio else "estimate", fit.estimates.df
+    blocks = estimate_blocks("Average effects", labels, heading, figures, df, closing, remarks)
+    return TableResult(pd.concat([labels, figures], axis=1), blocks)
+
+
+def _check_scale(fit: Parametric, scale: Scale, ratio: bool) -> None:
+    check_choice("scale", scale, get_args(Scale))
+    check_choice("ratio", ratio, (False, True))
+    if scale == "link" and fit.outcomes:
+        raise StatregError('Effects on classes are on their probabilities. Leave out scale="link".')
+    if scale == "link" and ratio:
+        raise StatregError(
+            'ratio=True divides predictions of the response. Leave out scale="link".'
+        )
+    if ratio and response_transformation(fit):
+        raise StatregError(
+            f"A ratio of averages of {fit.schema.response.label} says nothing about the response "
+            "in its own units. Leave out ratio=True; for log(y), exp() of an effect is a ratio."
+        )
+
+
+def step_variables(fit: Fitted) -> list[Variable]:
+    """List the variables that make a few values out of many, such as x > 3 and cut(x, 3)."""
+    return [
+        variable
+        for variable in fit.schema.predictors.values()
+        if variable.levels or variable.kind == "factor" or fit.profile[variable.name].labels
+        if not all(fit.profile[name].labels for name in variable.sources)
+    ]
+
+
+def _variables(fit: Fitted, given: Names | None) -> list[str]:
+    """A column stands for its slope or its levels, and for the steps that are made from it."""
+    predictors, steps = list(fit.schema.predictors.values()), step_variables(fit)
+    smooth = {n for v in (*predictors, *fit.schema.offsets) if v not in steps for n in v.sources}
+    if given is None:
+        given = [name for variable in predictors for name in variable.sources]
+        if not given:
+            raise StatregError("The model has no predictor, and so no effects. Add one.")
+    found = []
+    for name in names_of("variables", given, "a predictor"):
+        if (variable := fit.schema.predictors.get(spelt(fit, name))) in steps and variable:
+            found.append(variable.name)
+        elif (column := column_of(fit, name)) not in fit.schema.predictor_columns:
+            raise no_predictor(fit, name)
+        elif fit.profile[column].labels:
+            found.append(column)
+        else:
+            found += [column] if column in smooth else []
+            found += [variable.name for variable in steps if column in variable.sources]
+    return list(dict.fromkeys(found))
+
+
+def _by_columns(fit: Fitted, by: Names | None, chosen: Mapping[str, Distribution]) -> list[str]:
+    names = list(dict.fromkeys(column_of(fit, name) for name in names_of("by", by, "a column")))
+    fit.training.frames.sample  # noqa: B018 - a model without its rows says so here
+    for name in names:
+        if name not in fit.request.sample:
+            near = suggestion(name, fit.request.columns)
+            raise StatregError(f"by takes a column of the data, which has no {name!r}.{near}")
+        if name in chosen:
+            raise StatregError(f"{name} is in both by and at. Leave it out of one.")
+    return names
+
+
+def _effects_of(fit: Parametric, name: str, ratio: bool, asked: list[Question]) -> list[_Effect]:
+    """Add to `asked` the questions behind a variable's effects."""
+    distribution, first = fit.profile[name], len(asked)
+    if labels := distribution.labels:
+        base, *others = order = _level_order(fit, name)
+        asked += [Prediction({name: distribution.points.take(np.array([at]))}) for at in order]
+        return [
+            _Effect(name, f"{labels[at]} {'/' if ratio else '-'} {labels[base]}", first + n, first)
+            for n, at in enumerate(others, 1)
+        ] or [_Effect(name, f"{labels[base]} {'/' if ratio else '-'} {labels[base]}", first, first)]
+    if ratio:
+        asked += [Prediction({}), Prediction({}, {name: 1.0})]
+        return [_Effect(name, "+1", first + 1, first)]
+    asked.append(Slope.of(fit, name, [v for v in step_variables(fit) if name in v.sources]))
+    return [_Effect(name, _SLOPE, first)]
+
+
+def _level_order(fit: Parametric, name: str) -> list[int]:
+    """Order the values as the model does, with its reference level first."""
+    labels = fit.profile[name].labels
+    for variable in fit.schema.predictors.values():
+        if name in (variable.name, *variable.sources) and set(variable.levels) == set(labels):
+            position = {label: at for at, label in enumerate(labels)}
+            order = [position[level] for level in variable.levels]
+            if contrast := fit.layout.contrasts.get(variable.label):
+                order.insert(0, order.pop(-1 if contrast.scheme == "SAS" else contrast.base))
+            return order
+    return list(range(len(labels)))
+
+
+def _compared(found: Quantities, wanted: list[_Effect], points: int, ratio: bool) -> Quantities:
+    """Give the effects in the order of the table: by effect, point of `at`, outcome and group."""
+    found, each = found.log() if ratio else found, []
+    for effect in wanted:
+        own = found.take(effect.question * points + np.arange(points))
+        if effect.reference is not None:
+            own = own.minus(found.take(effect.reference * points + np.arange(points)))
+        each.append(own)
+    return Quantities(*map(np.array, zip(*each, strict=True))).flat()
+
+
+def _labels(
+    fit: Fitted,
+    wanted: list[_Effect],
+    chosen: Mapping[str, Distribution],
+    by: Sequence[str],
+    averages: Averages,
+) -> pd.DataFrame:
+    table = pd.DataFrame([own[:2] for own in wanted], columns=["variable", "contrast"])
+    taken = {*table, *TIDY_COLUMNS, "df", *(["outcome"] if fit.outcomes else [])}
+
+    def heading(name: str) -> str:
+        return f"{name}_" if name in taken else name
+
+    parts = [pd.DataFrame({heading(n): _typed(fit, n, own.labels)}) for n, own in chosen.items()]
+    if fit.outcomes:
+        parts.append(pd.DataFrame({"outcome": fit.outcomes}))
+    if by:
+        columns = zip(by, zip(*averages.groups, strict=True), strict=True)
+        parts.append(pd.DataFrame({heading(n): _typed(fit, n, own) for n, own in columns}))
+    for part in parts:
+        table = table.merge(part, how="cross")
+    return table[list(dict.fromkeys(["variable", "contrast", *map(heading, by), *table]))]
+
+
+def _typed(fit: Fitted, name: str, labels: Sequence[Any]) -> Any:
+    """Give the labels of numbers and logicals as such, so that they equal the data's values."""
+    kind = fit.schema.learned.columns.get(name) or fit.request.sample.value(name)
+    if getattr(kind, "kind", "") == "logical":
+        return [label and label == "TRUE" for label in labels]
+    if getattr(kind, "kind", "") not in ("number", "integer"):
+        return list(labels)
+    numbers = parse_numbers([label or "" for label in labels])
+    is_whole = (np.abs(numbers) < 2**53).all() and (numbers == numbers.round()).all()
+    return numbers.astype(int) if is_whole else numbers
+
+
+def _is_stepped(fit: Fitted, labels: pd.DataFrame) -> Bools:
+    """Tell the columns that enter only through functions, such as round(x)."""
+    plain = [v.name for v in fit.schema.predictors.values() if isinstance(v.node, Name)]
+    return np.asarray(~labels["variable"].isin(plain))
+
+
+def _scale_lines(fit: Parametric, scale: Scale, ratio: bool) -> Iterator[str]:
+    response = fit.schema.response
+    if scale == "link" and fit.link.name != "identity":
+        yield f"Results are given on the {fit.link.name} (not the response) scale."
+    elif fit.outcomes or fit.facts.outcome == "event":
+        yield f"Results are {'ratios of probabilities' if ratio else 'changes in probability'}."
+    elif fit.facts.outcome != "rate" and not isinstance(response.node, Name):
+        yield f"Results are given on the scale of {response.label}."
+    if ratio:
+        yield "Tests and intervals are from the log scale"
+
+
+def _meaning(
+    fit: Parametric, wanted: list[_Effect], chosen: Mapping[str, Distribution]
+) -> Iterator[str]:
+    weights = ["weights"] if fit.request.weights is not None else []
+    if fit.facts.outcome == "event" and len(fit.schema.response.columns) == 2:
+        weights.append("trials")
+    rows = f"the {counted(fit.nobs, 'row')} used"
+    rows += f", in proportion to their {listing(weights)}" if weights else ""
+    rows += f", with {listing(chosen)} set as shown" if chosen else ""
+    contrasts = {effect.contrast for effect in wanted}
+    sentences = [f"Averaged over {rows}."]
+    if _SLOPE in contrasts:
+        sentences.append(f"{_SLOPE} is the slope, for each unit of the variable.")
+    if "+1" in contrasts:
+        sentences.append("+1 compares one unit more of the variable with its own value.")
+    for name in dict.fromkeys(effect.variable for effect in wanted):
+        points = fit.profile[name].points
+        if not fit.profile[name].labels and isinstance(points, Numbers) and points.kind in _UNITS:
+            sentences.append(f"The unit of {name} is a {_UNITS[points.kind]}.")
+    yield " ".join(sentences)
+    sloped = {effect.variable for effect in wanted if effect.contrast == _SLOPE}
+    for variable in step_variables(fit):
+        if shared := [name for name in variable.sources if name in sloped]:
+            yield f"The slope of {listing(shared)} leaves out the jumps of {variable.name}."
+
+
+def _blanks(
+    names: pd.Series, figures: pd.DataFrame, undefined: Bools, steps: Bools, ratio: bool
+) -> Iterator[str]:
+    aliased = figures["estimate"].isna().to_numpy() & ~undefined & ~steps
+    reasons = {
+        "the data cannot estimate it, because a combination of levels has no rows, or because "
+        "other predictors determine this one. Use by= or at= to keep to combinations that occur, "
+        "or drop the term that is aliased": aliased,
+        "the model has no value or no slope for some rows, as at the square root of zero or at a "
+        f"jump{', or an average is not above zero' if ratio else ''}": undefined,
+        "the prediction does not move with a small change, as where a number is rounded. Compare "
+        "values with means(at=)": steps,
+    }
+    for reason, rows in reasons.items():
+        if rows.any():
+            yield f"nonEst marks an effect of {listing(names[rows].unique())} where {reason}."
