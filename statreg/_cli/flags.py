@@ -114,6 +114,7 @@ GLM = (
         "quasipoisson",
     ),
     Flag("link", "NAME", "such as logit, probit, log or identity (default: as in R)"),
+    Flag("start", "X,X", "a first guess for each coefficient", _NUMBERS),
     *FIT,
 )
 TREE = (

@@ -90,6 +90,13 @@ class Estimates(ABC):
     def estimable(self, rows: Floats) -> Bools:
         """Tell the combinations for which the choice of aliased parameters is immaterial."""
 
+    def order_dependent(self) -> Bools:
+        """Tell the parameters that have a value only because others were taken as aliased."""
+        has_value = ~np.isnan(self.values)
+        return (
+            ~has_value if has_value.all() else has_value & ~self.estimable(np.eye(len(has_value)))
+        )
+
     @abstractmethod
     def wald(self, rows: Floats, values: Floats) -> Test:
         """Test that independent combinations have these values; NaN where the errors cannot."""

@@ -114,6 +114,14 @@ class Parametric(Fitted):
     def rank(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.estimates.values)))
 
+    @cached_property
+    def order_dependent(self) -> Bools:
+        """Tell the parameters that only the order of the terms or levels identifies.
+
+        Each holds the effect of an aliased one too, so no document stars or interprets it.
+        """
+        return self.estimates.order_dependent()
+
     @property
     def df_residual(self) -> int:
         return self.nobs - self.rank

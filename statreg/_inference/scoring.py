@@ -9,19 +9,28 @@ import scipy
 from statreg._arrays import Floats
 from statreg._contract import Fitted, Observed
 from statreg._contract.fitted import Outcome
-from statreg._errors import DataError
+from statreg._errors import Caution, DataError, warn
 from statreg._inference.prediction import new_rows
 
 
 def score(fit: Fitted, data: Any) -> float:
     """Return accuracy for events and classes, the deviance explained for rates, or else R²."""
     frame = new_rows(fit, data, response=True)
-    observed, predicted = _known(fit.observed(frame), fit.predict(frame))
+    everything = fit.observed(frame)
+    observed, predicted = _known(everything, fit.predict(frame))
     if not len(predicted):
         raise DataError(
             f"No row has a response and all that is needed to predict {fit.schema.response.label}, "
             "so there is nothing to score. Check the data for missing values."
         )
+    answered = len(_known(everything, np.zeros(len(frame)))[1])
+    if lost := answered - len(predicted):
+        message = (
+            f"The score leaves out {lost:,} of the {answered:,} rows that have a response, because "
+            "they cannot be predicted, as when a predictor is missing. Such rows may be the hard "
+            "ones: fill in their values, or compare models on the same complete rows."
+        )
+        warn([Caution("rows_not_scored", message)])
     if fit.facts.outcome == "rate":
         return _deviance_explained(observed, predicted)
     y = observed.values

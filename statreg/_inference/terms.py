@@ -72,5 +72,7 @@ def _remarks(fit: Parametric, type: AnovaType, tests: Tests) -> Iterator[str]:
             f"Aliased coefficients leave {listing(short)} with fewer degrees of freedom than "
             "columns. The tests cover only what the data can tell apart."
         )
+    if type == 1:
+        yield from (note.message for note in fit.notes if note.code == "confounded_terms")
     if not tests.converged:
         yield "Without some terms the fit failed or did not converge. Do not rely on their tests."

@@ -94,6 +94,7 @@ def glm(
     *,
     family: FamilyName = "gaussian",
     link: LinkName | None = None,
+    start: Any = None,
     weights: Any = None,
     subset: Any = None,
     contrasts: Mapping[str, str] | None = None,
@@ -116,10 +117,13 @@ def glm(
         As in `fit`.
     family : str
         "gaussian", "binomial", "poisson", "gamma", "inverse_gaussian", "quasibinomial" or
-        "quasipoisson".
+        "quasipoisson". R's spellings "Gamma" and "inverse.gaussian" work too.
     link : str, optional
         "identity", "log", "logit", "probit", "cauchit", "cloglog", "inverse", "sqrt" or "1/mu^2";
         by default the family's own, as in R.
+    start : list or dict, optional
+        A first guess for each coefficient. By default the fit starts as R's does, or from the mean
+        response where R's first step gives impossible means.
     weights, subset, contrasts, vcov, cluster, lags, variables, tol, n_jobs, progress
         As in `fit`. The default of `tol` is that of R's glm().
 
@@ -134,10 +138,10 @@ def glm(
     >>> model.coef.round(3).to_dict()
     {'(Intercept)': 12.04, 'wt': -4.024}
     """
-    distribution = family_of(family, link)
+    distribution = family_of(family, link, has_start=start is not None)
     options = Options.of(contrasts, vcov, cluster, lags, tol, n_jobs)
     request = Request.of(formula, data, weights, subset, cluster, variables, progress)
-    result = fit_glm(request, options, distribution)
+    result = fit_glm(request, options, distribution, start)
     warn(result.notes)
     return GeneralizedLinearModel(result)
 

@@ -110,7 +110,8 @@ class ParametricModel(Meaning, Model, ABC):
         level : float
             The confidence level.
         exponentiate : bool
-            Give estimates and intervals as odds or rate ratios. Errors stay on the link's scale.
+            Give estimates and intervals as odds or rate ratios. As in broom, std_error stays
+            that of the logarithm.
         standardize : bool
             Give each coefficient per standard deviation of its design column, dummies included;
             for least squares, in standard deviations of the response.

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats, norm
+from statreg._contract.links import EPSILON
 from statreg._models.crosscheck import TOLERANCE, Opinion, Reading
 from statreg._models.glm.record import GlmFit
 from statreg._models.glm.statsmodels_fit import converged_glm, glm_of, iterated_glm, use_sandwich
-from statreg._models.regression.second_opinion import blank_opinion, read_coefficients
+from statreg._models.regression.second_opinion import NOISE, blank_opinion, read_coefficients
 from statreg._models.regression.standardized import Standardized
 from statreg._models.regression.statsmodels_fit import (
     Inputs,
@@ -66,9 +67,10 @@ def _read_glm(fit: GlmFit, data: Standardized, opinion: Opinion) -> None:
         is_inexact = True
     else:
         is_inexact = _read_last_step(fit, data, results, opinion)
-    readings["deviance"] = Reading(deviance, opinion.tolerance, floor)
+    rounding = _gamma_rounding(fit)
+    readings["deviance"] = Reading(deviance, opinion.tolerance + rounding, floor)
     if math.isfinite(null_deviance):
-        readings["null_deviance"] = Reading(null_deviance, _null_tolerance(fit), floor)
+        readings["null_deviance"] = Reading(null_deviance, _null_tolerance(fit) + rounding, floor)
     if is_inexact or not fit.family.has_dispersion:
         _read_likelihood(fit, inputs, model, means, deviance, opinion)
     if (final := converged_glm(fit, inputs, ours)) is not None:
@@ -100,6 +102,12 @@ def _read_last_step(fit: GlmFit, data: Standardized, results: Any, opinion: Opin
     if is_inexact and fit.family.has_dispersion:
         opinion.readings["dispersion"] = Reading(results.scale, opinion.tolerance)
     return is_inexact
+
+
+def _gamma_rounding(fit: GlmFit) -> float:
+    """A gamma deviance and likelihood are differences of terms as large as 1 / dispersion."""
+    is_gamma = fit.family.base == "gamma" and fit.scale > 0
+    return min(NOISE, 20 * EPSILON / fit.scale**2) if is_gamma else 0.0
 
 
 def _null_tolerance(fit: GlmFit) -> float:
@@ -148,5 +156,6 @@ def _read_likelihood(
         say("R counts the dispersion as a parameter, so 2 is added to statsmodels' AIC.")
         say("R's likelihood takes the dispersion from the deviance, so statsmodels is given that.")
     count, floor = model.exog.shape[1] + fit.family.has_dispersion, max(1.0, len(y) / 100)
-    opinion.readings["log_likelihood"] = Reading(likelihood, opinion.tolerance, floor)
-    opinion.readings["aic"] = Reading(2 * count - 2 * likelihood, opinion.tolerance, floor)
+    tolerance = opinion.tolerance + _gamma_rounding(fit)
+    opinion.readings["log_likelihood"] = Reading(likelihood, tolerance, floor)
+    opinion.readings["aic"] = Reading(2 * count - 2 * likelihood, tolerance, floor)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from operator import add, attrgetter
+from operator import add, attrgetter, or_
 
 import numpy as np
 
-from statreg._arrays import Floats
+from statreg._arrays import Floats, lesser
 from statreg._errors import DataError
 from statreg._lstsq import Problem, Solution, fold_blocks, solve
 from statreg._models.regression.families import Family
@@ -18,6 +18,8 @@ from statreg._parts import Parts
 MOST_ITERATIONS = 25
 _CONVERGED = 1e-8
 _SETTLED = 1e-3
+_NEAR_EDGE = 1e-3  # as a share of the largest linear predictor
+_DEVIANCE = attrgetter("deviance")
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,9 @@ class Iterations:
     deviance: float
     count: int
     converged: bool
-    at_boundary: bool  # a step had to be shortened to keep the means possible
+    at_boundary: bool  # steps were shortened to keep the means possible, and some end at the edge
     passed_r: bool  # R's rule would have stopped while the fit was still moving
+    start: Solution | None = None  # where R's starting values were not used
 
     def rows_of(self, family: Family) -> "Callable[[Observations], GlmRows]":
         return partial(GlmRows, family, self.solution, previous=self.previous)
@@ -75,22 +78,28 @@ def iterate(
 
     def evaluate(at: Solution | None) -> tuple[Parts[Step], float]:
         steps = parts.map(partial(step_at, family, at))
-        return steps, steps.reduce(attrgetter("deviance"), add)
+        return steps, steps.reduce(_DEVIANCE, add)
 
-    current, at_boundary, passed_r = start, False, False
+    current, last_shortened, passed_r = start, 0, False
     steps, deviance = evaluate(current)
     if not np.isfinite(deviance):
         raise _impossible(family)
     with parts.bar("Fitting", None, progress) as bar:
-        for count in range(1, MOST_ITERATIONS + 1):  # noqa: B007
+        for count in range(1, MOST_ITERATIONS + 1):
             previous, earlier_deviance = current, deviance
             problems = steps.map(attrgetter("problem"))
             current = solve(problems, rows, tol, without=without, refined=False)
             steps, deviance = evaluate(current)
+            if previous is None and not np.isfinite(deviance):
+                # The first step cannot be shortened, since R's start is no model. A flat one can.
+                start = _flat_start(parts, family, rows, current)
+                return iterate(
+                    parts, family, rows, tol, without=without, start=start, progress=progress
+                )
             for _ in range(MOST_ITERATIONS):
                 if np.isfinite(deviance) or previous is None:
                     break
-                current, at_boundary = _halfway(previous, current), True
+                current, last_shortened = _halfway(previous, current), count
                 steps, deviance = evaluate(current)
             if not np.isfinite(deviance):
                 raise _impossible(family)
@@ -102,7 +111,67 @@ def iterate(
             if converged:
                 break
     assert current is not None
-    return Iterations(current, previous, deviance, count, converged, at_boundary, passed_r)
+    at_boundary = last_shortened == count or (
+        last_shortened > 0 and parts.reduce(partial(_touches_edge, family, current), or_)
+    )
+    return Iterations(current, previous, deviance, count, converged, at_boundary, passed_r, start)
+
+
+def starting_at(
+    parts: Parts[Observations], family: Family, rows: int, tol: float, coef: Floats
+) -> Solution:
+    """Turn coefficients into a start for `iterate`. Aliased columns count too, as in R."""
+    problems = parts.map(partial(step_at, family, None)).map(attrgetter("problem"))
+    start = _with_coefficients(solve(problems, rows, tol, refined=False), coef)
+    if not np.isfinite(parts.map(partial(step_at, family, start)).reduce(_DEVIANCE, add)):
+        raise DataError(
+            f"start gives means that the {family.name} family cannot have. Give other values, or "
+            "leave start out."
+        )
+    return start
+
+
+def _flat_start(parts: Parts[Observations], family: Family, rows: int, like: Solution) -> Solution:
+    """Give all rows the mean response, moved as far as their offsets need to stay possible."""
+    total, weight = parts.reduce(response_sums, add)
+    low, high = parts.reduce(_offset_range, lesser) * [1, -1]
+    # Without an intercept, a factor's dummies may still add up to a constant.
+    aliased = like.aliased.tolist()
+    ones = solve(parts.map(_constant), rows, 1e-7, without=aliased, refined=False)
+    with np.errstate(all="ignore"):
+        level = family.link.apply(np.array([total / weight]))[0]
+        for offset in (high, low):
+            start = _with_coefficients(like, np.nan_to_num(ones.coef) * (level - offset))
+            if np.isfinite(parts.map(partial(step_at, family, start)).reduce(_DEVIANCE, add)):
+                return start
+    raise _impossible(family)
+
+
+def response_sums(part: Observations) -> Floats:
+    weights = part.weights_or_ones
+    return np.array([weights @ part.response, weights.sum()])
+
+
+def _offset_range(part: Observations) -> Floats:
+    offset = np.zeros(len(part.response)) + part.offset
+    return np.array([offset.min(initial=np.inf), -offset.max(initial=-np.inf)])
+
+
+def _constant(part: Observations) -> Problem:
+    return Problem(part.design, np.ones(len(part.response)), part.weights)
+
+
+def _with_coefficients(like: Solution, coef: Floats) -> Solution:
+    shifted = coef.copy()
+    shifted[:1] += like.shift @ coef
+    return replace(like, coef=coef, shifted_coef=shifted)
+
+
+def _touches_edge(family: Family, at: Solution, part: Observations) -> bool:
+    eta = linear_predictor(family, at, part)
+    step = _NEAR_EDGE * np.abs(eta).max(initial=0)
+    with np.errstate(all="ignore"):
+        return not all(family.allows(e, family.link.inverse(e)) for e in (eta - step, eta + step))
 
 
 def _is_moving(solution: Solution, deviance: float, change: float) -> bool:
@@ -150,5 +219,11 @@ def _halfway(earlier: Solution, later: Solution) -> Solution:
 def _impossible(family: Family) -> DataError:
     return DataError(
         f"The {family.link.name} link leads to means that the {family.name} family cannot have, "
-        f"such as negative ones. Try link={'logit' if family.outcome == 'event' else 'log'!r}."
+        f"such as negative ones. {other_link(family)}"
     )
+
+
+def other_link(family: Family) -> str:
+    """Advise the link under which every mean is possible."""
+    link = "logit" if family.outcome == "event" else "log"
+    return "Check for extreme values." if link == family.link.name else f'Try link="{link}".'

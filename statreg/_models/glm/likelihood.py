@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from statreg._arrays import Floats
 from statreg._errors import DataError
-from statreg._lstsq import Design, Solution
-from statreg._models.glm.irls import Iterations, iterate
+from statreg._lstsq import Design
+from statreg._models.glm.irls import iterate, response_sums
 from statreg._models.regression.families import Family
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.observations import Observations
@@ -37,20 +36,12 @@ def submodel(fit: GlmFit, without: Collection[int]) -> Submodel:
         deviance = fit.null_deviance
         return Submodel(int(fit.layout.intercept), deviance, bool(np.isfinite(deviance)))
 
-    def refit(columns: Collection[int], start: Solution | None = None) -> Iterations:
-        return iterate(
-            fit.parts, fit.family, fit.nobs, fit.options.tol, without=columns, start=start
-        )
-
-    # The first step from R's starting values cannot be shortened; one from a simpler fit can.
-    for simpler in (None, range(1, len(fit.layout.names))):
-        try:
-            result = refit(without, None if simpler is None else refit(simpler).solution)
-        except DataError:
-            continue
-        return Submodel(result.solution.rank, result.deviance, result.converged)
-    rank = fit.solution.rank - lost_directions(fit.solution, without).shape[1]
-    return Submodel(rank, np.nan, converged=False)
+    try:
+        result = iterate(fit.parts, fit.family, fit.nobs, fit.options.tol, without=without)
+    except DataError:
+        rank = fit.solution.rank - lost_directions(fit.solution, without).shape[1]
+        return Submodel(rank, np.nan, converged=False)
+    return Submodel(result.solution.rank, result.deviance, result.converged)
 
 
 def null_deviance(fit: GlmFit) -> float:
@@ -61,18 +52,13 @@ def null_deviance(fit: GlmFit) -> float:
         ).deviance
     mean = None
     if fit.layout.intercept:
-        total, weight = fit.parts.reduce(_response_sums, add)
+        total, weight = fit.parts.reduce(response_sums, add)
         mean = float(total / weight)
     return float(fit.parts.reduce(partial(_deviance_at, fit.family, mean), add))
 
 
 def _intercept_only(part: Observations) -> Observations:
     return replace(part, design=Design(part.design.rows, 1, True, (), (), part.design.threads))
-
-
-def _response_sums(part: Observations) -> Floats:
-    weights = part.weights_or_ones
-    return np.array([weights @ part.response, weights.sum()])
 
 
 def _deviance_at(family: Family, mean: float | None, part: Observations) -> float:
@@ -88,7 +74,7 @@ def log_likelihood(fit: GlmFit) -> float:
         return math.nan
     if fit.family.is_normal:
         return fit.normal_likelihood(math.sqrt(fit.deviance))
-    _, weight = fit.parts.reduce(_response_sums, add)
+    _, weight = fit.parts.reduce(response_sums, add)
     has_trials = fit.parts.reduce(_has_trials, max) if fit.schema.response.columns else False
     density = partial(_log_density, fit.deviance / weight, has_trials)
     return float(fit.fitted_parts().reduce(density, add))

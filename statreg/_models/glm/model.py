@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import pandas as pd
 
 from statreg._arrays import Floats
+from statreg._design import r_numbers
 from statreg._document.blocks import Block
 from statreg._errors import check_choice
 from statreg._inference import prediction
@@ -79,7 +80,10 @@ class GeneralizedLinearModel(RegressionModel):
         fit, remarks = self._fit, []
         if fit.options.tol != _R_TOL or fit.solution.rescued.any():
             remarks = ["# glm() has no tol of its own, so it may find other columns aliased."]
-        return to_r(fit, "glm", {"family": summary.family_in_r(fit)}, *remarks)
+        options = {"family": summary.family_in_r(fit)}
+        if (start := fit.iterations.start) is not None:
+            options["start"] = r_numbers(start.coef)
+        return to_r(fit, "glm", options, *remarks)
 
     def _call(self) -> str:
         return summary.call_text(self._fit)

@@ -8,13 +8,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-import scipy
 
-from statreg._arrays import Floats, lesser
+from statreg._arrays import Bools, Floats, lesser
 from statreg._contract.links import EPSILON
 from statreg._errors import Caution, Note, listing
 from statreg._lstsq import fold_blocks
-from statreg._models.glm.irls import MOST_ITERATIONS, Iterations, linear_predictor
+from statreg._models.glm.irls import MOST_ITERATIONS, Iterations, linear_predictor, other_link
+from statreg._models.regression import dispersion
 from statreg._models.regression.families import Family
 from statreg._models.regression.observations import Observations
 
@@ -22,14 +22,13 @@ if TYPE_CHECKING:
     from statreg._models.glm.record import GlmFit
 
 _STILL_MOVING = 0.02  # on the link's scale, in the last step
-_OVERDISPERSED = 1.25
 
 
 @dataclass(frozen=True)
 class _Symptoms:
     pearson: float
-    grouped_rows: int  # with more than one trial
     fractional_rows: int  # whose count is not whole
+    fractional_totals: int  # nor is it for a rate times its exposure
     certain_rows: int  # fitted at the very edge of the range
     outward_step: float  # the most that the last step moved a row toward a response at the edge
     other_step: float  # the most that it moved a row in any other way
@@ -37,8 +36,8 @@ class _Symptoms:
     def __add__(self, other: _Symptoms) -> _Symptoms:
         return _Symptoms(
             self.pearson + other.pearson,
-            self.grouped_rows + other.grouped_rows,
             self.fractional_rows + other.fractional_rows,
+            self.fractional_totals + other.fractional_totals,
             self.certain_rows + other.certain_rows,
             max(self.outward_step, other.outward_step),
             max(self.other_step, other.other_step),
@@ -71,8 +70,8 @@ def glm_notes(fit: GlmFit) -> Iterator[Note]:
     elif iterations.at_boundary:
         yield Caution(
             "at_boundary",
-            f"The {fit.family.link.name} link led to impossible means on the way, so the fit may "
-            "have stopped at the edge of their range. Try the family's default link, or the log.",
+            f"The {fit.family.link.name} link led to impossible means on the way, and the fit "
+            f"stopped at the edge of their range, where its tests fail. {other_link(fit.family)}",
         )
     elif iterations.passed_r:
         yield Note(
@@ -108,27 +107,32 @@ def _outcome_notes(fit: GlmFit) -> Iterator[Note]:
 
 
 def _count_notes(fit: GlmFit, symptoms: _Symptoms) -> Iterator[Note]:
-    name, label, df = fit.family.name, fit.schema.response.label, fit.df_residual
     if fit.family.has_dispersion:
         return
-    is_event = fit.family.outcome == "event"
     if symptoms.fractional_rows:
-        remedy = "Give the number of trials as weights, or use" if is_event else "Use"
-        yield Caution(
-            "not_counts",
-            f"{label} does not give whole counts in {symptoms.fractional_rows:,} of the rows, "
-            f'so the {name} errors and AIC do not apply. {remedy} family="quasi{name}".',
-        )
-    can_tell = (
-        df > 0 and (not is_event or symptoms.grouped_rows) and fit.estimates.errors.is_classical
-    )
-    ratio = symptoms.pearson / max(1, df)
-    if can_tell and ratio > _OVERDISPERSED and scipy.special.chdtrc(df, symptoms.pearson) < 0.01:
-        yield Caution(
-            "overdispersion",
-            f"{label} varies {ratio:.3g} times as much as the {name} family allows, so the "
-            f'standard errors are too small. Use family="quasi{name}" or vcov="HC0".',
-        )
+        yield _not_counts(fit, symptoms)
+    df = fit.df_residual
+    if not (df and fit.estimates.errors.is_classical and dispersion.has_fixed_variance(fit)):
+        return
+    # Pearson's statistic is at hand, and spares most fits the better test.
+    if symptoms.pearson > (1 + dispersion.LEAST_EXCESS) * df:
+        found = dispersion.Dispersion.of(fit)
+        if found and found.ratio > 1 + dispersion.LEAST_EXCESS and found.p_value < 0.01:
+            yield Caution("overdispersion", dispersion.advice(fit, found.ratio, 'vcov="HC0"'))
+
+
+def _not_counts(fit: GlmFit, symptoms: _Symptoms) -> Note:
+    name, label = fit.family.name, fit.schema.response.label
+    is_event, is_weighted = fit.family.outcome == "event", fit.request.weights is not None
+    subject = f"{label} times the weights" if is_event and is_weighted else label
+    cause = f"{subject} does not give whole counts in {symptoms.fractional_rows:,} of the rows"
+    if not fit.estimates.errors.is_classical or not symptoms.fractional_totals:
+        return Note("not_counts", f"{cause}, so the likelihood and AIC do not apply.")
+    remedy = 'Use vcov="HC0"'
+    if not is_weighted and dispersion.has_fixed_variance(fit):
+        trials = "Give the number of trials as weights, or use" if is_event else "Use"
+        remedy = f'{trials} family="quasi{name}"'
+    return Caution("not_counts", f"{cause}, so the {name} errors and AIC do not apply. {remedy}.")
 
 
 def _symptoms(family: Family, iterations: Iterations, part: Observations) -> _Symptoms:
@@ -142,12 +146,12 @@ def _symptoms(family: Family, iterations: Iterations, part: Observations) -> _Sy
         step, is_counted = all_steps[rows] * (weights > 0), weights > 0
         outward = step * (is_binomial * (y == 1) - 1.0 * (y == 0))
         trials = weights if part.trials is None else part.trials[rows]
-        counts = y * trials if is_binomial else y
+        is_fractional = _is_fractional(y * trials if is_binomial else y) & is_counted
         certain = (mu < 10 * EPSILON) | (is_binomial & (mu > 1 - 10 * EPSILON))
         return _Symptoms(
             float(weights @ ((y - mu) ** 2 / family.variance(mu))),
-            int(np.count_nonzero((y > 0) & (y < 1) & is_counted)),
-            int(np.count_nonzero((np.abs(counts - np.rint(counts)) > 1e-3) & is_counted)),
+            int(np.count_nonzero(is_fractional)),
+            int(np.count_nonzero(_is_fractional(y[is_fractional] * trials[is_fractional]))),
             int(np.count_nonzero(certain & is_counted)),
             float(outward.max(initial=0)),
             float((np.abs(step) * (outward <= 0)).max(initial=0)),
@@ -157,6 +161,10 @@ def _symptoms(family: Family, iterations: Iterations, part: Observations) -> _Sy
     return fold_blocks(
         design.rows, 1, design.threads, symptoms, _Symptoms.__add__, least_rows=32_768
     )
+
+
+def _is_fractional(counts: Floats) -> Bools:
+    return np.asarray(np.abs(counts - np.rint(counts)) > 1e-3)
 
 
 def _separation(fit: GlmFit, iterations: Iterations) -> Note:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from statreg._arrays import norm
+from statreg._arrays import Floats, norm
 from statreg._contract import Comparison, Errors, Facts, Options, Test, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._design import Request, learn
 from statreg._document.rounding import significant
-from statreg._errors import Note, counted, listing
+from statreg._errors import Note, StatregError, counted, listing
 from statreg._models.glm import anova, likelihood
-from statreg._models.glm.irls import Iterations, iterate
+from statreg._models.glm.irls import Iterations, iterate, starting_at
 from statreg._models.glm.notes import glm_notes
 from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.families import Family
@@ -42,11 +43,13 @@ _RATIOS = {
 }
 
 
-def fit_glm(request: Request, options: Options, family: Family) -> GlmFit:
+def fit_glm(request: Request, options: Options, family: Family, start: Any = None) -> GlmFit:
     """Refits call this too, so it raises no warnings."""
     training = learn(request)
     layout, parts, nobs = prepare(training, family, options)
-    iterations = iterate(parts, family, nobs, options.tol, progress=request.progress)
+    if start is not None:
+        start = starting_at(parts, family, nobs, options.tol, _start_values(start, layout.names))
+    iterations = iterate(parts, family, nobs, options.tol, start=start, progress=request.progress)
     df, scale = math.inf, 1.0
     if family.has_dispersion:
         df = nobs - iterations.solution.rank
@@ -57,6 +60,17 @@ def fit_glm(request: Request, options: Options, family: Family) -> GlmFit:
     if not options.errors.is_classical:
         fit = replace(fit, estimates=robust_covariance(primed(fit, parts=parts), math.inf))
     return primed(fit, parts=parts)
+
+
+def _start_values(start: Any, names: tuple[str, ...]) -> Floats:
+    with suppress(TypeError, ValueError, KeyError):
+        is_named = hasattr(start, "keys") and len(start) == len(names)
+        values = np.array([start[name] for name in names] if is_named else start, float, ndmin=1)
+        if values.shape == (len(names),) and not np.isinf(values).any():
+            return np.where(np.isnan(values), 0, values)  # NaN is aliased in an earlier model
+    raise StatregError(
+        f"start needs a number for each of {listing(names)}. Give a list in that order, or a dict."
+    )
 
 
 def _working_norm(fitted: FittedRows) -> float:
@@ -127,7 +141,11 @@ class GlmFit(Regression):
         return Test.of(float(drop), self.model_df, self.estimates.df)
 
     def refit(self, request: Request, options: Options | None = None) -> GlmFit:
-        return fit_glm(request, options or self.options, self.family)
+        options = options or self.options
+        if (start := self.iterations.start) is not None and request.formula == self.request.formula:
+            with suppress(StatregError):  # other rows may not suit the start
+                return fit_glm(request, options, self.family, start.coef)
+        return fit_glm(request, options, self.family)
 
     def solve_again(self, parts: Parts[Observations], rows: int) -> tuple[RowsOf, bool]:
         iterations = iterate(parts, self.family, rows, self.options.tol)

@@ -9,6 +9,8 @@ from statreg._arrays import Bools, Floats, norm
 from statreg._contract import Combinations, Estimates, Test
 from statreg._lstsq import Design, Solution
 
+_SHARE = 1e-6  # below which a column's part in an aliased one is rounding
+
 
 @dataclass(frozen=True, eq=False)
 class Covariance(Estimates):
@@ -51,6 +53,22 @@ class Covariance(Estimates):
     def estimable(self, rows: Floats) -> Bools:
         return self.solution.is_estimable(self.solution.shifted(rows).T)
 
+    def order_dependent(self) -> Bools:
+        marks = np.zeros(len(self.solution.coef), dtype=bool)
+        marks[self.solution.kept] = self.alias_sources().any(axis=1)
+        return marks
+
+    def alias_sources(self) -> Bools:
+        """Tell, kept by aliased, the columns that each aliased one follows from."""
+        solution = self.solution
+        kept, norms = solution.kept, solution.norms
+        # Beside a column's own size, a source that is far from zero would look like rounding.
+        sizes = np.maximum(solution.spreads, _SHARE * norms)
+        sizes = np.where(solution.spreads > 0, sizes, norms)
+        with np.errstate(all="ignore"):
+            shares = solution.unshifted_aliases() * sizes[kept, None] / sizes[solution.aliased]
+        return np.asarray((np.abs(shares) > _SHARE) & (norms[solution.aliased] > 0))
+
     def apply(self, design: Design) -> Floats:
         return self.solution.predict(design)
 
@@ -60,7 +78,10 @@ class Covariance(Estimates):
         with np.errstate(all="ignore"):
             if self.middle is not None:
                 units = roots / np.where(lengths > 0, lengths, 1)
-                lengths = lengths * np.sqrt(np.einsum("ij,ij->j", units, self.middle @ units))
+                variances = np.einsum("ij,ij->j", units, self.middle @ units)
+                if len(self.errors.clusters) < 2:  # a sum of squares, so negative by rounding alone
+                    variances = np.maximum(variances, 0)
+                lengths = lengths * np.sqrt(variances)
             return lengths * self.scale
 
     def wald(self, rows: Floats, values: Floats) -> Test:

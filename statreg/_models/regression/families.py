@@ -1,7 +1,8 @@
 """The distributions of a regression's response."""
 
+import re
 from dataclasses import dataclass
-from typing import ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 import scipy
@@ -25,6 +26,7 @@ class Family:
 
     link_name: str
     quasi: bool = False  # has the family's variance, times a dispersion, and no likelihood
+    has_start: bool = False  # from the user, so a Gaussian response need not suit the link
 
     base: ClassVar[str] = "gaussian"
     title: ClassVar[str] = "Gaussian"
@@ -60,7 +62,10 @@ class Family:
 
     def start(self, y: Floats, trials: Floats | float) -> Floats:
         """Return R's starting means."""
-        return y
+        if not self.has_start or self.link_name == "identity":
+            return y
+        is_possible = y != 0 if self.link.ends_at_zero else y > 0
+        return np.where(is_possible, y, np.abs(y).max(initial=0) / 10 or 1.0)
 
     def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
         return np.asarray(-(np.log(2 * np.pi * dispersion) + (y - mu) ** 2 / dispersion) / 2)
@@ -126,8 +131,11 @@ class Gamma(Family):
 
     def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
         shape = 1 / dispersion
-        constant = np.log(y) + scipy.special.gammaln(shape)
-        return np.asarray(shape * (np.log(shape * y / mu) - y / mu) - constant)
+        if shape > 1e4:  # by Stirling's series, since the difference would lose its digits
+            constant = np.log(shape / (2 * np.pi)) / 2 - 1 / (12 * shape)
+        else:
+            constant = shape * (np.log(shape) - 1) - scipy.special.gammaln(shape)
+        return np.asarray(constant - np.log(y) - shape * self.unit_deviance(y, mu) / 2)
 
 
 class InverseGaussian(Family):
@@ -153,9 +161,26 @@ def _log_ratio(y: Floats, mu: Floats) -> Floats:
 
 GAUSSIAN = Family("identity")
 _FAMILIES = {kind.base: kind for kind in (Family, Binomial, Poisson, Gamma, InverseGaussian)}
+_R_SPELLINGS = {"Gamma": "gamma", "inverse.gaussian": "inverse_gaussian"}
+_MEANT = {  # by a name's first letters, where the nearest spelling would mislead
+    ("logis", "logit", "bernoulli", "binary"): 'Use family="binomial".',
+    ("probit",): 'Use family="binomial", link="probit".',
+    ("normal", "linear", "ols"): 'Use family="gaussian".',
+    ("lognormal",): "Use fit() with the log of the response.",
+    ("neg", "nb"): 'For counts that vary more than Poisson\'s, use family="quasipoisson".',
+    ("exponential",): 'Use family="gamma", link="log".',
+    ("beta",): 'For shares, use family="quasibinomial".',
+    ("tweedie", "zero", "zip", "hurdle"): 'For amounts with zeros, use family="quasipoisson".',
+    ("multinom", "categorical", "ord", "cumulative"): "For more than two classes, use rpart().",
+}
 
 
-def family_of(name: FamilyName, link: LinkName | None) -> Family:
+def family_of(name: Any, link: LinkName | None, *, has_start: bool = False) -> Family:
+    name = _R_SPELLINGS.get(str(name), name)
+    if str(name) not in get_args(FamilyName):
+        for starts, remedy in _MEANT.items():
+            if re.sub(r"[\W_]", "", str(name)).lower().startswith(starts):
+                raise StatregError(f"family={name!r} is not known. {remedy}")
     check_choice("family", name, get_args(FamilyName))
     kind = _FAMILIES[name.removeprefix("quasi")]
     if link is not None:
@@ -164,4 +189,4 @@ def family_of(name: FamilyName, link: LinkName | None) -> Family:
             raise StatregError(
                 f"The {name} family has no link {link!r}. Its links are {listing(kind.links)}."
             )
-    return kind(link or kind.links[0], quasi=name != kind.base)
+    return kind(link or kind.links[0], quasi=name != kind.base, has_start=has_start)

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from statreg._arrays import Floats
+from statreg._arrays import Bools
 from statreg._errors import Caution, Note, counted, listing
+from statreg._models.regression.order import Times
 from statreg._models.regression.record import Regression
 
 _FEW_CLUSTERS = 20
 _MOST_ALIASES_EXPLAINED = 5
+_FOR_GROUPS = "cluster by those groups, or fit their means"
+VANISHING = 1e-5  # a robust error below this share of the classical one is a rounded zero
 
 
 def fit_notes(fit: Regression, own: Iterable[Note] = ()) -> Iterator[Note]:
@@ -29,8 +32,9 @@ def fit_notes(fit: Regression, own: Iterable[Note] = ()) -> Iterator[Note]:
 def _column_notes(fit: Regression) -> Iterator[Note]:
     solution, names = fit.solution, fit.layout.names
     if len(aliased := solution.aliased):
-        shown = zip(aliased[:_MOST_ALIASES_EXPLAINED], solution.unshifted_aliases().T, strict=False)
-        causes = [f"{names[column]} {_alias_cause(fit, column, mix)}" for column, mix in shown]
+        sources = fit.estimates.alias_sources()
+        shown = zip(aliased[:_MOST_ALIASES_EXPLAINED], sources.T, strict=False)
+        causes = [f"{names[column]} {_alias_cause(fit, column, own)}" for column, own in shown]
         if rest := len(aliased) - len(causes):
             causes.append(f"{rest:,} more cannot be told from earlier columns")
         its = "Its coefficient is" if len(aliased) == 1 else "Their coefficients are"
@@ -38,6 +42,7 @@ def _column_notes(fit: Regression) -> Iterator[Note]:
             "aliased",
             f"{'; '.join(causes)}. {its} NA; leave out what is redundant.",
         )
+        yield from _confounding_notes(fit, sources)
     if solution.rescued.any():
         yield Note(
             "large_offset",
@@ -47,18 +52,44 @@ def _column_notes(fit: Regression) -> Iterator[Note]:
         )
 
 
-def _alias_cause(fit: Regression, column: int, mix: Floats) -> str:
+def _alias_cause(fit: Regression, column: int, is_source: Bools) -> str:
     solution = fit.solution
     if not solution.norms[column]:
         term = next(term for term in fit.layout.terms if column in term.columns)
         is_cell = all(coding is not None for coding in term.codings)
         return "has no rows" if is_cell else "is zero in every row"
-    shares = np.abs(mix) * (solution.norms[solution.kept] / solution.norms[column])
-    sources = solution.kept[shares > 1e-6]
+    sources = solution.kept[is_source]
     if fit.layout.intercept and not sources.any():
         return "is constant"
     others = (fit.layout.names[i] for i in sources if i or not fit.layout.intercept)
     return f"follows from {listing(others, 5)}"
+
+
+def _confounding_notes(fit: Regression, sources: Bools) -> Iterator[Note]:
+    """Warn of terms that are constant within a factor's levels, and yet have coefficients."""
+    kept, aliased = fit.solution.kept, fit.solution.aliased
+    for finer in fit.layout.terms:
+        lost = np.isin(aliased, finer.columns)
+        if not all(finer.codings) or not 0 < lost.sum() < len(finer.columns):
+            continue
+        feeding = set(kept[sources[:, lost].any(axis=1)].tolist())
+        coarser = [
+            term.label
+            for term in fit.layout.terms
+            if term is not finer
+            and feeding.issuperset(term.columns)
+            # An empty cell ties an interaction to its own factors too; nesting empties most cells.
+            and (not set(term.term) < set(finer.term) or lost.sum() >= len(finer.columns) / 2)
+        ]
+        if coarser:
+            names, group = listing(coarser, 5), finer.label
+            yield Caution(
+                "confounded_terms",
+                f"{names} cannot be told apart from {group}: the coefficients follow from the "
+                f"order of the terms, and the tests set differences between the levels of {group} "
+                f"against variation within them, so they mean nothing. To test {names}, leave "
+                f"{group} out and {_FOR_GROUPS}.",
+            )
 
 
 def _size_notes(fit: Regression) -> Iterator[Note]:
@@ -86,8 +117,14 @@ def _error_notes(fit: Regression) -> Iterator[Note]:
         yield Caution(
             "few_clusters",
             f"{fewest} clusters of {name} are too few for clustered standard errors, which tend "
-            f"to be too small below about {_FEW_CLUSTERS}. Use a finer grouping, or add it as a "
-            "factor.",
+            f"to be too small below about {_FEW_CLUSTERS}. To test what differs only between the "
+            "clusters, fit their means, one row for each.",
+        )
+    if covariance.errors.kind == "HAC" and (time := Times.of(fit).out_of_order(fit)):
+        yield Caution(
+            "time_out_of_order",
+            f"Newey-West errors take the rows as one series in time order, and {time} is out of "
+            f"order. Sort the rows by {time}; if they hold several series, cluster by the series.",
         )
     if covariance.middle is None or not fit.df_residual:
         return
@@ -102,4 +139,12 @@ def _error_notes(fit: Regression) -> Iterator[Note]:
             "errors_undefined",
             f"The variance of {listing(np.array(fit.layout.names)[lost])} comes out negative, as "
             "it can with two clusterings and few groups. Cluster one way.",
+        )
+    elif (
+        gone := covariance.coefficient_errors < VANISHING * fit.classical.coefficient_errors
+    ).any():
+        yield Note(
+            "errors_vanish",
+            f"The standard error of {listing(np.array(fit.layout.names)[gone], 3)} is zero but for "
+            "rounding, as when it compares single clusters or rows, so its test means nothing.",
         )

@@ -128,8 +128,12 @@ def _check_range(y: Floats, frame: ModelFrame, label: str, family: Family) -> No
         remedy = "For counts write cbind(successes, failures), and for codes factor(y) or y == 2."
     elif family.outcome == "count":
         outside, rule, remedy = y < 0, "zero or more", "Correct it, or choose another family."
+    elif family.is_normal and family.has_start:
+        return
     elif not family.is_normal or family.link_name in ("log", "sqrt"):
         outside, rule, remedy = y <= 0, "above zero", 'family="quasipoisson" allows zeros.'
+        if family.is_normal or (y < 0).any():
+            remedy = "Give start." if family.is_normal else 'Correct it, or use family="gaussian".'
     elif family.link.ends_at_zero:
         outside, rule, remedy = y == 0, "other than zero", "Choose another link."
     else:

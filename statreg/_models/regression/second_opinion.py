@@ -10,11 +10,11 @@ from statreg._arrays import Floats, norm
 from statreg._contract.links import EPSILON
 from statreg._errors import counted, listing
 from statreg._models.crosscheck import TOLERANCE, Opinion, Reading
+from statreg._models.regression.notes import VANISHING
 from statreg._models.regression.record import Regression
 from statreg._models.regression.standardized import Standardized
 
 NOISE = 1e-3  # a figure that rounding can change by more is not compared
-_VANISHING = 1e-5  # a robust error below this share of the classical one is a rounded zero
 
 
 def blank_opinion(fit: Regression, data: Standardized) -> Opinion:
@@ -81,7 +81,7 @@ def read_coefficients(
     classical = unit_errors * math.sqrt(results.scale)
     errors = _read_errors(results, rows, sizes, classical, tolerance, opinion)
     ours = fit.estimates.coefficient_errors[fit.solution.kept] / sizes
-    opinion.vanishing = ~(np.fmax(errors, ours) > _VANISHING * classical)
+    opinion.vanishing = ~(np.fmax(errors, ours) > VANISHING * classical)
     return True
 
 

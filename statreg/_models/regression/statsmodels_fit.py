@@ -11,7 +11,10 @@ import pandas as pd
 
 from statreg._arrays import Floats, Ints
 from statreg._errors import Caution, DataError, warn
+from statreg._models.regression.families import GAUSSIAN
 from statreg._models.regression.record import Regression
+
+_MANY_GIGABYTES = 2
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Inputs:
         part, kept = fit.parts.whole(purpose), fit.solution.kept
         if not len(kept):
             raise DataError("statsmodels cannot fit a model without coefficients. Add a term.")
+        _announce_size(fit, purpose)
         rows, frame = part.counted, part.frame
         index, names = frame.index[rows], [fit.layout.names[column] for column in kept]
         design = part.design.block(slice(None))[kept][:, rows].T
@@ -49,6 +53,17 @@ class Inputs:
     @property
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self.response)) if self.weights is None else self.weights
+
+
+def _announce_size(fit: Regression, purpose: str) -> None:
+    copies = 7 if fit.family is GAUSSIAN else 14  # of the design at the peak; iterating keeps more
+    if (gigabytes := copies * 8 * fit.nobs * fit.rank / 1e9) >= _MANY_GIGABYTES:
+        message = (
+            f"{purpose} takes about {gigabytes:,.0f} GB of memory, because statsmodels needs all "
+            f"{fit.nobs:,} rows by {fit.rank:,} columns as a dense matrix, several times over. To "
+            "spare that, fit the model to a sample of the rows."
+        )
+        warn([Caution("large_design", message)])
 
 
 @contextmanager
