@@ -76,6 +76,7 @@ def test_single_events_over_an_exposure_are_not_overdispersed(rng):
     data = {"x": x, "years": np.minimum(until, 1), "died": until < 1}
     model = sr.glm("died ~ x + offset(log(years))", data, family="poisson")
     assert (model.residuals("pearson") ** 2).mean() > 2
+    assert "overdispersion" not in [note.code for note in model.diagnose().notes]
 
 
 def test_weights_that_count_equal_rows_are_not_overdispersion(rng):

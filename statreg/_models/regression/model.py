@@ -158,8 +158,8 @@ class RegressionModel(ParametricModel):
     def diagnose(self) -> Diagnosis:
         """Run the usual tests on the residuals, and say what to do about each problem.
 
-        A problem must be both clear and large enough to matter. Influential rows and collinear
-        terms count too.
+        A problem must be both clear and large enough to matter. A curve in a numeric term,
+        influential rows and collinear terms count too.
 
         Returns
         -------

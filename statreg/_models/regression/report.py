@@ -22,7 +22,7 @@ def sections(fit: Regression) -> Iterator[Block]:
     if reason := next(iter(fit.flaws.values()), ""):
         yield Paragraph(f"This model's residuals are not examined, because {reason}.")
         return
-    yield from unless_refused(lambda: captioned(diagnose(fit), "Diagnostic tests"))
+    yield from unless_refused(lambda: captioned(diagnose(fit, for_reader=True), "Diagnostic tests"))
     yield from unless_refused(lambda: [Picture.of(lambda: plot_residuals(fit), "Diagnostic plots")])
 
 

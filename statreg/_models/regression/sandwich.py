@@ -24,11 +24,16 @@ from statreg._parts import Parts
 _FULL_LEVERAGE = 1 - 1e-10
 
 
-def robust_covariance(fit: Regression, df: float, cluster_factor: float = 1.0) -> Covariance:
-    """Give a classical fit the errors of its options. `df` is for the tests, unless clustered."""
+def robust_covariance(
+    fit: Regression, df: float, cluster_factor: float = 1.0, rows: Parts[FittedRows] | None = None
+) -> Covariance:
+    """Give a classical fit the errors of its options. `df` is for the tests, unless clustered.
+
+    `rows` may stand in for the fit's own, with another design and solution.
+    """
     errors, nobs, names = fit.options.errors, fit.nobs, fit.request.clusters
     scale = fit.scale if fit.scale > 0 else 1.0
-    scored = fit.fitted_parts().map(partial(_Scored.of, scale))
+    scored = (rows or fit.fitted_parts()).map(partial(_Scored.of, scale))
     if errors.kind == "cluster":
         middle, counts = _clustered(scored, names)
         middle, df = middle * cluster_factor, min(counts) - 1
@@ -42,7 +47,8 @@ def robust_covariance(fit: Regression, df: float, cluster_factor: float = 1.0) -
     else:
         middle = scored.reduce(partial(_unequal_variances, errors.kind, nobs), np.add)
         middle *= nobs / max(1, fit.df_residual) if errors.kind == "HC1" else 1
-    return Covariance(errors, df, fit.solution, scale if fit.df_residual else np.nan, middle)
+    solution = fit.solution if rows is None else rows.sample.solution
+    return Covariance(errors, df, solution, scale if fit.df_residual else np.nan, middle)
 
 
 def _shown(name: str) -> str:

@@ -3,51 +3,91 @@
 With enough rows every test rejects, so a problem must be both clear and large enough to matter.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
-
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from statreg._errors import Note, listing
-from statreg._models.regression.diagnostics import residual_tests
+from statreg._models.regression import dispersion
+from statreg._models.regression.diagnostics import curves, residual_tests
 from statreg._models.regression.diagnostics.durbin_watson import durbin_watson
-from statreg._models.regression.diagnostics.influence import Influence
 from statreg._models.regression.diagnostics.residual_tests import Finding
-from statreg._models.regression.diagnostics.vif import inflation, kept_positions
 from statreg._models.regression.fitted_rows import FittedRows
+from statreg._models.regression.order import Times, follows_response
 from statreg._models.regression.record import Regression
 from statreg._parts import Parts
 
+Rows = Parts[FittedRows]
+
 _CLEAR, _WEAK = 0.01, 0.05  # p-values
 _MANY_ROWS = 100  # from here on, estimates are near normal whatever the residuals are
-_LARGE_COOK = 1.0
-_LARGE_INFLATION = 10.0
-_MOST_NAMED = 3
+_LEAST_CURVE = 0.01  # of the residual variation
+_MOST_CURVES_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Check:
+    """`test` is R's, and is shown. Since it raises false alarms, `second_look` has the last word.
+
+    That gives a sturdier finding, or the reason why the test means nothing for this model.
+    """
+
     title: str
     code: str  # of its note
     fault: str  # what it looks for, in a few words
-    test: Callable[[Regression, Parts[FittedRows]], Finding]
+    test: Callable[[Regression, Rows], Finding]
+    second_look: Callable[[Regression, Rows, Finding], Finding | str]
     least_size: float
     advice: Callable[[Regression, Finding], str]
     applies: Callable[[Regression], bool] = lambda _: True
     is_allowed_for: Callable[[Regression], bool] = lambda _: False  # by the kind of standard error
 
-    def judge(self, fit: Regression, outcome: Finding) -> tuple[str, Note | None]:
+    def judge(self, fit: Regression, rows: Rows, first: Finding) -> tuple[str, Note | None]:
         """Return a few words for the table, and a note if there is something to do."""
-        if outcome.p_value >= _WEAK:
+        if first.p_value >= _WEAK:
             return f"No sign of {self.fault}.", None
-        if outcome.size < self.least_size:
+        if first.size < self.least_size:
             return f"Too little {self.fault} to matter.", None
-        if outcome.p_value >= _CLEAR:
-            return f"Only a weak sign of {self.fault}.", None
+        if isinstance(second := self.second_look(fit, rows, first), str):
+            return second, None
         if self.is_allowed_for(fit):
-            return f"The standard errors allow for the {self.fault}.", None
-        return f"Clear {self.fault}.", Note(self.code, self.advice(fit, outcome))
+            return f"The standard errors allow for {self.fault}.", None
+        if first.p_value >= _CLEAR:
+            return f"Only a weak sign of {self.fault}.", None
+        if not (second.p_value < _CLEAR and second.size >= self.least_size):
+            return f"A stricter test finds no clear {self.fault}.", None
+        return f"Clear {self.fault}.", Note(self.code, self.advice(fit, second))
+
+
+def _spread_again(fit: Regression, rows: Rows, first: Finding) -> Finding:
+    return replace(first, p_value=residual_tests.breusch_pagan(fit, rows, levelled=True).p_value)
+
+
+def _normality_again(fit: Regression, rows: Rows, _: Finding) -> Finding:
+    return residual_tests.shapiro_wilk(fit, rows, levelled=True)
+
+
+def _reset_again(fit: Regression, rows: Rows, first: Finding) -> Finding:
+    powers = curves.powers_of(fit)
+    assert powers is not None
+    return replace(first, p_value=max(2 * first.p_value, _curve_again(fit, rows, powers, 2)))
+
+
+def _curve_again(fit: Regression, rows: Rows, columns: curves.Columns, tests: int) -> float:
+    """Where the model's own errors are classical, the weaker robust test need only agree."""
+    p_value = curves.robust_p_value(fit, rows, columns)
+    return p_value * (_CLEAR / _WEAK if fit.estimates.errors.is_classical else tests)
+
+
+def _order_again(fit: Regression, _: Rows, first: Finding) -> Finding | str:
+    if follows_response(fit) and not Times.of(fit).has_series:
+        return "Means nothing here: the rows are sorted by the response."
+    return first
+
+
+def _dispersion_again(fit: Regression, _: Rows, first: Finding) -> Finding | str:
+    if (found := dispersion.Dispersion.of(fit)) is None:
+        return "Means nothing here: no row has more than one event."
+    return Finding(found.ratio, found.p_value, found.ratio - 1)
 
 
 def _on_spread(fit: Regression, _: Finding) -> str:
@@ -78,16 +118,12 @@ def _on_autocorrelation(_: Regression, outcome: Finding) -> str:
     return (
         f"Neighbouring rows have similar residuals (correlation about {outcome.size:.2f}), so the "
         'standard errors may be too small. For rows in time order use with_vcov("HAC"); for rows '
-        "sorted by group, add the group or cluster on it; if sorted by the response, ignore this."
+        "sorted by group, cluster by the group."
     )
 
 
 def _on_dispersion(fit: Regression, outcome: Finding) -> str:
-    name = fit.family.name
-    return (
-        f"The response varies {outcome.statistic:.3g} times as much as the {name} family allows, "
-        f'so the standard errors are too small. Use family="quasi{name}" or with_vcov("HC0").'
-    )
+    return dispersion.advice(fit, outcome.statistic, 'with_vcov("HC0")')
 
 
 def _is_robust(fit: Regression) -> bool:
@@ -100,6 +136,7 @@ CHECKS = {
         "unequal_variance",
         "unequal variance",
         residual_tests.breusch_pagan,
+        _spread_again,
         0.2,
         _on_spread,
         applies=lambda fit: fit.family.outcome == "measurement",
@@ -110,16 +147,21 @@ CHECKS = {
         "non_normal",
         "non-normality",
         residual_tests.shapiro_wilk,
+        _normality_again,
         0.05,
         _on_normality,
         applies=lambda fit: fit.family.is_normal,
+        is_allowed_for=_is_robust,
     ),
-    "reset": Check("RESET", "curvature", "curvature", residual_tests.reset, 0.01, _on_curvature),
+    "reset": Check(
+        "RESET", "curvature", "curvature", curves.reset, _reset_again, _LEAST_CURVE, _on_curvature
+    ),
     "durbin_watson": Check(
         "Durbin-Watson",
         "autocorrelation",
         "positive autocorrelation",
         durbin_watson,
+        _order_again,
         0.1,
         _on_autocorrelation,
         is_allowed_for=lambda fit: fit.options.errors.kind in ("HAC", "cluster"),
@@ -129,82 +171,29 @@ CHECKS = {
         "overdispersion",
         "overdispersion",
         residual_tests.dispersion,
-        0.25,
+        _dispersion_again,
+        dispersion.LEAST_EXCESS,
         _on_dispersion,
-        applies=lambda fit: not fit.family.has_dispersion,
+        applies=dispersion.has_fixed_variance,
         is_allowed_for=_is_robust,
     ),
 }
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """How many rows stand out, and the most extreme of them."""
-
-    count: int
-    worst: tuple[tuple[float, str], ...]
-
-    def __add__(self, other: "_Rows") -> "_Rows":
-        worst = sorted(self.worst + other.worst, key=lambda row: -row[0])
-        return _Rows(self.count + other.count, tuple(worst[:_MOST_NAMED]))
-
-    def __str__(self) -> str:
-        rest = self.count - len(self.worst)
-        names = [label for _, label in self.worst] + ([f"{rest:,} more"] if rest else [])
-        return f"{'Row' if self.count == 1 else 'Rows'} {listing(names)}"
-
-
-def influence_notes(fit: Regression, rows: Parts[FittedRows], inflated_by: float) -> Iterator[Note]:
-    """`inflated_by` is the overdispersion, which would otherwise make every row look extreme."""
-    strong, lone = rows.reduce(
-        partial(_outstanding, fit.scale * inflated_by**0.5),
-        lambda one, other: (one[0] + other[0], one[1] + other[1]),
+def curve_note(fit: Regression, rows: Rows, tested: dict[curves.Curve, Finding]) -> Note | None:
+    """Name the terms that are clearly curved. They share the chance of a false alarm with RESET."""
+    tests = 2 * len(tested)
+    # A yes or no is mostly noise, so the same curve explains less of it.
+    least = _LEAST_CURVE / 2 if fit.family.outcome == "event" else _LEAST_CURVE
+    likely = [c for c, own in tested.items() if own.p_value * tests < _CLEAR and own.size >= least]
+    likely = sorted(likely, key=lambda curve: -tested[curve].size)[:_MOST_CURVES_NAMED]
+    clear = [curve for curve in likely if _curve_again(fit, rows, curve, tests) < _CLEAR]
+    if not clear:
+        return None
+    first, *others = clear
+    also = f" Then look again at {listing(curve.label for curve in others)}." if others else ""
+    return Note(
+        "curvature",
+        f"The effect of {first.label} is not a straight line: a curve would explain "
+        f"{tested[first].size:.0%} of what is left. Write {first.remedy} in its place.{also}",
     )
-    if strong.count:
-        is_one = strong.count == 1
-        yield Note(
-            "influential_rows",
-            f"{strong} {'moves' if is_one else 'each move'} the fit a long way (Cook's distance "
-            f"{'' if is_one else 'up to '}{strong.worst[0][0]:.3g}). Check the values, and see "
-            f"whether the conclusions hold without {'it' if is_one else 'them'}.",
-        )
-    if lone.count:
-        yield Note(
-            "full_leverage",
-            f"{lone} {'decides' if lone.count == 1 else 'each decide'} a coefficient alone, as the "
-            "only row of a level does, so no other row checks it. Merge rare levels.",
-        )
-
-
-def _outstanding(scale: float, fitted: FittedRows) -> tuple[_Rows, _Rows]:
-    rows = Influence(scale, fitted)
-    distances = rows.cooks_distance
-
-    def named(positions: np.ndarray) -> _Rows:
-        worst = positions[np.argsort(-distances[positions], kind="stable")[:_MOST_NAMED]]
-        labels = map(repr, rows.index[worst].tolist())
-        return _Rows(len(positions), tuple(zip(distances[worst], labels, strict=True)))
-
-    return named(np.flatnonzero(distances > _LARGE_COOK)), named(np.flatnonzero(rows.hat == 1))
-
-
-def collinearity_notes(fit: Regression) -> Iterator[Note]:
-    """Pass over terms that are precise anyway, and those that share a column, as x and x:g do."""
-    schema, blurred, p_values = fit.schema, {}, fit.estimates.coefficients().p_values
-    sources = [
-        {name for v in term.term for name in schema.predictors[v].sources}
-        for term in fit.layout.terms
-    ]
-    for term, own in zip(fit.layout.terms, sources, strict=True) if fit.layout.intercept else ():
-        columns = fit.solution.kept[kept_positions(fit, term)]
-        if not len(columns) or sum(bool(own & other) for other in sources) > 1:
-            continue
-        if p_values[columns].min() > _WEAK:
-            blurred[term.label] = inflation(fit, term) ** (1 / len(columns))
-    if names := [label for label, factor in blurred.items() if factor > _LARGE_INFLATION]:
-        yield Note(
-            "collinearity",
-            f"{listing(names, 5)} can hardly be told from the other predictors, which widen the "
-            f"standard errors up to {max(blurred.values()) ** 0.5:,.1f} times. Predictions do not "
-            "suffer; to read the coefficients, see vif() and drop or combine terms.",
-        )

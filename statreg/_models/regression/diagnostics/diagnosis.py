@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 
 import pandas as pd
 
 from statreg._document.blocks import Block, Bullets, Paragraph, Table
 from statreg._document.numbers import format_number, format_p_values
 from statreg._document.result import TableResult
-from statreg._errors import Note
-from statreg._models.regression.diagnostics.advice import (
-    CHECKS,
-    collinearity_notes,
-    influence_notes,
-)
+from statreg._errors import Note, listing
+from statreg._models.regression.diagnostics import curves
+from statreg._models.regression.diagnostics.advice import CHECKS, curve_note
+from statreg._models.regression.diagnostics.outliers import row_notes
+from statreg._models.regression.diagnostics.overlap import overlap_notes
 from statreg._models.regression.diagnostics.residual_tests import MOST_SHAPIRO_ROWS, Finding
+from statreg._models.regression.order import Times
 from statreg._models.regression.record import Regression
+
+_MANY_LEVELS = 10
 
 
 class Diagnosis(TableResult):
@@ -27,12 +30,15 @@ class Diagnosis(TableResult):
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """One note for each problem; none for a healthy model."""
+        """One note for each problem that the checks found."""
         return self._notes
 
 
-def diagnose(fit: Regression) -> Diagnosis:
+def diagnose(fit: Regression, *, for_reader: bool = False) -> Diagnosis:
+    """A reader does not know the order of the rows, so it is tested only where it is a time's."""
     names = [name for name in CHECKS if name != "dispersion" or not fit.family.has_dispersion]
+    if for_reader and not Times.of(fit).has_series:
+        names.remove("durbin_watson")
     outcomes = dict.fromkeys(names, Finding())
     if obstacles := _obstacles(fit):
         blocks = (Paragraph("The residuals cannot be tested:"), _bullets(obstacles))
@@ -40,21 +46,46 @@ def diagnose(fit: Regression) -> Diagnosis:
     rows = fit.fitted_parts()
     outcomes |= {name: CHECKS[name].test(fit, rows) for name in names if CHECKS[name].applies(fit)}
     done = {name: outcome for name, outcome in outcomes.items() if not math.isnan(outcome.p_value)}
-    verdicts = {name: CHECKS[name].judge(fit, outcome) for name, outcome in done.items()}
+    verdicts = {name: CHECKS[name].judge(fit, rows, outcome) for name, outcome in done.items()}
+    found = {note.code: note for _, note in verdicts.values() if note is not None}
+    straight = list(islice(curves.straight_terms(fit), curves.MOST_TERMS))
+    tests = zip(straight, curves.test_curves(fit, rows, straight), strict=True)
+    tested = {curve: own for curve, own in tests if not math.isnan(own.p_value)}
+    if curved := curve_note(fit, rows, tested):
+        found[curved.code] = curved  # it says more than RESET's
     overdispersion = max(1.0, done["dispersion"].statistic) if "dispersion" in done else 1.0
-    notes = [
-        *(note for _, note in verdicts.values() if note is not None),
-        *influence_notes(fit, rows, overdispersion),
-        *collinearity_notes(fit),
+    everything = [*found.values(), *row_notes(fit, rows, overdispersion), *overlap_notes(fit)]
+    notes = [note for note in everything if _is_problem(fit, note)]
+    words = {name: own for name, (own, _) in verdicts.items()}
+    shown: list[Block] = [
+        _table(fit, done, words)
+        if done
+        else Paragraph("There are too few residual degrees of freedom for any test.")
     ]
-    closing: tuple[Block, ...] = (Paragraph("Nothing here calls for a change to the model."),)
     if notes:
-        closing = (Paragraph("What to do:"), _bullets(notes))
-    if not done:
-        too_few = Paragraph("There are too few residual degrees of freedom for any test.")
-        return Diagnosis(_frame(outcomes), (too_few, *(closing if notes else ())), notes)
-    findings = {name: words for name, (words, _) in verdicts.items()}
-    return Diagnosis(_frame(outcomes), (_table(fit, done, findings), *closing), notes)
+        shown += (Paragraph("What to do:"), _bullets(notes))
+    shown += (Paragraph(note.message) for note in everything if note not in notes)
+    shown.append(Paragraph(_coverage(fit, [curve.label for curve in tested])))
+    return Diagnosis(_frame(outcomes), shown, notes)
+
+
+def _is_problem(fit: Regression, note: Note) -> bool:
+    """Tell a problem from what is only worth knowing, and common in sound models."""
+    if note.code == "full_leverage":
+        return all(len(own.levels) < _MANY_LEVELS for own in fit.schema.predictors.values())
+    return note.code not in ("high_leverage", "within_groups")
+
+
+def _coverage(fit: Regression, straight: list[str]) -> str:
+    checked = [
+        *([f"a curve in {'each of ' * (len(straight) > 1)}{listing(straight)}"] * bool(straight)),
+        "the influence of each row",
+        *(["collinear terms"] * (fit.layout.intercept and len(fit.layout.terms) > 1)),
+    ]
+    return (
+        f"Also checked: {'; '.join(checked)}. Not checked: missing interactions or variables, and "
+        "how the rows were chosen."
+    )
 
 
 def _obstacles(fit: Regression) -> list[Note]:

@@ -8,8 +8,9 @@ from operator import add
 import numpy as np
 from scipy import special
 
-from statreg._arrays import Floats, norm
+from statreg._arrays import Floats
 from statreg._lstsq import Dense, Design, Problem, solve
+from statreg._models.regression.diagnostics.influence import Influence
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.record import Regression
 from statreg._parts import Parts
@@ -26,78 +27,63 @@ class Finding:
     size: float = math.nan  # of the departure; unlike the statistic, it does not grow with the rows
 
 
-def breusch_pagan(fit: Regression, rows: Parts[FittedRows]) -> Finding:
-    """Koenker's studentized form. The size is the fitted variance's coefficient of variation."""
-    problems = rows.map(partial(_squares_on_design, fit.scale))
+def breusch_pagan(fit: Regression, rows: Parts[FittedRows], *, levelled: bool = False) -> Finding:
+    """Koenker's studentized form. The size is the fitted variance's coefficient of variation.
+
+    Many coefficients make residuals unequal and alike, which `levelled` allows for.
+    """
+    problems = rows.map(partial(_squares_on_design, fit.scale, levelled))
     squares = solve(problems, fit.nobs, fit.options.tol, refined=False)
     df = squares.rank - 1
     if df < 1 or fit.df_residual < 2 or squares.response_spread < 1e-10 * squares.response_norm:
         return Finding()
     statistic = fit.nobs * max(0.0, 1 - (squares.residual_norm / squares.response_spread) ** 2)
+    statistic *= fit.df_residual / fit.nobs if levelled else 1
     beyond_chance = math.sqrt(max(0.0, statistic - df)) * squares.response_spread
     return Finding(statistic, special.chdtrc(df, statistic), beyond_chance / fit.df_residual)
 
 
-def _squares_on_design(scale: float, fitted: FittedRows) -> Problem:
+def _squares_on_design(scale: float, levelled: bool, fitted: FittedRows) -> Problem:
     part = fitted.part
     design = part.design
     if not design.intercept:
-        design = _widened(design, np.ones((1, design.rows)))
+        design = widened(design, np.ones((1, design.rows)))
     has_weight = None if part.weights is None else (part.weights > 0).astype(float)
-    return Problem(design, (fitted.pearson_residuals / scale) ** 2, has_weight)
+    squares = (fitted.pearson_residuals / scale) ** 2
+    if levelled:
+        squares[part.counted] = np.nan_to_num(_levelled(scale, fitted) ** 2, nan=1.0)
+    return Problem(design, squares, has_weight)
 
 
-def reset(fit: Regression, rows: Parts[FittedRows]) -> Finding:
-    """Add the square and cube of the linear predictor; for a GLM, as a score test.
-
-    The size is the share of the residual variation that they explain.
-    """
-    solution, lead = fit.solution, int(fit.layout.intercept)
-    root_of_weight = abs(solution.triangle[0, 0]) if lead else math.sqrt(fit.nobs)
-    centre = solution.effects[0] / solution.triangle[0, 0] if lead else 0.0
-    spread = float(norm(solution.effects[lead:])) / root_of_weight
-    if not spread > 1e-12 * abs(centre):
-        return Finding()
-    problems = rows.map(partial(_residuals_on_powers, centre, spread, fit.scale))
-    wider = solve(problems, fit.nobs, 1e-7, without=solution.aliased.tolist(), refined=False)
-    added = wider.effects[wider.kept >= len(solution.coef)]
-    count, df = len(added), fit.nobs - wider.rank
-    if not count or df < 1:
-        return Finding()
-    gain, left = float(added @ added), wider.residual_norm**2
-    size = max(0.0, gain - count) / (gain + left or math.nan)
-    if not fit.family.has_dispersion:
-        return Finding(gain, special.chdtrc(count, gain), size)
-    statistic = gain / count / (left / df) if left else math.inf
-    return Finding(statistic, special.fdtrc(count, df, statistic), size)
+def _levelled(scale: float, fitted: FittedRows) -> Floats:
+    """Return residuals of equal variance; NaN for a row that decides its own fit."""
+    rows = Influence(scale, fitted)
+    return rows.pearson / np.sqrt(rows.room)
 
 
-def _residuals_on_powers(centre: float, spread: float, scale: float, fitted: FittedRows) -> Problem:
-    standard = (fitted.eta - fitted.part.offset - centre) / spread
-    squares = standard * standard
-    design = _widened(fitted.part.design, np.array([squares, squares * standard]))
-    return Problem(design, fitted.working_residuals / scale, fitted.working_weights)
-
-
-def _widened(design: Design, columns: Floats) -> Design:
+def widened(design: Design, columns: Floats) -> Design:
     width = design.width + len(columns)
     extra = Dense(range(design.width, width), (columns,))
     return replace(design, width=width, dense=(*design.dense, extra))
 
 
-def shapiro_wilk(fit: Regression, rows: Parts[FittedRows]) -> Finding:
+def shapiro_wilk(fit: Regression, rows: Parts[FittedRows], *, levelled: bool = False) -> Finding:
     """Test a fixed sample where there are too many rows. The size is 1 - W."""
     from scipy.stats import shapiro
 
-    if fit.nobs < 3 or fit.df_residual < 2:
+    share = MOST_SHAPIRO_ROWS / fit.nobs
+    sample = rows.reduce(partial(_sample, fit.scale, levelled, share), np.append)
+    if len(sample) < 3 or fit.df_residual < 2 or not np.ptp(sample):
         return Finding()
-    sample = rows.reduce(partial(_sample, MOST_SHAPIRO_ROWS / fit.nobs), np.append)
-    statistic, p_value = shapiro(sample[:MOST_SHAPIRO_ROWS] / fit.scale)
-    return Finding(statistic, p_value, 1 - statistic)
+    statistic, p_value = shapiro(sample[:MOST_SHAPIRO_ROWS])
+    # Residuals that are alike, as the two of a pair are, repeat their evidence.
+    power = fit.df_residual / fit.nobs if levelled else 1
+    return Finding(statistic, p_value**power, 1 - statistic)
 
 
-def _sample(share: float, fitted: FittedRows) -> Floats:
-    residuals = fitted.pearson_residuals[fitted.part.counted]
+def _sample(scale: float, levelled: bool, share: float, fitted: FittedRows) -> Floats:
+    residuals = _levelled(scale, fitted) if levelled else Influence(scale, fitted).pearson
+    residuals = residuals[~np.isnan(residuals)]
     count = min(len(residuals), math.ceil(share * len(residuals) - 1e-6))
     return np.random.default_rng(0).choice(residuals, count, replace=False)
 
