@@ -1,6 +1,5 @@
 """Expressions evaluated on a frame, without the rows that miss a value."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,20 @@ from functools import cached_property
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._design import Factor, Matrix, Numbers, Request, RowCounts, Scope, Table, categories
+from statreg._design import (
+    Factor,
+    Labels,
+    Matrix,
+    Numbers,
+    Request,
+    RowCounts,
+    Scope,
+    categories,
+)
 from statreg._design.checks import NO_ROWS, require_rows, row_notes, unit_notes
 from statreg._design.evaluate import learn_expressions, require_names
-from statreg._errors import DataError, Note, StatregError
-from statreg._formula import Constant, Node, deparse, error_at, name_in_prose, walk
+from statreg._errors import DataError, Note
+from statreg._formula import Constant, Node, deparse, error_at, walk
 from statreg._parts import InMemory
 
 
@@ -55,7 +63,7 @@ class Column:
 @dataclass(frozen=True)
 class Rows:
     columns: tuple[Column, ...]
-    labels: Mapping[str, str]
+    labels: Labels
     notes: tuple[Note, ...]
 
     def __len__(self) -> int:
@@ -66,7 +74,7 @@ def complete_rows(
     nodes: Sequence[Node], request: Request, given: Mapping[str, str] | None = None
 ) -> Rows:
     table = request.tables([]).whole("This test")
-    labels = labels_for(table, given)
+    labels = Labels.of(table, given)
     require_names(nodes, table, request.constants)
     if not len(table):
         raise DataError(NO_ROWS)
@@ -79,8 +87,7 @@ def complete_rows(
     require_rows(counts)
     notes, columns = [*scope.notes, *row_notes(counts)], []
     for node, value in zip(nodes, values, strict=True):
-        words = name_in_prose(node)
-        columns.append(Column(deparse(node), labels.get(words, words), value, kept))
+        columns.append(Column(deparse(node), labels.expression(node), value, kept))
         if isinstance(value, Numbers):
             notes += unit_notes(deparse(node), value.kind)
     return Rows(tuple(columns), labels, tuple(dict.fromkeys(notes)))
@@ -107,18 +114,3 @@ def _blame(gaps: Mapping[Node, Bools], scope: Scope) -> tuple[Counter[str], Coun
         was_asked_for = Constant("NA") in walk(node)
         (missing if was_asked_for else produced)[deparse(node)] += int(unexplained.sum())
     return +missing, +produced
-
-
-def level_label(labels: Mapping[str, str], name: str, level: str) -> str:
-    """Word a level for a reader. Its label stands under its coefficient's name, as "sexmale"."""
-    if not level.strip():
-        return "(spaces)" if level else "(empty)"
-    return labels.get(name + level, {"FALSE": "No", "TRUE": "Yes"}.get(level, level))
-
-
-def labels_for(table: Table, given: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Return the data's own labels, overruled by those that were given."""
-    if not isinstance(given, Mapping | None):
-        raise StatregError('labels takes a dict, such as labels={"wt": "Weight (kg)"}.')
-    labels = {**table.labels, **(given or {})}
-    return {unicodedata.normalize("NFC", str(name)): str(words) for name, words in labels.items()}

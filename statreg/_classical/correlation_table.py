@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._classical.columns import labels_for
 from statreg._classical.correlation import METHODS
 from statreg._classical.figures import TWO_SIDED, Figures
 from statreg._classical.result import frame_row, in_apa_style
-from statreg._design import Factor, Numbers, as_table
+from statreg._design import Factor, Labels, Numbers, as_table
 from statreg._document.blocks import Table, labelled_numbers
 from statreg._document.result import TableResult, note_blocks
 from statreg._errors import DataError, Note, StatregError, check_choice, listing
@@ -75,8 +74,8 @@ def correlations(
     notes = []
     if others := [name for name in found if name not in columns]:
         notes.append(Note("columns_left_out", f"Left out, as not numbers: {listing(others)}."))
-    words = labels_for(table, labels)
-    layout = _table({name: words.get(name, name) for name in columns}, tests, sizes, method)
+    words = Labels.of(table, labels)
+    layout = _table({name: words.column(name) for name in columns}, tests, sizes, method)
     return Correlations(tests, sizes, layout, notes)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._classical.columns import Rows, level_label
+from statreg._classical.columns import Rows
 from statreg._classical.counts import chi_squared, fisher, with_odds_ratio
 from statreg._classical.figures import TWO_SIDED, checked_alternative
 from statreg._classical.result import HypothesisTest
@@ -84,8 +84,8 @@ class Crosstab(TableResult):
         self._name, self._label = f"{a.name} and {b.name}", f"{a.label} by {b.label}"
         self.notes = rows.notes
         worded = self._counts.rename(
-            index=partial(level_label, rows.labels, a.name),
-            columns=partial(level_label, rows.labels, b.name),
+            index=partial(rows.labels.level, a.name),
+            columns=partial(rows.labels.level, b.name),
         )
         layout: Block = _table(worded, a.label, b.label, percent)
         if percent is None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats
-from statreg._classical.columns import Rows, complete_rows, level_label
+from statreg._classical.columns import Rows, complete_rows
 from statreg._design import Factor, Request
 from statreg._errors import DataError, Note, listing
 from statreg._formula import Call, Chain, Name, Node, Number, deparse, error_at, parse_formula
@@ -116,7 +116,5 @@ def _grouped(
     name = f"{y.name}{joined_by}{g.name}"
     label = f"{y.label} by {g.label}"
     if len(groups) == 2:  # whose order gives a difference its sign
-        label += (
-            f" ({' against '.join(level_label(rows.labels, g.name, group) for group in groups)})"
-        )
+        label += f" ({' against '.join(rows.labels.level(g.name, group) for group in groups)})"
     return Samples(name, label, values, groups, False, rows.notes)

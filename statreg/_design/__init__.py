@@ -11,6 +11,7 @@ function that learns from the rows. The state of a summary such as mean(x) is it
 from statreg._design.clock import SECONDS_PER_DAY
 from statreg._design.collation import sort_text
 from statreg._design.evaluate import Learned, Scope
+from statreg._design.labels import Labels
 from statreg._design.layout import INTERCEPT, Layout, TermColumns, lay_out
 from statreg._design.matrix import design_of, incomplete
 from statreg._design.profile import Distribution, Profile
@@ -28,6 +29,7 @@ __all__ = [
     "Distribution",
     "Factor",
     "Grouping",
+    "Labels",
     "Layout",
     "Learned",
     "Matrix",

@@ -97,8 +97,8 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
 
     response = describe(formula.response)
     predictors = {label: describe(label, is_predictor=True) for label in formula.predictors}
-    used = {*learned.columns, *request.clusters}
-    labels = {name: words for name, words in request.sample.labels.items() if name in used}
+    unused = set(request.columns) - {*learned.columns, *request.clusters}
+    labels = {name: words for name, words in request.sample.labels.items() if name not in unused}
     schema = Schema(
         formula, response, predictors, tuple(map(describe, formula.offsets)), learned, labels
     )

@@ -9,8 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from statreg._classical.columns import labels_for
-from statreg._design import Request, Table
+from statreg._design import Labels, Request, Table
 from statreg._design.column_types import learn_column_types
 from statreg._document.result import TableResult
 from statreg._errors import DataError, StatregError, check_choice, suggestion
@@ -78,7 +77,7 @@ def describe(
     names = _names(request.sample, by)
     if (tests or smd) and by is None:
         raise StatregError('Tests and differences compare groups. Name them, as in by="group".')
-    style = Style(labels_for(request.sample, labels), _digits(digits, names))
+    style = Style(Labels.of(request.sample, labels), _digits(digits, names))
     chosen = _chosen_summaries(summary, names)
     tables = request.tables(request.columns)
     if not tables.first(lambda table: len(table) or None):

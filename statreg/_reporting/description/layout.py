@@ -7,8 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from statreg._classical.columns import level_label
 from statreg._classical.counts import LEAST_EXPECTED
+from statreg._design import Labels
 from statreg._document.blocks import Align, Span, Table
 from statreg._document.rounding import decimals_for, fixed, p_cell, trimmed
 from statreg._reporting.description.counting import Groups
@@ -25,15 +25,15 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class Style:
-    labels: Mapping[str, str]
+    labels: Labels
     decimals: Mapping[str, int]  # by column, where the user chose them
 
     def label(self, summary: Summary) -> str:
-        words = self.labels.get(summary.name, summary.name)
+        words = self.labels.column(summary.name)
         return f"{words} (days)" if summary.kind == "duration" else words
 
     def level(self, name: str, level: str) -> str:
-        return level_label(self.labels, name, level)
+        return self.labels.level(name, level)
 
     def cells(self, summary: Summary, record: Record, digits: int) -> dict[str, str]:
         """Round to `digits` digits of the variable's spread, so that its figures are comparable."""
@@ -136,7 +136,7 @@ def table_one(summaries: Sequence[Summary], groups: Groups, style: Style) -> Tab
         for position, row in enumerate(own):
             rows.append([*row, *(_compared(summary, marks) if position == compared else blank)])
     by = groups.by or ""
-    by_label = style.labels.get(by, by)
+    by_label = style.labels.column(by)
     columns = [style.level(by, level) for level in groups.levels]
     columns += ["Missing"] if groups.has_missing else []
     align: list[Align] = ["left"]
