@@ -35,6 +35,8 @@ class Facts:
     outcome: Outcome
     ratio: str = ""  # what exp(coefficient) is, such as "odds ratio"
     effects_remark: str = ""  # printed under effects and means: "These are for a typical group."
+    absorbed: tuple[str, ...] = ()  # factors without coefficients; a table says "Yes" for each
+    term_test: str = ""  # "Wald test", unless classical errors give an F or a likelihood-ratio test
 
 
 class Observed(NamedTuple):

@@ -28,6 +28,7 @@ class Parameter:
     name: str
     term: Term = ()  # the labels of its variables
     levels: tuple[str, ...] = ()  # for each: its level, the column of its basis, or ""
+    outcome: str = ""  # the class that it belongs to, where each class has its own
 
     @property
     def parts(self) -> tuple[str, ...]:
