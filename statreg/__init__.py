@@ -22,6 +22,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.fitting import fit, fit_each, glm
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
+    from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, report, structure
     from statreg.tree import Tree, rpart
 else:
@@ -40,6 +41,7 @@ else:
         "_models.fitting": ("fit", "fit_each", "glm"),
         "_models.glm.model": ("GeneralizedLinearModel",),
         "_models.linear.model": ("LinearModel",),
+        "_models.survival.kaplan_meier": ("survfit",),
         "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "report", "structure"),
         "tree": ("Tree", "rpart"),
@@ -84,6 +86,7 @@ __all__ = [
     "report",
     "rpart",
     "structure",
+    "survfit",
     "t_test",
     "wilcox_test",
 ]

@@ -30,6 +30,8 @@ def public_objects():
         yield from members(f"{name}()", type(getattr(model, name)()))
     table = sr.crosstab("~ vs + am", sr.datasets.load("mtcars"))
     yield "crosstab().test", type(table).test
+    curves = type(sr.survfit("Surv(mpg, am) ~ vs", sr.datasets.load("mtcars")))
+    yield from ((f"survfit().{name}", getattr(curves, name)) for name in ("at", "plot", "test"))
 
 
 def members(prefix, kind):

@@ -11,6 +11,8 @@ function that learns from the rows. The state of a summary such as mean(x) is it
 from statreg._design.clock import SECONDS_PER_DAY
 from statreg._design.collation import sort_text
 from statreg._design.evaluate import Learned, Scope
+from statreg._design.follow_up import FollowUp, follow_up, require_events, require_times, time_name
+from statreg._design.functions.survival import is_strata, is_surv
 from statreg._design.labels import Labels
 from statreg._design.layout import INTERCEPT, Layout, TermColumns, lay_out
 from statreg._design.matrix import design_of, incomplete
@@ -28,6 +30,7 @@ __all__ = [
     "SECONDS_PER_DAY",
     "Distribution",
     "Factor",
+    "FollowUp",
     "Grouping",
     "Labels",
     "Layout",
@@ -53,14 +56,20 @@ __all__ = [
     "categories",
     "design_of",
     "evaluate_rows",
+    "follow_up",
     "incomplete",
     "is_dask",
+    "is_strata",
+    "is_surv",
     "lay_out",
     "learn",
     "r_call",
     "r_column",
     "r_numbers",
     "r_strings",
+    "require_events",
+    "require_times",
     "row_label",
     "sort_text",
+    "time_name",
 ]

@@ -81,6 +81,7 @@ class Needs:
 
     complete_rows: bool = True  # otherwise a row stays while it has one predictor
     coefficients: bool = True  # otherwise factors keep unused levels, and logicals stay numbers
+    times: bool = False  # the response may be Surv()
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from statreg._design import checks
 from statreg._design.checksums import checksums_of
 from statreg._design.collation import sort_text
 from statreg._design.evaluate import Learned, Scope, learn_expressions, names_used, require_names
+from statreg._design.follow_up import refuse_misplaced_times
 from statreg._design.layout import check_columns
 from statreg._design.levels import refuse_measurements
 from statreg._design.profile import Profile, profile_of
@@ -58,6 +59,7 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
     """Evaluate the formula on the data, and drop rows, once."""
     formula = expand(request.formula, request.columns)
     refuse_groups(formula, request)
+    refuse_misplaced_times(formula, needs)
     options = [node for node in (request.weights, request.subset) if node is not None]
     nodes = [*formula.variables.values(), *options, *request.complete]
     require_names(nodes, request.sample, request.constants)

@@ -16,6 +16,7 @@ from statreg._design.functions import (
     sequences,
     splines,
     summaries,
+    survival,
     text,
     vectors,
 )
@@ -159,6 +160,9 @@ FUNCTIONS: dict[str, Function] = {
     "contr.sum": Function("n", partial(coding.contrast_matrix, "sum")),
     "contr.helmert": Function("n", partial(coding.contrast_matrix, "helmert")),
     "contr.poly": Function("n scores", partial(coding.contrast_matrix, "poly")),
+    # Times to an event
+    "Surv": Function("time time2 event type", survival.surv, survival.learn_surv),
+    "strata": Function("...", survival.strata, survival.learn_strata),
     # Bases
     "scale": Function("x center scale", bases.scale, bases.learn_scale),
     "poly": _POLY,
@@ -186,7 +190,7 @@ FUNCTIONS: dict[str, Function] = {
     "rank": Function("x na.last ties.method", groups.rank, groups.learn_rank),
 }
 
-_PACKAGES = ("", "base", "stats", "splines")
+_PACKAGES = ("", "base", "stats", "splines", "survival")
 _BY_ROW_ORDER = "It depends on the order of the rows. Compute it first and add it as a column."
 _REMEDIES = {
     "Q": 'R quotes a name with backticks: write `a b` for Q("a b").',
@@ -195,7 +199,9 @@ _REMEDIES = {
     "cr": "R's natural spline is ns(x, df = 3).",
     "s": "statreg fits no smoothers. For a spline, write ns(x, df = 4).",
     "Error": "Error strata are fitted as a mixed model: give lmer() a term such as (1 | id).",
-    "Surv": "statreg fits no survival models. For rates, use a Poisson model with an offset.",
+    "cluster": 'Give the groups as an argument, such as cluster="id".',
+    "frailty": 'statreg fits no frailties. cluster="id" allows for groups in the errors.',
+    "tt": "For an effect that changes with time, split the rows: Surv(start, stop, event).",
     "Treatment": 'For another baseline, write relevel(factor(g), ref = "b").',
     "power": "R spells this I(x^2).",
     "square": "R spells this I(x^2).",

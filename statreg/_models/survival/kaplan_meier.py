@@ -1,0 +1,321 @@
+"""survfit, and the curves that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Floats
+from statreg._contract.estimates import check_level
+from statreg._design import (
+    Factor,
+    FollowUp,
+    Needs,
+    Request,
+    Training,
+    Variable,
+    categories,
+    follow_up,
+    is_strata,
+    learn,
+    require_events,
+    require_times,
+    time_name,
+)
+from statreg._design.operators import vector
+from statreg._document.blocks import Block, Printout, Table
+from statreg._document.console import matrix_lines
+from statreg._document.numbers import format_numbers
+from statreg._document.result import TableResult, note_blocks
+from statreg._document.rounding import p_clause, significant, trimmed
+from statreg._errors import Caution, DataError, FormulaError, Note, StatregError, warn
+from statreg._models.survival.curves import Curve
+from statreg._models.survival.log_rank import log_rank
+from statreg._models.survival.picture import plot_curves
+from statreg._models.survival.risk_sets import combined, refuse_partitions, weights_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MANY_VALUES = 12
+_MOST_GROUPS = 1_000
+
+
+def survfit(
+    formula: str,
+    data: Any,
+    *,
+    weights: Any = None,
+    subset: Any = None,
+    variables: Mapping[str, Any] | None = None,
+    level: float = 0.95,
+    labels: Mapping[str, str] | None = None,
+) -> SurvivalCurves:
+    """Estimate the share still without an event at each time, by Kaplan and Meier's method.
+
+    Parameters
+    ----------
+    formula : str
+        ``"Surv(time, event) ~ group"``, or ``~ 1`` for one curve. The event is 1 of 0 and 1, 2 of
+        1 and 2, or true. ``Surv(start, stop, event)`` is for rows that enter late.
+    data : DataFrame
+    weights, subset, variables
+        As in `fit`. Whole weights count rows; others get robust errors, as in R.
+    level : float
+        Of the confidence intervals.
+    labels : dict, optional
+        Words for columns, and for levels under names such as ``"sexmale"``.
+
+    Returns
+    -------
+    result
+        Each group's n, events, and median time with its interval. It has `at`, `test` and `plot`.
+
+    Examples
+    --------
+    >>> import statreg as sr
+    >>> trial = {"weeks": [3, 5, 6, 8, 9, 12], "died": [1, 1, 0, 1, 1, 0]}
+    >>> print(sr.survfit("Surv(weeks, died) ~ 1", trial).to_frame())
+         n  events  median  conf_low  conf_high
+    All  6     4.0     8.0       5.0        NaN
+    """
+    check_level(level)
+    request = Request.of(formula, data, weights, subset, None, variables)
+    refuse_partitions(request)
+    curves = SurvivalCurves(learn(request, Needs(coefficients=False, times=True)), level, labels)
+    warn(curves.notes)
+    return curves
+
+
+class SurvivalCurves(TableResult):
+    """A Kaplan-Meier curve for each group. `notes` holds what is worth knowing about them."""
+
+    def __init__(self, training: Training, level: float, labels: Mapping[str, str] | None) -> None:
+        schema, frame = training.schema, training.frames.sample
+        require_times(schema.response.node)
+        require_events(schema, frame)
+        if schema.offsets or any(len(term) > 1 for term in schema.formula.terms):
+            raise FormulaError("survfit takes groups alone. For their combinations, write a + b.")
+        self._schema, self._level, self._labels = schema, level, {**schema.labels, **(labels or {})}
+        self._call = f"(formula = {training.request.formula})"
+        rows = np.arange(len(frame))[frame.counted]
+        self._times = _taken(follow_up(frame), rows)
+        self._weights = weights_of(frame)[rows]
+        self._variables = [schema.predictors[label] for (label,) in schema.formula.terms]
+        self._factors = [
+            categories(vector(frame.predictors[v.label])).take(rows) for v in self._variables
+        ]
+        groups = self._groups(self._variables)
+        if len(groups.levels) > _MOST_GROUPS:
+            raise DataError(
+                f"The formula makes {len(groups.levels):,} groups. Cut a number into a few, as in "
+                "cut(age, 3), or use coxph()."
+            )
+        self._are_counts = bool((self._weights % 1 == 0).all())
+        members = np.split(np.argsort(groups.codes, kind="stable"), groups.counts().cumsum()[:-1])
+        self._curves = {
+            name: Curve.of(
+                _taken(self._times, own), self._weights[own], robust=not self._are_counts
+            )
+            for name, own in zip(groups.levels, members, strict=True)
+        }
+        self.notes = (*training.notes, *self._findings())
+        medians = pd.DataFrame(map(self._medians, self._curves.values()), list(self._curves))
+        printout = Printout(self._printed(medians, training), (self._table(medians),))
+        blocks: list[Block] = [printout, *note_blocks(self.notes)]
+        super().__init__(medians, blocks, None)
+
+    def at(self, times: Any) -> pd.DataFrame:
+        """Return the number at risk and the estimate, with its interval, by group and time.
+
+        Beyond a group's last time the estimate is unknown, and NaN, unless it has reached zero.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> trial = {"weeks": [3, 5, 6, 8, 9, 12], "died": [1, 1, 0, 1, 1, 0]}
+        >>> print(sr.survfit("Surv(weeks, died) ~ 1", trial).at([4, 8]).round(3))
+                    at_risk  estimate  std_error  conf_low  conf_high
+        group time...
+        All   4.0       5.0     0.833      0.152     0.583        1.0
+              8.0       3.0     0.444      0.222     0.167        1.0
+        """
+        when, pieces = checked_times(times), {}
+        for name, curve in self._curves.items():
+            steps = curve.step_at(when)
+            is_known = (when <= curve.follow_up.stop.max()) | (curve.survival[steps] == 0)
+            figures = curve.survival, curve.survival * curve.log_errors, *curve.limits(self._level)
+            columns = [
+                curve.at_risk(when),
+                *(np.where(is_known, x[steps], np.nan) for x in figures),
+            ]
+            names = ("at_risk", "estimate", "std_error", "conf_low", "conf_high")
+            pieces[name] = pd.DataFrame(dict(zip(names, columns, strict=True)), when)
+        return pd.concat(pieces, names=["group", "time"])
+
+    def test(self) -> TableResult:
+        """Test that the groups share one curve, by the log-rank test, within any `strata()`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> trial = {"weeks": [3, 5, 6, 8, 9, 12], "died": [1] * 6, "arm": list("aaabbb")}
+        >>> sr.survfit("Surv(weeks, died) ~ arm", trial).test().inline()
+        'χ²(1) = 5.05, p = .025'
+        """
+        compared = [v for v in self._variables if not is_strata(v.node)]
+        groups = self._groups(compared)
+        if len(groups.levels) < 2:
+            raise StatregError(
+                "There is one group, so nothing to compare. Name groups after the ~."
+            )
+        if not self._are_counts:
+            raise StatregError(
+                "The log-rank test counts rows, and these weights are not whole numbers. Fit "
+                "coxph() with the same formula and weights, and read its robust score test."
+            )
+        strata = self._groups([v for v in self._variables if is_strata(v.node)])
+        words, call = self._words(compared, self._labels), f"Call:\nsurvdiff{self._call}"
+        return log_rank(self._times, self._weights, groups, strata, words, call)
+
+    def plot(self, *, labels: Mapping[str, str] | None = None, ax: Axes | None = None) -> Figure:
+        """Draw the curves with their confidence bands, over the numbers at risk.
+
+        A tick on a curve is a censored time.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> trial = {"weeks": [3, 5, 6, 8, 9, 12], "died": [1, 1, 0, 1, 1, 0]}
+        >>> figure = sr.survfit("Surv(weeks, died) ~ 1", trial).plot(labels={"weeks": "Weeks"})
+        >>> figure.axes[0].get_xlabel()
+        'Weeks'
+        """
+        words, time = {**self._labels, **(labels or {})}, time_name(self._schema)
+        curves = list(zip(self._words(self._variables, words), self._curves.values(), strict=True))
+        try:
+            name = (
+                "Stratified log-rank"
+                if any(is_strata(v.node) for v in self._variables)
+                else "Log-rank"
+            )
+            remark = f"{name} {p_clause(self.test().to_frame()['p_value'].iloc[0])}"
+        except StatregError:  # the curves can be drawn without it
+            remark = ""
+        return plot_curves(
+            curves, self._level, words.get(time, time), self._title(words), remark, ax
+        )
+
+    def _groups(self, variables: list[Variable]) -> Factor:
+        """Label the groups as R does."""
+        if not variables:
+            return Factor(np.zeros(len(self._weights), dtype=np.intp), ("All",))
+        factors = [
+            own if is_strata(v.node) else replace(own, levels=_prefixed(v.name, own))
+            for v, own in zip(self._variables, self._factors, strict=True)
+            if v in variables
+        ]
+        return combined(list(factors), len(self._weights))
+
+    def _words(self, variables: list[Variable], labels: Mapping[str, str]) -> list[str]:
+        """Name the groups for a reader."""
+        rows = np.unique(self._groups(variables).codes, return_index=True)[1]
+        cells = [
+            [_level(labels, v, own.levels[code]) for code in own.codes[rows]]
+            for v, own in zip(self._variables, self._factors, strict=True)
+            if v in variables
+        ]
+        return [", ".join(cell) for cell in zip(*cells, strict=True)] or ["All"]
+
+    def _title(self, labels: Mapping[str, str]) -> str:
+        names = (name for v in self._variables for name in _columns(v))
+        return ", ".join(labels.get(name, name) for name in names)
+
+    def _findings(self) -> Iterator[Note]:
+        for variable, factor in zip(self._variables, self._factors, strict=True):
+            if (
+                variable.kind != "factor"
+                and (n := np.count_nonzero(factor.counts())) > _MANY_VALUES
+            ):
+                yield Caution(
+                    "many_groups",
+                    f"{variable.label} is a number with {n:,} values, and each got its own curve. "
+                    f"Group them, as in cut({variable.label}, 3), or use coxph().",
+                )
+
+    def _medians(self, curve: Curve) -> dict[str, float]:
+        low, high = curve.limits(self._level)
+        return {
+            "n": len(curve.weights) if (self._weights == 1).all() else curve.weights.sum(),
+            "events": float(curve.weights @ curve.follow_up.event),
+            "median": curve.median(curve.survival),
+            "conf_low": curve.median(low),
+            "conf_high": curve.median(high),
+        }
+
+    def _printed(self, medians: pd.DataFrame, training: Training) -> str:
+        level = f"{self._level:g}"
+        headings = ["n", "events", "median", f"{level}LCL", f"{level}UCL"]
+        columns = [format_numbers(medians[name], 3, nan="NA") for name in medians]
+        if self._times.start is not None:
+            sizes = [c.at_risk(np.unique(c.follow_up.stop)) for c in self._curves.values()]
+            headings[:1] = "n.max", "n.start"
+            columns[:1] = (format_numbers(map(pick, sizes), 3) for pick in (max, itemgetter(0)))
+        if self._times.start is not None or (self._weights != 1).any():
+            headings.insert(0, "records")
+            columns.insert(0, [str(len(curve.weights)) for curve in self._curves.values()])
+        lines = [f"Call: survfit{self._call}", ""]
+        if dropped := training.counts.dropped:
+            noun = "observation" if dropped == 1 else "observations"
+            lines.append(f"   {dropped} {noun} deleted due to missingness ")
+        names = list(self._curves) if self._variables else ["[1,]"]
+        return "\n".join(lines + matrix_lines(names, headings, columns))
+
+    def _table(self, medians: pd.DataFrame) -> Table:
+        def cell(x: float) -> str:
+            return "NR" if np.isnan(x) else trimmed(significant(x))
+
+        words, time = self._words(self._variables, self._labels), time_name(self._schema)
+        rows = tuple(
+            (name, cell(n), cell(events), cell(median), f"{cell(low)} to {cell(high)}")
+            for name, (n, events, median, low, high) in zip(words, medians.to_numpy(), strict=True)
+        )
+        size = "N" if self._times.start is None else "Rows"
+        return Table(
+            (self._title(self._labels), size, "Events", "Median", f"{100 * self._level:g}% CI"),
+            rows,
+            ("left", "right", "right", "decimal", "center"),
+            f"Median time to the event ({self._labels.get(time, time)}), by Kaplan-Meier",
+            ("NR: not reached, since the curve or its limit stays above one half.",)
+            * bool(medians.isna().any(axis=None)),
+        )
+
+
+def checked_times(times: Any) -> Floats:
+    given = np.atleast_1d(times)
+    if given.ndim != 1 or given.dtype.kind not in "iuf" or not (given >= 0).all() or not len(given):
+        raise StatregError("times takes numbers from 0 up, in the data's unit, such as [30, 365].")
+    return given.astype(float)
+
+
+def _taken(times: FollowUp, rows: np.ndarray) -> FollowUp:
+    start = None if times.start is None else times.start[rows]
+    return FollowUp(start, times.stop[rows], times.event[rows])
+
+
+def _prefixed(name: str, factor: Factor) -> tuple[str, ...]:
+    return tuple(f"{name}={level}" for level in factor.levels)
+
+
+def _columns(variable: Variable) -> tuple[str, ...]:
+    return variable.sources if is_strata(variable.node) else (variable.prose,)
+
+
+def _level(labels: Mapping[str, str], variable: Variable, level: str) -> str:
+    return labels.get(variable.prose + level, {"FALSE": "No", "TRUE": "Yes"}.get(level, level))
