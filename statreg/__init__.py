@@ -18,6 +18,7 @@ if typing.TYPE_CHECKING:
         wilcox_test,
     )
     from statreg._files.table import read_table
+    from statreg._inference.evaluation import evaluate
     from statreg._inference.nested import anova
     from statreg._models.fitting import fit, fit_each, glm
     from statreg._models.glm.model import GeneralizedLinearModel
@@ -42,6 +43,7 @@ else:
         "_models.glm.model": ("GeneralizedLinearModel",),
         "_models.linear.model": ("LinearModel",),
         "_models.survival.kaplan_meier": ("survfit",),
+        "_inference.evaluation": ("evaluate",),
         "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "report", "structure"),
         "tree": ("Tree", "rpart"),
@@ -77,6 +79,7 @@ __all__ = [
     "crosstab",
     "datasets",
     "describe",
+    "evaluate",
     "fit",
     "fit_each",
     "glm",

@@ -32,6 +32,7 @@ def public_objects():
     yield "crosstab().test", type(table).test
     curves = type(sr.survfit("Surv(mpg, am) ~ vs", sr.datasets.load("mtcars")))
     yield from ((f"survfit().{name}", getattr(curves, name)) for name in ("at", "plot", "test"))
+    yield from members("evaluate()", type(sr.evaluate(model)))
 
 
 def members(prefix, kind):

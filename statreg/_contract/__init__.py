@@ -1,12 +1,13 @@
 """What every fitted model offers. Inference and reports see a model through these types alone."""
 
 from statreg._contract.estimates import Combinations, Estimates, Test
-from statreg._contract.fitted import Facts, Fitted, Observed, fitted_of
+from statreg._contract.fitted import Classes, Facts, Fitted, Observed, RiskSets, fitted_of
 from statreg._contract.links import Link
 from statreg._contract.options import Errors, Options
 from statreg._contract.parametric import Comparison, Parameter, Parametric, Tests
 
 __all__ = [
+    "Classes",
     "Combinations",
     "Comparison",
     "Errors",
@@ -18,6 +19,7 @@ __all__ = [
     "Options",
     "Parameter",
     "Parametric",
+    "RiskSets",
     "Test",
     "Tests",
     "fitted_of",

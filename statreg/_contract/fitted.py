@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from operator import add
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from statreg._arrays import Bools, Floats
+from statreg._arrays import Bools, Floats, Ints
 from statreg._design import ModelFrame, Profile, Request, Schema, Training, Unseen, evaluate_rows
 from statreg._document.blocks import Block
 from statreg._errors import Note
-from statreg._stored import kept
+from statreg._stored import kept, without_rows
 
-Outcome = Literal["measurement", "count", "event", "class", "rate"]
+Outcome = Literal["measurement", "count", "event", "class", "rate", "time"]
 
 _FLAWS = {  # by the code of the note that tells of it
     "separation": "the outcomes are separated",
@@ -40,10 +43,30 @@ class Facts:
 
 
 class Observed(NamedTuple):
-    """The response: a number, a share of events, or the position of a class. NaN is missing."""
+    """The response: a number, a share of events, a class's position, or a time. NaN is missing."""
 
     values: Floats
-    sizes: Floats | None = None  # the trials behind a share, or the exposure behind a count
+    # The trials behind a share, the exposure behind a count, or 1 where a time ends in an event.
+    sizes: Floats | None = None
+
+
+class RiskSets(NamedTuple):
+    """Which rows' times can be compared."""
+
+    entries: Floats | None = None  # a row is at risk only after this time
+    strata: Ints | None = None
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A response's levels, as R prints them and as the user's data holds them."""
+
+    labels: tuple[str, ...] = ()
+    values: tuple[Any, ...] = ()
+    ordered: bool = False
+
+    def of(self, codes: Ints) -> pd.Categorical:
+        return pd.Categorical.from_codes(codes, list(self.values), self.ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +87,10 @@ class Fitted(ABC):
 
     @abstractmethod
     def predict(self, frame: ModelFrame) -> Floats:
-        """Return what `observed` is expected to be in each row; of a rate, for each unit."""
+        """Return what `observed` is expected to be in each row.
+
+        Of a rate, that is for each unit. Of a time, it is a relative risk: higher ends sooner.
+        """
 
     @abstractmethod
     def observed(self, frame: ModelFrame) -> Observed: ...
@@ -103,6 +129,43 @@ class Fitted(ABC):
         """Tell the rows whose prediction the training data determines."""
         return np.ones(len(frame), dtype=bool)
 
+    def held_out(self, data: Any) -> ModelFrame:
+        """Evaluate rows to be scored. One that the model cannot predict is no error."""
+        return self.frame(data, "missing", response=True)
+
+    def groups(self, frame: ModelFrame) -> Ints | None:
+        """Number the groups of training rows that a fold must keep together."""
+        return None
+
+    def risk_sets(self, frame: ModelFrame) -> RiskSets:
+        """For the outcome "time"."""
+        return RiskSets()
+
+    @property
+    def response_classes(self) -> Classes:
+        """For the outcomes "class" and "event". An event is the second of two classes."""
+        return Classes(self.outcomes, self.outcomes)
+
+    @property
+    def loss(self) -> Floats | None:
+        """What the user said that each error costs, by true and predicted class."""
+        return None
+
+    def probabilities(self, frame: ModelFrame) -> Floats:
+        """Return a column for each of `response_classes`."""
+        chances = self.respond(frame)[0].T
+        return chances if self.outcomes else np.hstack([1 - chances, chances])
+
+    def as_trained(self, frame: ModelFrame) -> tuple[Floats, Floats]:
+        """Return `predict` and `probabilities` of the training rows, as the fit saw them."""
+        return self.predict(frame), self.probabilities(frame)
+
+    @kept
+    def baseline(self) -> Floats:
+        """The training rows' mean response or, for classes and events, the share of each."""
+        sums: Floats = self.training.frames.reduce(partial(_response_sums, without_rows(self)), add)
+        return np.asarray(sums[1:] / sums[0])
+
     @kept
     def notes(self) -> tuple[Note, ...]:
         return (*self.training.notes, *self.findings(), *self.remarks)
@@ -123,6 +186,16 @@ class Fitted(ABC):
     @property
     def profile(self) -> Profile:
         return self.training.profile
+
+
+def _response_sums(fit: Fitted, frame: ModelFrame) -> Floats:
+    """Return the total weight, and then the weighted sums."""
+    y, weights, outcome = fit.observed(frame).values, fit.row_weights(frame), fit.facts.outcome
+    if outcome == "class":
+        count = len(fit.response_classes.labels)
+        return np.append(weights.sum(), np.bincount(y.astype(int), weights, count))
+    sums = [weights @ (1 - y), weights @ y] if outcome == "event" else [weights @ y]
+    return np.array([weights.sum(), *sums])
 
 
 def fitted_of(model: object) -> Fitted | None:

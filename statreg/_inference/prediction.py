@@ -1,6 +1,6 @@
 """Predictions for new rows, and their intervals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Literal, TypeVar
 
@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from statreg._contract import Combinations, Fitted, Parametric
-from statreg._design import ModelFrame, Unseen, design_of, is_dask, row_label
+from statreg._design import ModelFrame, Table, Unseen, as_table, design_of, is_dask, row_label
+from statreg._design.request import partitions
 from statreg._errors import Caution, counted, warn
 from statreg._lstsq import fold_blocks
+from statreg._parts import InMemory, Parts
 from statreg._stored import without_rows
 
 Scale = Literal["response", "link"]
@@ -32,6 +34,13 @@ def new_rows(
         )
         warn([Caution("not_estimable", message)])
     return frame
+
+
+def given_tables(data: Any, fits: Iterable[Fitted], progress: bool | None = None) -> Parts[Table]:
+    """Return new rows in parts. Of a Dask frame, only the models' columns are read."""
+    if not is_dask(data):
+        return InMemory(as_table(data))
+    return partitions(data, (name for fit in fits for name in fit.schema.learned.columns), progress)
 
 
 def for_each_row(

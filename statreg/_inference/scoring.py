@@ -7,17 +7,18 @@ import pandas as pd
 import scipy
 
 from statreg._arrays import Floats
-from statreg._contract import Fitted, Observed
+from statreg._contract import Fitted, Observed, RiskSets
 from statreg._contract.fitted import Outcome
 from statreg._errors import Caution, DataError, warn
+from statreg._inference.concordance import Concordance, concordance
 from statreg._inference.prediction import new_rows
 
 
 def score(fit: Fitted, data: Any) -> float:
-    """Return accuracy for events and classes, the deviance explained for rates, or else R²."""
+    """Return accuracy, or for rates the deviance explained, for times concordance, or else R²."""
     frame = new_rows(fit, data, response=True)
-    everything = fit.observed(frame)
-    observed, predicted = _known(everything, fit.predict(frame))
+    everything, predictions = fit.observed(frame), fit.predict(frame)
+    observed, predicted = _known(everything, predictions)
     if not len(predicted):
         raise DataError(
             f"No row has a response and all that is needed to predict {fit.schema.response.label}, "
@@ -33,9 +34,26 @@ def score(fit: Fitted, data: Any) -> float:
         warn([Caution("rows_not_scored", message)])
     if fit.facts.outcome == "rate":
         return _deviance_explained(observed, predicted)
-    y = observed.values
-    sums = error_sums(fit.facts.outcome, observed, predicted, y.min(), y.max())
-    return float(scores(fit.facts.outcome, sums[None], y.min(), y.max())["score"].iloc[0])
+    if fit.facts.outcome == "time":
+        return time_concordance(everything, predictions, fit.risk_sets(frame)).value
+    return float(pooled_scores(fit.facts.outcome, observed, predicted)["score"])
+
+
+def pooled_scores(outcome: Outcome, observed: Observed, predicted: Floats) -> pd.Series:
+    """Return the `scores` of rows that are all at hand, and have a response."""
+    low, high = observed.values.min(), observed.values.max()
+    sums = error_sums(outcome, observed, predicted, low, high)
+    return scores(outcome, sums[None], low, high).iloc[0]
+
+
+def time_concordance(observed: Observed, risks: Floats, sets: RiskSets) -> Concordance:
+    """Judge the rows that have a time, a status and a risk."""
+    times, events = observed
+    assert events is not None
+    known = np.isfinite(risks) & ~np.isnan(times + events)
+    entries = None if sets.entries is None else sets.entries[known]
+    strata = None if sets.strata is None else sets.strata[known]
+    return concordance(times[known], events[known], risks[known], entries=entries, strata=strata)
 
 
 def error_sums(

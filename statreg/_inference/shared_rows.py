@@ -10,9 +10,9 @@ from operator import or_
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Floats
+from statreg._arrays import Floats, Ints
 from statreg._contract import Parametric
-from statreg._design import ModelFrame, Request, Table
+from statreg._design import ModelFrame, Request
 from statreg._errors import DataError
 from statreg._formula import Chain, Group, Name, Node, names_in
 from statreg._parts import paired
@@ -89,32 +89,46 @@ def _product(*factors: Floats | None) -> Floats | float:
     return math.prod(factor for factor in factors if factor is not None)
 
 
-def _requests_in_memory(fits: Sequence[Parametric]) -> list[Request]:
-    """Match rows by position in frames that have one index, and otherwise by label."""
-    tables: list[Table] = [fit.request.data for fit in fits]
-    by_position = all(table.index.equals(tables[0].index) for table in tables)
-    if not by_position and not all(table.index.is_unique for table in tables):
+def shared_positions(frames: Sequence[ModelFrame]) -> list[Ints]:
+    """Return where each frame's table has the rows that all the frames hold, in one order.
+
+    Rows match by position in tables that have one index, and otherwise by label.
+    """
+    indexes = [frame.table.index for frame in frames]
+    by_position = _have_one_index(frames)
+    if not by_position and not all(index.is_unique for index in indexes):
         raise DataError(
             "The models were fitted to different frames, whose row labels repeat and so cannot be "
             "matched. Fit them to one frame."
         )
-    frames = [fit.training.frames.sample for fit in fits]
     used = [pd.Index(frame.positions) if by_position else frame.index for frame in frames]
     shared = reduce(lambda one, other: one[one.isin(other)], used)
     if shared.empty:
         raise DataError("The models have no row in common. Fit them to the same rows.")
-    if not by_position:
+    return [shared.to_numpy() if by_position else index.get_indexer(shared) for index in indexes]
+
+
+def _have_one_index(frames: Sequence[ModelFrame]) -> bool:
+    return all(frame.table.index.equals(frames[0].table.index) for frame in frames)
+
+
+def _requests_in_memory(fits: Sequence[Parametric]) -> list[Request]:
+    frames = [fit.training.frames.sample for fit in fits]
+    positions = shared_positions(frames)
+    if not _have_one_index(frames):
         return [
-            replace(fit.request, data=table.take(table.index.get_indexer(shared)), subset=None)
-            for fit, table in zip(fits, tables, strict=True)
+            replace(fit.request, data=fit.request.data.take(rows), subset=None)
+            for fit, rows in zip(fits, positions, strict=True)
         ]
     # As a subset, so that knots and the like stay those of the whole frame.
-    chosen = {"(subset)": np.isin(np.arange(len(tables[0])), shared)}
+    chosen = {"(subset)": np.isin(np.arange(len(frames[0].table)), positions[0])}
     return [
         fit.request
-        if len(own) == len(shared)
-        else replace(fit.request, data=table.with_attached(chosen), subset=Name("(subset)"))
-        for fit, table, own in zip(fits, tables, used, strict=True)
+        if len(frame) == len(positions[0])
+        else replace(
+            fit.request, data=fit.request.data.with_attached(chosen), subset=Name("(subset)")
+        )
+        for fit, frame in zip(fits, frames, strict=True)
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats
+from statreg._contract import Classes
 from statreg._design import ModelFrame, Needs, Request, learn
 from statreg._errors import StatregError, listing
 from statreg._stored import primed
@@ -15,7 +16,6 @@ from statreg.tree._growing.features import Feature, feature_matrix, list_feature
 from statreg.tree._growing.fitting import count_folds, grow_and_validate, read_folds
 from statreg.tree._growing.grower import Sample, describe_predictors
 from statreg.tree._growing.response import (
-    Classes,
     by_name,
     choose_method,
     read_classes,

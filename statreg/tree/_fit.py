@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._contract import Facts, Fitted, Observed
+from statreg._contract import Classes, Facts, Fitted, Observed
 from statreg._design import ModelFrame, Request, Unseen
 from statreg._design.evaluate import require_columns
 from statreg._document.blocks import Block
@@ -22,7 +22,7 @@ from statreg.tree._growing.grower import Sample
 from statreg.tree._growing.kernels.engine import worth_compiling
 from statreg.tree._growing.kernels.layout import LEFT, RIGHT, Record, Records
 from statreg.tree._growing.outcome import Units
-from statreg.tree._growing.response import Classes, observed
+from statreg.tree._growing.response import observed
 from statreg.tree._growing.structure import Structure
 from statreg.tree._growing.validation import CpTable
 from statreg.tree._options import Pruning, TreeOptions
@@ -121,11 +121,28 @@ class FittedTree(Fitted):
     def respond(self, frame: ModelFrame) -> tuple[Floats, Floats]:
         if not self.outcomes:
             return super().respond(frame)
-        shares = self.probabilities[self.reach(frame)].T
+        shares = self._probabilities_at(self.reach(frame)).T
         return shares, np.empty((len(shares), 0, len(frame)))
 
     def observed(self, frame: ModelFrame) -> Observed:
         return observed(self.method, frame, self.classes)
+
+    @property
+    def response_classes(self) -> Classes:
+        return self.classes
+
+    @property
+    def loss(self) -> Floats | None:
+        return None if self.options.loss is None else self.units.loss
+
+    def as_trained(self, frame: ModelFrame) -> tuple[Floats, Floats]:
+        _, homes = self.homes("This")
+        return self.values[homes], self._probabilities_at(homes)
+
+    def _probabilities_at(self, nodes: Ints) -> Floats:
+        shares = self.node_probabilities
+        absent = len(self.classes.labels) - shares.shape[1]
+        return np.pad(shares, ((0, 0), (0, absent))).take(nodes, axis=0)
 
     @property
     def values(self) -> Floats:
@@ -137,7 +154,7 @@ class FittedTree(Fitted):
         return self.units.in_risk_units(self.tree.nodes["risk"])
 
     @property
-    def probabilities(self) -> Floats:
+    def node_probabilities(self) -> Floats:
         return self.units.probabilities(self.tree.tallies)
 
     @property

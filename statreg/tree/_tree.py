@@ -11,11 +11,12 @@ from statreg._arrays import Ints
 from statreg._design import Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import Result, TableResult, note_blocks
+from statreg._errors import StatregError
 from statreg._inference.prediction import new_rows
-from statreg._models.model import Model
+from statreg._models.classifier import Classifier
 from statreg.tree._export.r_code import write_r
 from statreg.tree._fit import FittedTree, prune
-from statreg.tree._reading import scoring, tables
+from statreg.tree._reading import tables
 from statreg.tree._reading.printing import cp_frame, cp_result, tree_block
 from statreg.tree._reading.summary import summary_blocks
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Tree(Model, Result):
+class Tree(Classifier, Result):
     """A tree grown by `rpart`. It prints as in R, and saves in every format.
 
     Examples
@@ -164,11 +165,9 @@ class Tree(Model, Result):
         >>> sr.rpart("Species ~ .", iris).predict_proba(iris).iloc[60].round(3).to_dict()
         {'setosa': 0.0, 'versicolor': 0.907, 'virginica': 0.093}
         """
-        scoring.require_classes(self._fit, "predict_proba()")
-        index, nodes = self._reach(data, unseen)
-        classes, shares = list(self._fit.classes.values), self._fit.probabilities
-        shares = np.pad(shares, ((0, 0), (0, len(classes) - shares.shape[1])))
-        return pd.DataFrame(shares.take(nodes, axis=0), index, classes, copy=False)
+        self._require_classes("predict_proba()")
+        frame, classes = new_rows(self._fit, data, unseen), list(self._fit.classes.values)
+        return pd.DataFrame(self._fit.probabilities(frame), frame.index, classes, copy=False)
 
     def predict_node(self, data: Any, *, unseen: Unseen = "error") -> pd.Series:
         """Return the number of the node where each row stops.
@@ -193,26 +192,6 @@ class Tree(Model, Result):
         ['wt >= 3.49', '2.3925 <= wt < 3.49', 'wt < 2.3925']
         """
         return tables.rules_result(self._fit)
-
-    def confusion(self, data: Any = None) -> TableResult:
-        """Count true against predicted classes, with accuracy, precision and recall.
-
-        Parameters
-        ----------
-        data : frame, optional
-            By default the training rows, with their fitted classes.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> sr.rpart("Species ~ .", sr.datasets.load("iris")).confusion().to_frame()
-        predicted   setosa  versicolor  virginica
-        true
-        setosa          50           0          0
-        versicolor       0          49          1
-        virginica        0           5         45
-        """
-        return scoring.confusion_result(self._fit, data)
 
     def stability(
         self, repeats: int = 20, *, n_jobs: int | None = None, progress: bool | None = None
@@ -323,6 +302,13 @@ class Tree(Model, Result):
         from statreg.tree._pictures.charts import draw_importance
 
         return draw_importance(self._fit, ax)
+
+    def _require_classes(self, member: str) -> None:
+        if self.method != "class":
+            raise StatregError(
+                f'{member} needs a classification tree, and this one has method="{self.method}". '
+                'Grow it with method="class".'
+            )
 
     def _reach(self, data: Any, unseen: Unseen) -> tuple[pd.Index, Ints]:
         frame = new_rows(self._fit, data, unseen)

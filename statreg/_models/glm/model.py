@@ -13,6 +13,7 @@ from statreg._design import r_numbers
 from statreg._document.blocks import Block
 from statreg._errors import check_choice
 from statreg._inference import prediction
+from statreg._models.classifier import Classifier
 from statreg._models.glm import summary
 from statreg._models.glm.record import GlmFit
 from statreg._models.regression.model import RegressionModel
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 _R_TOL = 1e-11
 
 
-class GeneralizedLinearModel(RegressionModel):
+class GeneralizedLinearModel(RegressionModel, Classifier):
     """A generalized linear model, made by `glm`. It never changes.
 
     Examples

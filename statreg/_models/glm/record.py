@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from statreg._arrays import Floats, norm
-from statreg._contract import Comparison, Errors, Facts, Options, Test, Tests
+from statreg._contract import Classes, Comparison, Errors, Facts, Options, Test, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._design import Request, learn
 from statreg._document.rounding import significant
@@ -23,7 +23,7 @@ from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.families import Family
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.notes import fit_notes
-from statreg._models.regression.observations import Observations, prepare
+from statreg._models.regression.observations import Observations, event_classes, prepare
 from statreg._models.regression.record import Regression, ResidualStyle, RowsOf
 from statreg._models.regression.sandwich import robust_covariance
 from statreg._parts import Parts
@@ -102,6 +102,10 @@ class GlmFit(Regression):
             family.outcome,
             _RATIOS.get((family.outcome, link), ""),
         )
+
+    @property
+    def response_classes(self) -> Classes:
+        return event_classes(self.schema.response) if self.family.outcome == "event" else Classes()
 
     @property
     def deviance(self) -> float:

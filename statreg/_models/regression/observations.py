@@ -7,7 +7,7 @@ from operator import add
 import numpy as np
 
 from statreg._arrays import Bools, Floats
-from statreg._contract import Observed, Options
+from statreg._contract import Classes, Observed, Options
 from statreg._design import (
     Factor,
     Layout,
@@ -120,6 +120,18 @@ def response_of(frame: ModelFrame, label: str) -> Observed:
         )
     trials = value.values.sum(axis=1)
     return Observed(value.values[:, 0] / np.where(trials == 0, 1, trials), trials)
+
+
+def event_classes(response: Variable) -> Classes:
+    """Name the two outcomes of a binomial response. As in R, all levels but the first succeed."""
+    if response.kind == "factor":
+        labels = (response.levels[0], " or ".join(response.levels[1:]))
+        return Classes(labels, labels)
+    if len(response.columns) == 2:
+        return Classes(("failure", "success"), ("failure", "success"))
+    if response.kind == "logical":
+        return Classes(("FALSE", "TRUE"), (False, True))
+    return Classes(("0", "1"), (0, 1))
 
 
 def _check_range(y: Floats, frame: ModelFrame, label: str, family: Family) -> None:

@@ -1,15 +1,14 @@
 """From the formula's response and the method's options to an Outcome."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Bools, Floats, Ints
-from statreg._contract import Observed
+from statreg._arrays import Bools, Floats
+from statreg._contract import Classes, Observed
 from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, Table, as_text, row_label
 from statreg._design.operators import vector
 from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
@@ -17,18 +16,6 @@ from statreg.tree._growing.control import number
 from statreg.tree._growing.outcome import Outcome, class_outcome, numeric_outcome, rate_outcome
 
 _MOST_CLASSES = 1000
-
-
-@dataclass(frozen=True)
-class Classes:
-    """A response's levels, as R prints them and as the user's data holds them."""
-
-    labels: tuple[str, ...] = ()
-    values: tuple[Any, ...] = ()
-    ordered: bool = False
-
-    def of(self, codes: Ints) -> pd.Categorical:
-        return pd.Categorical.from_codes(codes, list(self.values), self.ordered)
 
 
 def choose_method(method: str | None, schema: Schema) -> str:

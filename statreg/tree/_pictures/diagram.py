@@ -201,7 +201,7 @@ def _cards(fit: FittedTree, shown: Ints) -> list[_Card]:
 
 def _class_details(fit: FittedTree, shown: Ints) -> tuple[list[list[str]], list[Colour]]:
     """The surer a node is of its class, the stronger is that class's colour."""
-    probabilities, classes = fit.probabilities[shown], fit.values[shown].astype(int)
+    probabilities, classes = fit.node_probabilities[shown], fit.values[shown].astype(int)
     count = probabilities.shape[1]
     per_line = math.ceil(count / math.ceil(count / 4))
     details, colours = [], []

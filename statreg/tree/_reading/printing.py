@@ -100,7 +100,7 @@ def tree_block(fit: FittedTree) -> Printout:
 
 
 def _probability_cells(fit: FittedTree) -> list[list[str]]:
-    shares = fit.probabilities
+    shares = fit.node_probabilities
     count = shares.shape[1]
     if count > 4:
         return [[f"{share:.2g}" for share in row] for row in shares]

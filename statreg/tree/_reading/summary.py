@@ -61,7 +61,7 @@ def _value_lines(fit: FittedTree) -> list[str]:
             for events, rate, error in zip(tallies[:, 0], values, errors, strict=True)
         ]
     names = _padded([fit.classes.labels[int(value)] for value in values])
-    reached, shares = fit.units.class_shares(tallies).sum(axis=1), fit.probabilities
+    reached, shares = fit.units.class_shares(tallies).sum(axis=1), fit.node_probabilities
     losses = fit.risks / (reached * weight[0])  # under the priors
     return [
         f"  predicted class={names[i]}  expected loss={losses[i]:.7g}  "

@@ -54,7 +54,7 @@ def rules_result(fit: FittedTree) -> TableResult:
     )
     is_class, values = fit.method == "class", value_labels(fit, 4)
     if is_class:
-        chances = fit.probabilities[np.arange(len(nodes)), fit.values.astype(int)]
+        chances = fit.node_probabilities[np.arange(len(nodes)), fit.values.astype(int)]
         values = [f"{value} ({chance:.2f})" for value, chance in zip(values, chances, strict=True)]
     rows = tuple(
         (str(nodes["number"][leaf]), values[leaf], str(size), f"{share:.1%}", rule)

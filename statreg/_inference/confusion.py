@@ -1,0 +1,133 @@
+"""True against predicted classes, for any model of classes or events."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Floats, Ints
+from statreg._contract import Fitted, Observed
+from statreg._design import ModelFrame, as_text
+from statreg._design.operators import vector
+from statreg._document import apa
+from statreg._document.blocks import Align, Paragraph, Table
+from statreg._document.result import TableResult
+from statreg._document.rounding import significant, trimmed
+from statreg._errors import DataError, counted
+from statreg._inference.classes import check_threshold, class_counts, cross_counts
+from statreg._inference.prediction import given_tables, new_rows
+from statreg._stored import without_rows
+
+
+class _Tally(NamedTuple):
+    counts: dict[str, Floats]  # by true label, with a count for each class of the model
+    unscored: int  # rows with a response and no prediction
+
+
+def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
+    """A class that the model never saw joins the labels, and counts as an error."""
+    classes = fit.response_classes
+    check_threshold(threshold, classes.labels)
+    if data is None:
+        frames = fit.training.frames
+        own = fit if fit.request.is_in_memory else without_rows(fit)
+    else:
+        own = without_rows(fit)
+        frames = given_tables(data, [fit]).map(partial(new_rows, own, response=True))
+    tally = frames.reduce(partial(_tally, own, threshold, data is None), _merge)
+    labels, known = tuple(tally.counts), len(classes.labels)
+    cases = np.pad(np.array(list(tally.counts.values())), ((0, 0), (0, len(labels) - known)))
+    if not cases.any():
+        lacking = "a response and all predictors" if tally.unscored else "a response"
+        raise DataError(f"No row of the data has {lacking}, so there is nothing to compare with.")
+    counts = cases.round().astype(int)
+    names = [*classes.values, *labels[known:]]
+    frame = pd.DataFrame(counts, pd.Index(names, name="true"), pd.Index(names, name="predicted"))
+    table = _table(labels, counts, "the training" if data is None else "new")
+    sentences = _sentences(fit, counts, threshold, tally.unscored)
+    return TableResult(frame, (table, Paragraph(" ".join(sentences))), partial(_phrase, frame))
+
+
+def _tally(fit: Fitted, threshold: float | None, is_training: bool, frame: ModelFrame) -> _Tally:
+    labels, is_event = fit.response_classes.labels, fit.facts.outcome == "event"
+    predicted, chances = (
+        fit.as_trained(frame) if is_training else (fit.predict(frame), fit.probabilities(frame))
+    )
+    values, sizes = fit.observed(frame)
+    sizes = np.ones(len(values)) if sizes is None else sizes
+    has_response = ~np.isnan(values + sizes)
+    scored = has_response & ~np.isnan(predicted)
+    if threshold is not None or is_event:
+        predicted = (chances[:, 1] > (0.5 if threshold is None else threshold)).astype(float)
+    count = len(labels)
+    if not is_event and (values >= count).any():
+        assert frame.response is not None
+        labels = as_text(vector(frame.response)).on_levels(labels).levels
+    cases = class_counts(Observed(values[scored], sizes[scored]), len(labels))
+    if is_event and (cases.min(initial=0) < 0 or not np.allclose(cases, cases.round(), 0, 1e-6)):
+        raise DataError(
+            f"{fit.schema.response.label} holds other values than 0 and 1, which are no classes "
+            "to count. For shares, write the response as cbind(successes, failures)."
+        )
+    counts = cross_counts(cases, predicted[scored].astype(int))[:, :count]
+    return _Tally(dict(zip(labels, counts, strict=True)), int((has_response & ~scored).sum()))
+
+
+def _merge(one: _Tally, other: _Tally) -> _Tally:
+    added = {label: own + one.counts.get(label, 0) for label, own in other.counts.items()}
+    return _Tally(one.counts | added, one.unscored + other.unscored)
+
+
+def _table(labels: tuple[str, ...], counts: Ints, source: str) -> Table:
+    recall, precision = (_ratios(counts.diagonal(), counts.sum(axis=axis)) for axis in (1, 0))
+    rows = [
+        (label, *map(str, row), share)
+        for label, row, share in zip(labels, counts, recall, strict=True)
+    ]
+    counts_align: tuple[Align, ...] = ("right",)
+    return Table(
+        ("True class", *labels, "Recall"),
+        (*rows, ("Precision", *precision, "")),
+        ("left", *counts_align * (len(labels) + 1)),
+        caption=f"True class by predicted class, on {source} data",
+        rules_above=(len(labels),),
+    )
+
+
+def _ratios(parts: Ints, wholes: Ints) -> list[str]:
+    return [
+        f"{part / whole:.3f}" if whole else "" for part, whole in zip(parts, wholes, strict=True)
+    ]
+
+
+def _sentences(fit: Fitted, counts: Ints, threshold: float | None, unscored: int) -> Iterator[str]:
+    right, total = counts.trace(), counts.sum()
+    unit = "trial" if len(fit.schema.response.columns) == 2 else "row"
+    yield (
+        f"Accuracy: {right / total:.3f} ({total - right:,} of {total:,} {unit}s "
+        f"misclassified{'' if fit.request.weights is None else ', whatever their weight'})."
+    )
+    if (loss := fit.loss) is not None:
+        priced = counts[: len(loss), : len(loss)]
+        cost, others = float((priced * loss).sum()), int(total - priced.sum())
+        without = f", without {counted(others, 'row')} of classes that it lacks" if others else ""
+        each = significant(cost / max(1, priced.sum()))
+        yield f"Cost by the loss matrix: {trimmed(significant(cost, 6))}, or {each} a row{without}."
+    if threshold is not None or fit.facts.outcome == "event":
+        limit, label = 0.5 if threshold is None else threshold, fit.response_classes.labels[1]
+        yield f"The class {label} is predicted where its probability is above {limit:g}."
+    if unscored:
+        yield f"Left out: {counted(unscored, 'row')} with a missing predictor."
+
+
+def _phrase(counts: pd.DataFrame, row: pd.Series) -> str:
+    right, true, predicted = row[row.name], row.sum(), counts.sum()[row.name]
+    return apa.phrase(
+        *(
+            f"{name} {apa.number(right / whole, bounded=True)} ({right:,} of {whole:,})"
+            for name, whole in (("recall", true), ("precision", predicted))
+            if whole
+        )
+    )

@@ -1,0 +1,162 @@
+"""The table of an evaluation, and what it holds besides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from statreg._contract import Combinations, Fitted
+from statreg._document import apa
+from statreg._document.blocks import Numbers, Table, labelled_numbers
+from statreg._document.result import TableResult
+from statreg._document.rounding import decimals_for, fixed
+from statreg._inference.evaluation.forecasts import Forecast, Target
+from statreg._inference.evaluation.measures import measure
+from statreg._inference.evaluation.remarks import remarks
+from statreg._inference.evaluation.trials import Trial
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_HEADINGS = {
+    "nobs": "Rows",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r_squared": "R²",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "log_loss": "Log loss",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "concordance": "Concordance",
+}
+_WITH_INTERVAL = ("auc", "concordance")
+_IN_UNITS = ("rmse", "mae")
+
+
+class Evaluation(TableResult):
+    """The scores of several models on the same rows, made by `evaluate`."""
+
+    def __init__(self, fits: Sequence[Fitted], target: Target, trial: Trial) -> None:
+        self._target, self._trial = target, trial
+        self._response, self._labels = fits[0].schema.response.name, fits[0].schema.labels
+        found = {
+            name: measure(target.kind, forecast, name == "baseline")
+            for name, forecast in zip((*target.names, "baseline"), trial.forecasts, strict=True)
+        }
+        rows = {"nobs": len(trial.index)}
+        self._frame = pd.DataFrame({n: rows | own.scores for n, own in found.items()}, dtype=float)
+        self._errors = np.array([own.std_error for own in found.values()])[:-1]
+        footnotes = tuple(remarks(fits, target, trial, self._frame))
+        super().__init__(self._frame, (self._table(footnotes),))
+
+    @property
+    def intervals(self) -> pd.DataFrame:
+        """By model, the AUC or concordance: estimate, std_error, conf_low and conf_high, at 95%.
+
+        The AUC has DeLong's error, for two classes. For numbers, the frame has no rows.
+        """
+        columns = ["estimate", "std_error", "conf_low", "conf_high"]
+        if self._target.kind == "number":
+            return pd.DataFrame(columns=columns, dtype=float)
+        estimates = self._frame.iloc[1, :-1].to_numpy()
+        limits = Combinations(estimates, self._errors, np.inf).limits(0.95).clip(0, 1)
+        figures = np.column_stack([estimates, self._errors, limits])
+        return pd.DataFrame(figures, pd.Index(self._target.names, name="model"), columns)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """The rows scored, by the data's index: observed, a column for each model, baseline, fold.
+
+        For two classes, observed is 1 for the second and the models give its probability. For
+        more, each model has its class and then columns such as "tree: setosa". Times come with
+        event, and shares with trials.
+        """
+        target, trial, first = self._target, self._trial, self._trial.forecasts[0]
+        columns: dict[str, Any] = {"observed": first.values}
+        if len(target.classes.labels) > 2:
+            unseen = first.values >= len(target.classes.labels)
+            columns["observed"] = target.classes.of(np.where(unseen, -1, first.values).astype(int))
+        if target.kind == "time" or (first.sizes != 1).any():
+            columns["event" if target.kind == "time" else "trials"] = first.sizes
+        for name, forecast in zip(self._frame.columns, trial.forecasts, strict=True):
+            columns |= self._columns(name, forecast)
+        if trial.folds is not None:
+            columns["fold"] = trial.folds + 1
+        return pd.DataFrame(columns, trial.index.copy())
+
+    def plot(self, *, labels: Mapping[str, str] | None = None) -> Figure:
+        """Draw ROC, calibration and gain curves for classes, or observed against predicted.
+
+        For times, it draws the survival of each third of the rows by predicted risk.
+
+        Parameters
+        ----------
+        labels : dict, optional
+            Words for the response's column; by default those of the data.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.glm("vs ~ mpg", sr.datasets.load("mtcars"), family="binomial")
+        >>> [ax.get_title() for ax in sr.evaluate(model).plot().axes]
+        ['ROC curve', 'Calibration', 'Gain']
+        """
+        from statreg._inference.evaluation.pictures import draw
+
+        response = {**self._labels, **(labels or {})}.get(self._response, self._response)
+        return draw(self._target, self._trial, self._frame, response, self._caption(response))
+
+    def _columns(self, name: str, forecast: Forecast) -> dict[str, Any]:
+        classes = self._target.classes
+        if len(classes.labels) <= 2:
+            return {name: forecast.probabilities[:, -1] if classes.labels else forecast.predicted}
+        each = zip(classes.labels, forecast.probabilities.T, strict=True)
+        chosen = {name: classes.of(forecast.predicted.astype(int))}
+        return chosen | {f"{name}: {label}": chances for label, chances in each}
+
+    def _caption(self, response: str) -> str:
+        if self._trial.folds is None:
+            return f"Predictions of {response} on the given rows"
+        return f"Predictions of {response} in {self._trial.fold_count:,}-fold cross-validation"
+
+    def _table(self, footnotes: tuple[str, ...]) -> Table:
+        labels, cells, figures = zip(*self._rows(), strict=True)
+        columns = np.array(figures).T.tolist()
+        return Table(
+            ("", *self._target.names, "Baseline"),
+            tuple((label, *own) for label, own in zip(labels, cells, strict=True)),
+            labelled_numbers(len(columns)),
+            self._caption(self._labels.get(self._response, self._response)),
+            footnotes,
+            indented=tuple(at for at, label in enumerate(labels) if label.startswith("95%")),
+            numbers=tuple(Numbers(at, tuple(own)) for at, own in enumerate(columns, start=1)),
+        )
+
+    def _rows(self) -> Iterator[tuple[str, list[str], list[float]]]:
+        for score, row in self._frame.iterrows():
+            decimals = decimals_for(row.min(), 4) if score in _IN_UNITS else 3
+            cells = [f"{x:,.0f}" if score == "nobs" else fixed(x, decimals) or "NA" for x in row]
+            yield _HEADINGS[str(score)], cells, row.tolist()
+            if score in _WITH_INTERVAL and not np.isnan(self._errors).all():
+                for end, column in (("from", "conf_low"), ("to", "conf_high")):
+                    limits = [*self.intervals[column], np.nan]
+                    yield f"95% CI {end}", [fixed(x, 3) for x in limits], limits
+
+    def _phrase(self, row: pd.Series) -> str:
+        """Give "AUC .85, 95% CI .77 to .93", for each model if there are several."""
+        score, names = str(row.name), self._target.names
+        if score == "nobs":
+            return ""
+        heading = _HEADINGS[score]
+        word = heading if score in (*_IN_UNITS, "auc", "r_squared", "brier") else heading.lower()
+        bounded, clauses = score not in (*_IN_UNITS, "log_loss", "brier"), []
+        for name in names:
+            ends = self.intervals.loc[name].iloc[2:] if score in _WITH_INTERVAL else ()
+            clause = apa.estimate_clause(word, row[name], *ends, bounded=bounded)
+            clauses.append(f"{name}: {clause}" if len(names) > 1 else clause)
+        return "; ".join(clauses)
