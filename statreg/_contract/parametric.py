@@ -16,9 +16,11 @@ from statreg._contract.fitted import Fitted
 from statreg._contract.links import Link
 from statreg._contract.options import Options
 from statreg._design import INTERCEPT, Layout, ModelFrame, Request, design_of, incomplete
+from statreg._design.cell_weights import CellWeights, cell_weights_of
 from statreg._document.anova import AnovaTable, Column
 from statreg._formula import Term
 from statreg._lstsq import join_blocks
+from statreg._stored import kept, without_rows
 
 AnovaType = Literal[1, 2, 3]
 
@@ -105,6 +107,11 @@ class Parametric(Fitted):
                 Parameter(self.layout.names[at], own.term, next(cells)) for at in own.columns
             ]
         return tuple(parameters)
+
+    @kept
+    def cell_weights(self) -> CellWeights:
+        weigh = without_rows(self).row_weights
+        return cell_weights_of(self.schema, self.profile, self.training.frames, weigh)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ from statreg._inference.settings import (
     chosen_values,
     column_of,
     crossed,
+    level_order,
     names_of,
     no_predictor,
     spelt,
@@ -168,7 +169,7 @@ def _effects_of(fit: Parametric, name: str, ratio: bool, asked: list[Question]) 
     """Add to `asked` the questions behind a variable's effects."""
     distribution, first = fit.profile[name], len(asked)
     if labels := distribution.labels:
-        base, *others = order = _level_order(fit, name)
+        base, *others = order = level_order(fit, name)
         asked += [Prediction({name: distribution.points.take(np.array([at]))}) for at in order]
         return [
             _Effect(name, f"{labels[at]} {'/' if ratio else '-'} {labels[base]}", first + n, first)
@@ -179,19 +180,6 @@ def _effects_of(fit: Parametric, name: str, ratio: bool, asked: list[Question]) 
         return [_Effect(name, "+1", first + 1, first)]
     asked.append(Slope.of(fit, name, [v for v in step_variables(fit) if name in v.sources]))
     return [_Effect(name, _SLOPE, first)]
-
-
-def _level_order(fit: Parametric, name: str) -> list[int]:
-    """Order the values as the model does, with its reference level first."""
-    labels = fit.profile[name].labels
-    for variable in fit.schema.predictors.values():
-        if name in (variable.name, *variable.sources) and set(variable.levels) == set(labels):
-            position = {label: at for at, label in enumerate(labels)}
-            order = [position[level] for level in variable.levels]
-            if contrast := fit.layout.contrasts.get(variable.label):
-                order.insert(0, order.pop(-1 if contrast.scheme == "SAS" else contrast.base))
-            return order
-    return list(range(len(labels)))
 
 
 def _compared(found: Quantities, wanted: list[_Effect], points: int, ratio: bool) -> Quantities:

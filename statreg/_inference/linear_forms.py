@@ -17,13 +17,13 @@ from statreg._errors import FormulaError, listing, suggestion
 from statreg._formula.nodes import Span, error_at
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_WORD = re.compile(r"(\([^()]*\)|[^-+*/=()\s])+|.?")
+_WORD = re.compile(r"(\([^()]*\)|[^-+*/^=()\s])+|.?")
 _MAX_DEPTH = 32
 
 
 def read_equations(text: str, names: Sequence[str]) -> list[Floats]:
     """Return forms that the hypothesis holds to be zero: two for a = b = c, and one for a alone."""
-    reader = _Reader(unicodedata.normalize("NFC", text), names)
+    reader = Reader(unicodedata.normalize("NFC", text), names)
     with np.errstate(all="ignore"):
         sides = [reader.sum()]
         while reader.take("==") or reader.take("="):
@@ -49,7 +49,9 @@ def equation_text(form: Floats, names: Sequence[str]) -> str:
     return f"{' '.join(pieces).removeprefix('+ ')} = {format_number(-form[-1])}"
 
 
-class _Reader:
+class Reader:
+    """Reads sums and multiples. `rest` is the text that is still to be read."""
+
     def __init__(self, text: str, names: Sequence[str]) -> None:
         self._text, self._names, self.rest = text, names, text.lstrip()
 
@@ -84,9 +86,12 @@ class _Reader:
                 raise self.error("A hypothesis is linear: for a/b = 2, write a = 2*b.")
         return form
 
-    def _operand(self, depth: int) -> Floats:
+    def _check_depth(self, depth: int) -> None:
         if depth > _MAX_DEPTH:
             raise self.error("This nests too deep. Multiply it out.")
+
+    def _operand(self, depth: int) -> Floats:
+        self._check_depth(depth)
         form = np.zeros(len(self._names) + 1)
         if name := self._name():
             if self._names.count(name) > 1:
@@ -111,13 +116,13 @@ class _Reader:
     def _name(self) -> str:
         """Return the longest name that stands next, and not as the start of a longer word."""
         found = (name for name in self._names if self.rest.startswith(name))
-        whole = (n for n in found if self.rest[len(n) :][:1].strip() in "+-*/=)<>!")
+        whole = (n for n in found if self.rest[len(n) :][:1].strip() in "+-*/^=)<>!")
         return max(whole, key=len, default="")
 
     def _unknown(self) -> FormulaError:
         found = _WORD.match(self.rest)
         word = found.group() if found else ""
-        if word in "*/=)":
+        if word in "*/^=)":
             return self.error("A coefficient or a number is missing here.")
         return self.error(
             f"The model has no coefficient {word!r}.{suggestion(word, self._names)} "

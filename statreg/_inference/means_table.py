@@ -29,7 +29,12 @@ def mean_blocks(
     columns = [*_estimates(heading, frame, df), *_limits(frame, df)]
     if "letters" in frame:
         columns.append((".group", _spread(frame["letters"])))
-    yield _printout("Marginal means", frame.index, by_count, columns, closing, numeric)
+    index = frame.index.to_frame(index=False)
+    for name in set(index.columns[by_count:]) & set(numeric):
+        index[name] = format_numbers(index[name].astype(float), 15)
+    yield _printout(
+        "Marginal means", pd.MultiIndex.from_frame(index), by_count, columns, closing, numeric
+    )
     yield from map(Paragraph, remarks)
 
 

@@ -1,4 +1,4 @@
-"""P-values and critical values for a family of pairwise differences."""
+"""P-values and critical values for a family of comparisons."""
 
 import math
 from functools import lru_cache
@@ -10,9 +10,10 @@ from scipy import special
 from statreg._arrays import Floats
 from statreg._contract import Combinations
 from statreg._contract.estimates import critical_value
+from statreg._inference.dunnett import dunnett
 from statreg._lstsq import join_blocks
 
-Adjustment = Literal["tukey", "holm", "bonferroni", "none"]
+Adjustment = Literal["tukey", "dunnett", "sidak", "holm", "bonferroni", "fdr", "none"]
 
 _WIDEST = 60.0  # a range of normal values beyond this has a chance below the least float
 _NODES = np.linspace(0, 1, 801)
@@ -23,10 +24,13 @@ def family_size(pairs: int) -> float:
     return (1 + math.sqrt(1 + 8 * pairs)) / 2
 
 
-def adjusted(family: Combinations, adjust: Adjustment, level: float) -> tuple[Floats, Floats]:
+def adjusted(
+    family: Combinations, adjust: Adjustment, level: float, correlations: Floats | None = None
+) -> tuple[Floats, Floats]:
     """Return the p-values of one family, and the critical values of its intervals.
 
-    Holm's method has no intervals of its own, and takes Bonferroni's.
+    Holm's method and the false discovery rate have no intervals of their own, and take
+    Bonferroni's. Dunnett's needs the estimates' correlations.
     """
     p_values, count = family.p_values, len(family.estimates)
     df = np.broadcast_to(family.df, count)
@@ -39,6 +43,16 @@ def adjusted(family: Combinations, adjust: Adjustment, level: float) -> tuple[Fl
         order = np.argsort(p_values)
         p_values[order] = np.maximum.accumulate(np.arange(count, 0, -1) * p_values[order])
         return np.minimum(1, p_values), critical
+    if adjust == "fdr":
+        order = np.argsort(p_values)[::-1]
+        p_values[order] = np.fmin.accumulate(count / np.arange(count, 0, -1) * p_values[order])
+        return p_values, critical
+    if adjust == "sidak":
+        with np.errstate(divide="ignore"):
+            return -np.expm1(count * np.log1p(-p_values)), critical_value(level ** (1 / count), df)
+    if adjust == "dunnett":
+        assert correlations is not None
+        return dunnett(np.abs(family.statistics), df, correlations, level)
     size, ranges = family_size(count), np.abs(family.statistics) * math.sqrt(2)
     for own in np.unique(df).tolist():
         p_values[df == own] = range_tail(ranges[df == own], size, own)

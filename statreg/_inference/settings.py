@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statreg._contract import Fitted
+from statreg._contract import Fitted, Parametric
 from statreg._design import Distribution, Factor, Numbers, as_table, as_text
 from statreg._design.column_types import conform
 from statreg._document.numbers import format_number
@@ -105,6 +105,19 @@ def _needs_level(fit: Fitted, name: str, values: Numbers | Factor) -> bool:
     variables = fit.schema.predictors.values()
     is_coded = any(name in v.sources and set(v.levels) == labels for v in variables)
     return is_coded or isinstance(values, Factor)
+
+
+def level_order(fit: Parametric, name: str) -> list[int]:
+    """Order the values as the model does, with its reference level first."""
+    labels = fit.profile[name].labels
+    for variable in fit.schema.predictors.values():
+        if name in (variable.name, *variable.sources) and set(variable.levels) == set(labels):
+            position = {label: at for at, label in enumerate(labels)}
+            order = [position[level] for level in variable.levels]
+            if contrast := fit.layout.contrasts.get(variable.label):
+                order.insert(0, order.pop(-1 if contrast.scheme == "SAS" else contrast.base))
+            return order
+    return list(range(len(labels)))
 
 
 def crossed(chosen: Mapping[str, Distribution]) -> list[Settings]:

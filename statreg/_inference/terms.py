@@ -8,10 +8,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from statreg._contract import Comparison, Parametric, Tests
 from statreg._contract.parametric import AnovaType
+from statreg._document.blocks import Table, labelled_numbers
 from statreg._document.result import TableResult
-from statreg._errors import check_choice, listing
+from statreg._errors import StatregError, check_choice, listing
 from statreg._inference.refit import contrasts_by_label
 from statreg._inference.remarks import error_remarks, flaw_remarks
 
@@ -22,12 +26,48 @@ _MEANINGS = {
 }
 
 
-def anova(fit: Parametric, type: AnovaType) -> TableResult:
+def anova(fit: Parametric, type: AnovaType, effect_sizes: bool = False) -> TableResult:
     check_choice("type", type, (1, 2, 3))
+    check_choice("effect_sizes", effect_sizes, (False, True))
     tested = _sum_coded(fit) if type == 3 else fit
     tests = tested.test_terms(type, list(_comparisons(tested, type)))
     remarks = [_MEANINGS[type], *_remarks(tested, type, tests), *flaw_remarks(fit)]
-    return TableResult(tests.frame, tests.table.blocks(remarks))
+    if not effect_sizes:
+        return TableResult(tests.frame, tests.table.blocks(remarks))
+    sizes = _effect_sizes(fit, tests.frame)
+    blocks = [*tests.table.blocks(remarks), _sizes_table(sizes.iloc[:-1])]
+    return TableResult(pd.concat([tests.frame, sizes], axis=1), blocks)
+
+
+def _effect_sizes(fit: Parametric, frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame's last row holds the residuals."""
+    if "sum_sq" not in frame or frame.index[-1] != "Residuals":
+        raise StatregError(
+            "Eta squared and omega squared are shares of a sum of squares, which this kind of "
+            "model does not have. effects() gives effects in the response's own units."
+        )
+    df, sums = frame["df"], frame["sum_sq"]
+    with np.errstate(all="ignore"):
+        variance = np.float64(sums.iloc[-1]) / df.iloc[-1]
+    columns = {
+        "partial_eta_squared": sums / (sums + sums.iloc[-1]),
+        "partial_omega_squared": (sums - df * variance) / (sums + (fit.nobs - df) * variance),
+    }
+    sizes = pd.DataFrame(columns)
+    sizes.iloc[-1] = np.nan
+    return sizes
+
+
+def _sizes_table(sizes: pd.DataFrame) -> Table:
+    cells = sizes.map(lambda size: "" if math.isnan(size) else f"{round(size, 3) + 0:.3f}")
+    note = "Omega squared allows for what a term explains by chance, and so can be below zero."
+    return Table(
+        ("Term", "Partial eta squared", "Partial omega squared"),
+        tuple(cells.itertuples(name=None)),
+        labelled_numbers(2),
+        "Effect sizes",
+        (note,) if (sizes["partial_omega_squared"] < 0).any() else (),
+    )
 
 
 def _sum_coded(fit: Parametric) -> Parametric:

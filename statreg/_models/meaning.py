@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from statreg._contract import Parametric
 from statreg._document.result import TableResult
-from statreg._inference.prediction import Scale
+
+if TYPE_CHECKING:
+    from statreg._inference.contrast_weights import Contrasts
+    from statreg._inference.marginal import Weighting
+    from statreg._inference.multiplicity import Adjustment
+    from statreg._inference.prediction import Scale
 
 
 class Meaning:
@@ -68,23 +73,36 @@ class Meaning:
         factor: str | Sequence[str],
         *,
         by: str | Sequence[str] | None = None,
+        at: Mapping[str, Any] | None = None,
+        weights: Weighting = "equal",
+        offset: float | None = None,
+        letters: bool = False,
         level: float = 0.95,
         scale: Scale = "link",
     ) -> TableResult:
         """Estimate the mean at each level of a factor, as emmeans does.
 
-        Other factors are averaged with equal weights, and numbers stand at their means.
+        Other factors are averaged with equal weights, and numbers stand at their means. A
+        model of classes gives each class's probability, under the index level outcome.
 
         Parameters
         ----------
         factor : str or list of str
-            A factor of the model, or several for all their combinations.
+            A factor of the model, or several for all their combinations; also a number in `at`.
         by : str or list of str, optional
             Factors for each of whose levels the means are given separately.
+        at : dict, optional
+            Values for some columns, in place of their mean or of all their levels.
+        weights : {"equal", "proportional"}
+            "proportional" averages the other factors as their levels occur in the rows used.
+        offset : float, optional
+            Replaces the model's offset: 0 gives a rate for each unit of exposure.
+        letters : bool
+            Add the column letters. Means that share none differ by Tukey's method, at `level`.
         level : float
             The confidence level.
         scale : {"link", "response"}
-            "response" undoes a GLM's link, or else a logarithm or square root around the response.
+            "response" undoes a GLM's link, and a log, sqrt or scale around the response.
             The tests stay on the link's scale.
 
         Returns
@@ -106,16 +124,20 @@ class Meaning:
         <BLANKLINE>
         Held at the mean: wt = 3.217.
         """
-        from statreg._inference import means
+        from statreg._inference.marginal import Asked
+        from statreg._inference.means import means
 
-        return means.means(self._fit, factor, by, level, scale)
+        return means(self._fit, Asked(factor, by, at, weights, offset), level, scale, letters)
 
     def pairwise(
         self,
         factor: str | Sequence[str],
         *,
         by: str | Sequence[str] | None = None,
-        adjust: Literal["tukey", "holm", "bonferroni", "none"] = "tukey",
+        at: Mapping[str, Any] | None = None,
+        weights: Weighting = "equal",
+        offset: float | None = None,
+        adjust: Adjustment = "tukey",
         level: float = 0.95,
         scale: Scale = "link",
     ) -> TableResult:
@@ -123,11 +145,11 @@ class Meaning:
 
         Parameters
         ----------
-        factor, by, level
+        factor, by, at, weights, offset, level
             As in `means`. Each level of `by` has its own family of comparisons.
-        adjust : {"tukey", "holm", "bonferroni", "none"}
-            How p-values and intervals allow for the number of comparisons. With "holm", the
-            intervals are Bonferroni's.
+        adjust : {"tukey", "dunnett", "sidak", "holm", "bonferroni", "fdr", "none"}
+            How p-values and intervals allow for the number of comparisons. With "holm" and "fdr",
+            the intervals are Bonferroni's.
         scale : {"link", "response"}
             "response" gives odds ratios for a logit, and ratios for a log link or a log response.
 
@@ -147,6 +169,84 @@ class Meaning:
         <BLANKLINE>
         P value adjustment: tukey method for comparing a family of 3 estimates
         """
-        from statreg._inference import means
+        from statreg._inference.contrasts import pairwise
+        from statreg._inference.marginal import Asked
 
-        return means.pairwise(self._fit, factor, by, adjust, level, scale)
+        return pairwise(self._fit, Asked(factor, by, at, weights, offset), adjust, level, scale)
+
+    def contrast(
+        self,
+        factor: str | Sequence[str],
+        contrasts: Contrasts,
+        *,
+        by: str | Sequence[str] | None = None,
+        at: Mapping[str, Any] | None = None,
+        weights: Weighting = "equal",
+        offset: float | None = None,
+        adjust: Adjustment = "none",
+        level: float = 0.95,
+        scale: Scale = "link",
+    ) -> TableResult:
+        """Test planned contrasts of the means that `means` gives.
+
+        Parameters
+        ----------
+        factor, by, at, weights, offset, level, scale
+            As in `pairwise`.
+        contrasts : {"control", "consecutive", "poly"} or dict
+            Each level against the reference level, or against the one before; trends over evenly
+            spaced levels; or names, each with a weight for every level or a dict of some levels.
+        adjust : {"none", "dunnett", "sidak", "holm", "bonferroni", "fdr"}
+            As in `pairwise`. "dunnett" allows for the correlations of any contrasts.
+
+        Returns
+        -------
+        result
+            By the levels of `by` and the contrast, the columns of `tidy`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt + factor(cyl)", sr.datasets.load("mtcars"))
+        >>> model.contrast("cyl", "control", adjust="dunnett")
+         contrast    estimate   SE df t.ratio p.value
+         cyl6 - cyl4    -4.26 1.39 28  -3.070  0.0087
+         cyl8 - cyl4    -6.07 1.65 28  -3.674  0.0019
+        ...
+        """
+        from statreg._inference.contrasts import contrast
+        from statreg._inference.marginal import Asked
+
+        asked = Asked(factor, by, at, weights, offset)
+        return contrast(self._fit, asked, contrasts, adjust, level, scale)
+
+    def estimate(
+        self, expressions: str | Sequence[str] | Mapping[str, str], *, level: float = 0.95
+    ) -> TableResult:
+        """Estimate functions of the coefficients, with errors by the delta method.
+
+        Parameters
+        ----------
+        expressions : str, list or dict
+            Arithmetic in the coefficients' names, with ^ and functions such as exp, log, sqrt and
+            plogis. The keys of a dict name the rows.
+        level : float
+            The confidence level.
+
+        Returns
+        -------
+        result
+            By expression, the columns of `tidy`. The tests are against zero.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ hp + I(hp^2)", sr.datasets.load("mtcars"))
+        >>> model.estimate({"lowest at": "-hp / (2 * I(hp^2))"})
+         expression estimate   SE df lower.CL upper.CL t.ratio p.value
+         lowest at     253.4 21.2 29    210.0    296.9  11.929 <0.0001
+        ...
+        """
+        from statreg._inference.expressions import estimate
+
+        return estimate(self._fit, expressions, level)

@@ -208,7 +208,7 @@ class ParametricModel(Meaning, Model, ABC):
         limits = self._profile_limits(level)
         return table if limits is None else pd.DataFrame(limits, table.index, table.columns)
 
-    def anova(self, type: Literal[1, 2, 3] = 1) -> TableResult:
+    def anova(self, type: Literal[1, 2, 3] = 1, *, effect_sizes: bool = False) -> TableResult:
         """Test each term, by analysis of variance or, for a GLM, of deviance.
 
         Parameters
@@ -217,6 +217,8 @@ class ParametricModel(Meaning, Model, ABC):
             Test a term after those before it, as R's anova() does; after all that do not contain
             it; or after all others, with factors coded to sum to zero. Types 2 and 3 follow the
             model's standard errors, and type 1 is always classical.
+        effect_sizes : bool
+            Add partial_eta_squared and partial_omega_squared, for least squares.
 
         Returns
         -------
@@ -238,7 +240,7 @@ class ParametricModel(Meaning, Model, ABC):
         """
         from statreg._inference import terms
 
-        return terms.anova(self._fit, type)
+        return terms.anova(self._fit, type, effect_sizes)
 
     def test(self, hypotheses: str | Sequence[str]) -> TableResult:
         """Test linear hypotheses jointly, as car's linearHypothesis() does.

@@ -1,0 +1,243 @@
+"""Pairwise differences and planned contrasts of marginal means, as emmeans gives them."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple, get_args
+
+import numpy as np
+import pandas as pd
+
+from statreg._arrays import Floats, Ints
+from statreg._contract import Combinations, Parametric
+from statreg._contract.estimates import check_level
+from statreg._contract.links import IDENTITY
+from statreg._document.result import TableResult
+from statreg._errors import StatregError, check_choice, counted, listing
+from statreg._inference.contrast_weights import Contrasts, contrast_weights, spacing_remarks
+from statreg._inference.marginal import (
+    Asked,
+    Means,
+    closing_lines,
+    index_of,
+    marginal_means,
+    remarks,
+    to_undo,
+)
+from statreg._inference.means_table import difference_blocks
+from statreg._inference.multiplicity import Adjustment, adjusted, family_size
+from statreg._inference.prediction import Scale
+from statreg._inference.response_scale import Transformation
+from statreg._inference.settings import level_order
+from statreg._inference.tidy import tidy_frame
+from statreg._lstsq import fold_blocks
+
+_MOST_PAIRS = 200_000
+_MOST_CORRELATED = 100
+_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
+
+
+class _Differences(NamedTuple):
+    names: np.ndarray
+    cells: Ints  # one of each difference's, which tells its levels of `by`
+    families: list[Ints]
+    rows: Callable[[slice | Ints], tuple[Floats, Floats]]  # their combinations and offsets
+
+
+def pairwise(
+    fit: Parametric, asked: Asked, adjust: Adjustment, level: float, scale: Scale
+) -> TableResult:
+    undone = _checked(fit, adjust, level, scale)
+    means, ratio = marginal_means(fit, asked), bool(undone and undone.ratio_heading)
+    caption = f"Pairwise {'ratios' if ratio else 'differences'}"
+    differences = _pair_differences(means, *_pairs(means), " / " if ratio else " - ")
+    return _result(caption, means, differences, adjust, level, undone, [])
+
+
+def contrast(
+    fit: Parametric,
+    asked: Asked,
+    contrasts: Contrasts,
+    adjust: Adjustment,
+    level: float,
+    scale: Scale,
+) -> TableResult:
+    undone = _checked(fit, adjust, level, scale)
+    if adjust == "tukey":
+        raise StatregError(
+            "Tukey's method is for all pairs, which pairwise() compares. For chosen contrasts, "
+            'adjust="dunnett" is its counterpart.'
+        )
+    means = marginal_means(fit, asked)
+    cell_names, sign = _cell_names(means), " / " if undone and undone.ratio_heading else " - "
+    levels = np.array(list(map(" ".join, zip(*map(means.labels, means.compared), strict=True))))
+    names, cells, combinations, offsets, sums = [], [], [], [], []
+    for group in means.groups():
+        own, weights = contrast_weights(
+            contrasts, list(levels[group]), list(cell_names[group]), sign, _control(means, group)
+        )
+        names.append(own)
+        cells += [group[0]] * len(own)
+        combinations.append(weights @ means.cells.combinations[group])
+        offsets.append(np.where(weights, weights * means.cells.offsets[group], 0).sum(axis=1))
+        sums.append(np.abs(weights.sum(axis=1)) > 1e-8 * np.abs(weights).sum(axis=1))
+    if not cells:
+        raise StatregError(f"{listing(means.compared)} has one level, so nothing can be compared.")
+    rows, constants = np.vstack(combinations), np.hstack(offsets)
+    families = np.split(np.arange(len(cells)), np.cumsum(list(map(len, names)))[:-1])
+    differences = _Differences(
+        np.array([name for own in names for name in own], dtype=object),
+        np.array(cells),
+        families,
+        lambda at: (rows[at], constants[at]),
+    )
+    sentences = list(spacing_remarks(contrasts, list(levels[means.groups()[0]])))
+    if uneven := listing(dict.fromkeys(differences.names[np.hstack(sums)])):
+        if undone:
+            raise StatregError(
+                f"The weights of {uneven} do not sum to zero, so it cannot be carried back to the "
+                'response. Correct them, or leave out scale="response".'
+            )
+        sentences.append(f"The weights of {uneven} do not sum to zero: it is no difference.")
+    return _result("Contrasts", means, differences, adjust, level, undone, sentences)
+
+
+def pair_p_values(means: Means) -> tuple[Ints, Ints, Floats]:
+    """Return the two cells of each pair, and its p-value by Tukey's method."""
+    first, second, families = _pairs(means)
+    frame, _ = _tested(means, _pair_differences(means, first, second, families), "tukey", 0.95)
+    return first, second, frame["p_value"].to_numpy()
+
+
+def _checked(
+    fit: Parametric, adjust: Adjustment, level: float, scale: Scale
+) -> Transformation | None:
+    """Return what is to be undone. Under a link, that is the link alone."""
+    check_choice("adjust", adjust, get_args(Adjustment))
+    check_level(level)
+    undone = next(iter(to_undo(fit, scale)), None)
+    if undone and not undone.ratio_heading and undone.link is not IDENTITY:
+        raise StatregError(
+            f"Differences on the {undone.name} scale cannot be carried back to the response: only "
+            'those of a log or a logit are ratios. Leave out scale="response".'
+        )
+    return undone
+
+
+def _control(means: Means, group: Ints) -> int:
+    """Find the model's reference level, unless `at` gives the levels an order of its own."""
+    name, *others = means.compared
+    if others or name in means.axes.chosen:
+        return 0
+    return int(np.argmax(means.cells.codes[name][group] == level_order(means.fit, name)[0]))
+
+
+def _pairs(means: Means) -> tuple[Ints, Ints, list[Ints]]:
+    """Return the two cells of each difference, and the differences in each family."""
+    groups = means.groups()
+    counts = [len(group) * (len(group) - 1) // 2 for group in groups]
+    if not 0 < sum(counts) <= _MOST_PAIRS:
+        raise StatregError(
+            f"{listing(means.compared)} gives {sum(counts):,} pairs to compare, and pairwise() "
+            f"takes from 1 to {_MOST_PAIRS:,}. Choose another factor, or change by."
+        )
+    first, second = np.hstack([group[np.array(np.triu_indices(len(group), 1))] for group in groups])
+    return first, second, np.split(np.arange(len(first)), np.cumsum(counts)[:-1])
+
+
+def _pair_differences(
+    means: Means, first: Ints, second: Ints, families: list[Ints], sign: str = " - "
+) -> _Differences:
+    combinations, offsets, names = means.cells.combinations, means.cells.offsets, _cell_names(means)
+
+    def rows(at: slice | Ints) -> tuple[Floats, Floats]:
+        one, other = first[at], second[at]
+        return combinations[one] - combinations[other], offsets[one] - offsets[other]
+
+    return _Differences(names[first] + sign + names[second], first, families, rows)
+
+
+def _cell_names(means: Means) -> np.ndarray:
+    """As in emmeans, numbers get their factor's name, and a name with an operator parentheses."""
+    pieces = []
+    for name in means.compared:
+        is_numeric = all(map(_NUMBER.fullmatch, means.axes.by_name[name].labels))
+        pieces.append((name if is_numeric else "") + means.labels(name))
+    names = map(" ".join, zip(*pieces, strict=True))
+    return np.array([f"({n})" if re.search("[-+*/]", n) else n for n in names], dtype=object)
+
+
+def _result(
+    caption: str,
+    means: Means,
+    differences: _Differences,
+    adjust: Adjustment,
+    level: float,
+    undone: Transformation | None,
+    sentences: list[str],
+) -> TableResult:
+    fit, ratio = means.fit, undone.ratio_heading if undone else ""
+    frame, counts = _tested(means, differences, adjust, level)
+    labels = {name: means.labels(name)[differences.cells] for name in means.by}
+    frame = frame.set_axis(index_of(labels, contrast=differences.names))
+    link = (undone or fit.link).name.replace("logit", "log odds ratio")
+    closing = list(closing_lines(means, link, [undone] if undone else []))
+    closing += _adjustment_lines(adjust, counts - {0})
+    if undone:
+        frame = undone.differences(frame)
+    if ratio:
+        closing.append(f"Tests are performed on the {link} scale")
+    sentences = [*sentences, *remarks(means, frame)]
+    df = fit.estimates.df
+    blocks = difference_blocks(caption, ratio, frame, len(means.by), df, closing, sentences)
+    return TableResult(frame, blocks)
+
+
+def _tested(
+    means: Means, differences: _Differences, adjust: Adjustment, level: float
+) -> tuple[pd.DataFrame, set[int]]:
+    """Allow for the number of estimable differences in each family, and return those numbers."""
+    count, width = len(differences.names), means.cells.combinations.shape[1]
+    blocks = fold_blocks(
+        count, width, 1, lambda at: [means.estimate(*differences.rows(at))], list.__add__
+    )
+    frame = pd.concat(tidy_frame(block, level) for block in blocks)
+    estimates, errors = frame["estimate"].to_numpy(), frame["std_error"].to_numpy()
+    dfs = np.broadcast_to(frame.get("df", means.fit.estimates.df), count)
+    (p_values, margins), counts = np.full((2, count), np.nan), set()
+    for family in differences.families:
+        rows = family[~np.isnan(estimates[family])]
+        own = Combinations(estimates[rows], errors[rows], dfs[rows])
+        correlations = (
+            _correlations(means.fit, differences.rows(rows)[0], own.errors)
+            if adjust == "dunnett"
+            else None
+        )
+        p_values[rows], critical = adjusted(own, adjust, level, correlations)
+        margins[rows] = critical * own.errors
+        counts.add(len(rows))
+    limits = {"conf_low": estimates - margins, "conf_high": estimates + margins}
+    return frame.assign(p_value=p_values, **limits), counts
+
+
+def _correlations(fit: Parametric, rows: Floats, errors: Floats) -> Floats:
+    """Two estimates with errors of 1 have a difference whose variance is 2 - 2 * correlation."""
+    if len(rows) > _MOST_CORRELATED:
+        raise StatregError(
+            f'adjust="dunnett" takes up to {_MOST_CORRELATED} comparisons at once, and these are '
+            f'{len(rows):,}. Use "sidak" or "holm".'
+        )
+    units = rows / np.where(errors > 0, errors, 1)[:, None]
+    gaps = np.array([fit.estimates.combine(units - own).errors for own in units])
+    return 1 - gaps**2 / 2
+
+
+def _adjustment_lines(adjust: Adjustment, counts: set[int]) -> list[str]:
+    count = max(counts, default=0)
+    if adjust == "none" or count < 2:
+        return []
+    family = counted(count, "test")
+    if adjust == "tukey":
+        family = f"comparing a family of {family_size(count):.4g} estimates"
+    if len(counts) > 1:
+        family = "varying family sizes"
+    return [f"P value adjustment: {adjust} method for {family}"]
