@@ -24,7 +24,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
     from statreg._models.survival.kaplan_meier import survfit
-    from statreg._reporting import compare, describe, report, structure
+    from statreg._reporting import compare, describe, model_table, report, structure
     from statreg.tree import Tree, rpart
 else:
     # Each name loads on first use, so that a regression does not wait for the code of trees.
@@ -45,7 +45,7 @@ else:
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
         "_inference.nested": ("anova",),
-        "_reporting": ("compare", "describe", "report", "structure"),
+        "_reporting": ("compare", "describe", "model_table", "report", "structure"),
         "tree": ("Tree", "rpart"),
     }
 
@@ -84,6 +84,7 @@ __all__ = [
     "fit_each",
     "glm",
     "kruskal_test",
+    "model_table",
     "oneway_test",
     "read_table",
     "report",

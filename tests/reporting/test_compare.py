@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,7 +25,7 @@ def test_estimates_errors_stars_and_fit():
     rows = rows_of(sr.compare(SMALL, LARGE))
     assert rows["wt"] == ["-5.344***", "-7.306**"]
     assert rows["wt'"] == ["(0.559)", "(2.101)"]
-    assert rows["factor(cyl)6"] == ["", "-1.259"]
+    assert rows["cyl: 6"] == ["", "-1.259"]
     assert rows["R²"] == ["0.753", "0.888"]
     assert rows["AIC"] == ["166.0", "148.7"]
     assert rows["Observations"] == ["32", "32"]
@@ -44,7 +46,7 @@ def test_intervals_digits_and_own_stars():
 
 
 def test_small_coefficients_keep_their_digits():
-    assert rows_of(sr.compare(sr.fit("mpg ~ hp + I(hp^2)", CARS)))["I(hp^2)"] == ["0.00042***"]
+    assert rows_of(sr.compare(sr.fit("mpg ~ hp + I(hp^2)", CARS)))["hp squared"] == ["0.00042***"]
 
 
 def test_ratios_for_some_models():
@@ -58,13 +60,14 @@ def test_ratios_for_some_models():
 def test_labels_reach_interactions_and_omit_takes_terms():
     result = sr.compare(LARGE, labels={"wt": "Weight"}, omit=["factor(cyl)", "(Intercept)"])
     assert result.to_frame().loc["(1)"].index.tolist() == ["Weight", "hp", "Weight × hp"]
-    assert "Not shown: factor(cyl)." in str(result)
+    assert rows_of(result)["cyl"] == ["Yes"]
+    assert "Not shown: hp." in str(sr.compare(LARGE, omit="hp"))
 
 
 def test_an_interaction_shares_its_row_in_either_order():
     rows = rows_of(sr.compare(sr.fit("mpg ~ wt * hp", CARS), sr.fit("mpg ~ hp * wt", CARS)))
-    assert rows["wt:hp"] == ["0.028***", "0.028***"]
-    assert "hp:wt" not in rows
+    assert rows["wt × hp"] == ["0.028***", "0.028***"]
+    assert "hp × wt" not in rows
 
 
 def test_dict_names_the_columns():
@@ -73,8 +76,65 @@ def test_dict_names_the_columns():
 
 def test_aliased_coefficient_is_marked():
     result = sr.compare(sr.fit("mpg ~ wt + I(2 * wt)", CARS))
-    assert rows_of(result)["I(2 * wt)"] == ["NA"]
+    assert rows_of(result)["2 × wt"] == ["NA"]
     assert "NA: cannot be estimated." in str(result)
+
+
+def test_a_coefficient_that_the_order_of_terms_identifies_has_no_stars():
+    result = sr.compare(sr.fit("mpg ~ hp + wt + I(2 * wt)", CARS))
+    assert (rows_of(result)["wt"], rows_of(result)["hp"]) == (["NA"], ["-0.032**"])
+    assert result.to_frame().loc[("(1)", "wt"), "estimate"] == pytest.approx(-3.87783)
+
+
+def test_levels_against_different_references_keep_apart():
+    whole, part = (sr.fit("mpg ~ factor(cyl)", CARS, subset=s) for s in (None, "cyl > 4"))
+    rows = rows_of(sr.compare(whole, part))
+    assert rows["cyl: 8 (versus 4)"] == ["-11.564***", ""]
+    assert rows["cyl: 8 (versus 6)"] == ["", "-4.643***"]
+    coded = (sr.fit("mpg ~ factor(cyl)", CARS, contrasts={"cyl": c}) for c in ("sum", "helmert"))
+    firsts = [
+        cells for words, cells in rows_of(sr.compare(*coded)).items() if "contrast 1" in words
+    ]
+    assert len(firsts) == 4 and all("" in cells for cells in firsts)
+
+
+def test_labels_by_variable_leave_the_frame_as_it_is():
+    cars = CARS.copy()
+    cars.attrs["labels"] = {"mpg": "Economy", "wt": "Weight", "drat": "Axle"}
+    result = sr.compare(
+        sr.fit("mpg ~ wt + factor(cyl)", cars), labels={"cyl": "Cylinders", "z": ""}
+    )
+    assert {"Weight", "Cylinders: 6"} <= set(rows_of(result))
+    assert rows_of(result)["Response"] == ["Economy"]
+    assert result.to_frame().loc["(1)"].index[1:3].tolist() == ["wt", "factor(cyl)6"]
+
+
+def test_a_footer_of_ones_choice():
+    added = {"Controls": [False, "Yes"], "Mean": [20.09062, None]}
+    options = {"omit": "cyl", "statistics": ["r_squared", "nobs"], "rows": added}
+    table = sr.compare(SMALL, LARGE, **options)._blocks()[0]
+    assert table.rows[table.rules_above[0] :] == (
+        ("cyl", "No", "Yes"),
+        ("Controls", "No", "Yes"),
+        ("Mean", "20.09", ""),
+        ("R²", "0.753", "0.888"),
+        ("Observations", "32", "32"),
+        ("Std. errors", "classical", "HC3"),
+    )
+
+
+def test_one_notation_and_numbers_in_a_spreadsheet(tmp_path):
+    model = sr.fit("I(mpg * 1e9) ~ wt + I(hp * 1e14)", CARS)
+    assert not re.search(r"\de[-+]", str(sr.compare(model)))
+    sr.compare(SMALL).save(tmp_path / "t.csv")
+    assert f"wt,{SMALL.coef['wt']}" in (tmp_path / "t.csv").read_text("utf-8-sig")
+
+
+def test_an_error_beside_a_ratio_names_its_scale():
+    result = sr.compare(LOGIT, exponentiate=True, digits=5)
+    estimate, error = LOGIT.tidy().loc["hp", ["estimate", "std_error"]]
+    assert rows_of(result)["hp'"] == [f"({np.exp(estimate) * error:.5f})"]
+    assert "a ratio's is on its own scale" in str(result)
 
 
 def test_clusters_are_counted():
@@ -113,6 +173,9 @@ def test_shuffled_rows_are_the_same_rows():
         ((SMALL,), {"omit": "wtt"}, "Did you mean 'wt'"),
         ((SMALL,), {"labels": {"wt": "(Intercept)"}}, "both named"),
         ((SMALL,), {"labels": ["wt"]}, "takes a dict"),
+        ((SMALL,), {"labels": {"hpp": "Power"}}, "no column or coefficient"),
+        ((SMALL,), {"statistics": ["r2"]}, "none of these models has"),
+        ((SMALL,), {"rows": {"Controls": "No"}}, "list of 1 cell"),
         ((SMALL,), {"digits": -1}, "whole number"),
         ((SMALL,), {"stars": [0.05]}, "stars takes"),
         ((SMALL,), {"exponentiate": [True, False]}, "exponentiate takes"),

@@ -1,0 +1,119 @@
+"""The columns of a journal's table: a model, one class of it, or its variables fitted alone."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from statreg._contract import Parametric
+from statreg._design import Labels
+from statreg._formula import Term
+from statreg._reporting.tables.footer import same_rows
+from statreg._reporting.tables.joint_tests import JointTest, fitted_alone, joint_tests
+from statreg._reporting.tables.lines import Figures, Group, groups_of
+from statreg._reporting.words import capitalized, ratio_name
+
+ABBREVIATIONS = {"odds ratio": "OR", "risk ratio": "RR", "rate ratio": "IRR", "hazard ratio": "HR"}
+
+
+class Shown(NamedTuple):
+    """A model, and how a table shows it."""
+
+    name: str  # "" for the only one
+    fit: Parametric
+    labels: Labels
+    as_ratios: bool
+    hidden: Collection[str] = ()  # the names of coefficients
+
+
+@dataclass(frozen=True)
+class Column:
+    model: Shown
+    name: str
+    groups: Sequence[Group]
+    tests: Mapping[Term, JointTest]
+    outcome: str = ""  # the words for its class, where each has a column
+    has_estimates: bool = True  # or else it holds the tests that cover all classes
+    alone: tuple[Parametric, ...] = ()  # the fits behind a crude column
+
+    @property
+    def span(self) -> str:
+        return ": ".join(filter(None, (self.name, self.outcome)))
+
+    @property
+    def heading(self) -> str:
+        if not self.model.as_ratios:
+            return "Coefficient"
+        name = ratio_name(self.model.fit)
+        return ABBREVIATIONS.get(name) or capitalized(name) or "Exponentiated coefficient"
+
+    def shown(self, figures: Figures) -> dict[str, float]:
+        ratios = ("estimate", "conf_low", "conf_high") if self.model.as_ratios else ()
+        with np.errstate(over="ignore"):
+            return {**figures, **{name: float(np.exp(figures[name])) for name in ratios}}
+
+
+def columns_of(models: Sequence[Shown], crude: bool) -> list[Column]:
+    """Models of one kind, response and rows share their crude column."""
+    families: list[list[Shown]] = []
+    for model in models:
+        if families and _are_alike(families[-1][0], model):
+            families[-1].append(model)
+        else:
+            families.append([model])
+    columns: list[Column] = []
+    for family in families:
+        first = family[0]
+        own = [
+            column
+            for model in family
+            for column in _columns(model, model.name or "Adjusted" * crude, [model.fit])
+        ]
+        if crude:
+            name = "Crude" if len(families) == 1 else f"{first.name}, crude"
+            alone = tuple(_alone(own))
+            columns += [replace(column, alone=alone) for column in _columns(first, name, alone)]
+        columns += own
+    return columns
+
+
+def _are_alike(one: Shown, other: Shown) -> bool:
+    def traits(model: Shown) -> tuple[object, ...]:
+        fit, formula = model.fit, model.fit.schema.formula
+        setting = fit.estimates.errors, fit.request.weights, formula.offsets, formula.random
+        return model.as_ratios, fit.facts, formula.response, *setting
+
+    return traits(one) == traits(other) and same_rows(one.fit, other.fit)
+
+
+def _alone(columns: Sequence[Column]) -> Iterator[Parametric]:
+    done: set[Term] = {()}
+    for column in columns:
+        terms = [g.term for g in column.groups if not g.is_folded and g.term not in done]
+        done.update(terms)
+        yield from fitted_alone(column.model.fit, terms)
+
+
+def _columns(model: Shown, name: str, fits: Sequence[Parametric]) -> Iterator[Column]:
+    classes = list(dict.fromkeys(parameter.outcome for parameter in model.fit.parameters)) or [""]
+    groups: dict[str, list[Group]] = {outcome: [] for outcome in classes}
+    tests: dict[Term, JointTest] = {}
+    for fit in fits:
+        for outcome in classes:
+            own = list(groups_of(fit, model.labels, model.hidden, outcome))
+            groups[outcome] += [
+                g for g in own if g.term or (fit is model.fit and not model.as_ratios)
+            ]
+        several = [g.term for g in own if g.term and g.width * len(classes) > 1 and not g.is_folded]
+        tests |= joint_tests(fit, several)
+    if classes == [""]:
+        yield Column(model, name, groups[""], tests)
+        return
+    response, labels = model.fit.schema.response, model.labels
+    base = next(outcome for outcome in model.fit.outcomes if outcome not in classes)
+    for outcome in classes:
+        words = f"{labels.level(response, outcome)} versus {labels.level(response, base)}"
+        yield Column(model, name, groups[outcome], {}, words)
+    bare = [replace(group, lines=()) for group in groups[classes[0]] if not group.is_folded]
+    yield Column(model, name, bare, tests, "Overall", has_estimates=False)

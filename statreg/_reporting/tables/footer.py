@@ -1,0 +1,129 @@
+"""The lower part of a table of models: their rows and fit, and what keeps them from comparing."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from statreg._contract import Parametric
+from statreg._design import Labels, Matrix
+from statreg._design.checksums import ROWS
+from statreg._document.rounding import decimals_for
+from statreg._errors import StatregError, listing, suggestion
+from statreg._formula import parse_expression
+from statreg._reporting.figures import figure
+from statreg._reporting.words import capitalized
+
+_NAMES = {
+    "nobs": "Observations",
+    "events": "Events",
+    "r_squared": "R²",
+    "adj_r_squared": "Adjusted R²",
+    "within_r_squared": "Within R²",
+    "sigma": "Residual std. error",
+    "theta": "Theta",
+    "concordance": "Concordance",
+    "deviance": "Deviance",
+    "log_likelihood": "Log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+}
+_ON_REQUEST = {"df_residual": "Residual df", "statistic": "Overall test", "p_value": "Overall p"}
+
+
+class Entry(NamedTuple):
+    text: str = ""
+    number: float = math.nan
+
+
+def counts_of(fit: Parametric) -> dict[str, int]:
+    """Count the rows, and the events where they are whole things."""
+    counts = {"Observations": fit.nobs}
+    response = fit.profile[fit.schema.response.name]
+    if fit.facts.outcome == "event" and fit.request.weights is None:
+        if isinstance(response.mean, Matrix):
+            events, others = response.mean.values[0] * fit.training.counts.kept
+            counts |= {"Events": round(events), "Trials": round(events + others)}
+        elif fit.schema.response.levels or response.labels in (("0", "1"), ("FALSE", "TRUE")):
+            counts["Events"] = int(response.counts[1:].sum())
+    elif fit.facts.outcome not in ("measurement", "count") and "events" in fit.statistics():
+        counts["Events"] = int(fit.statistics()["events"])
+    return counts
+
+
+def effect_rows(models: Sequence[tuple[Parametric, Labels]]) -> Iterator[tuple[str, list[str]]]:
+    """Say which models have the effects of each absorbed factor and random grouping."""
+    found = [list(_effects(*model)) for model in models]
+    for words in dict.fromkeys(words for own in found for words in own):
+        yield words, ["Yes" if words in own else "No" for own in found]
+
+
+def _effects(fit: Parametric, labels: Labels) -> Iterator[str]:
+    for name in fit.facts.absorbed:
+        parts = (labels.expression(parse_expression(part)) for part in name.split("^"))
+        yield f"{' × '.join(parts)} fixed effects"
+    for bar in fit.schema.formula.random:
+        groups = labels.expression(bar.operands[-1])
+        yield f"{groups.replace(' to ', ' × ')} random effects"
+
+
+def statistic_rows(
+    fits: Sequence[Parametric], chosen: Sequence[str] | None, digits: int | None
+) -> Iterator[tuple[str, list[Entry]]]:
+    """`chosen` are names from `glance`. By default, those that some model has a figure for."""
+    found = [dict(fit.statistics()) for fit in fits]
+    for fit, own in zip(fits, found, strict=True):
+        if chosen is None and "sigma" in own:  # which says what the deviance would
+            own["deviance"] = math.nan
+        if chosen and "events" in chosen:
+            own.setdefault("events", counts_of(fit).get("Events", math.nan))
+    known = dict.fromkeys(name for own in found for name in own)
+    for name in _NAMES if chosen is None else chosen:
+        if chosen is not None and name not in known:
+            raise StatregError(
+                f"statistics names {name!r}, which none of these models has."
+                f"{suggestion(str(name), known)} They have {listing(known, 20)}."
+            )
+        values = [float(own.get(name, math.nan)) for own in found]
+        if chosen is not None or not all(map(math.isnan, values)):
+            words = (_NAMES | _ON_REQUEST).get(name, capitalized(name.replace("_", " ")))
+            yield words, [Entry(_text(name, value, digits), value) for value in values]
+
+
+def _text(name: str, value: float, digits: int | None) -> str:
+    if name in ("nobs", "events", "df_residual"):
+        return figure(value, 0)
+    if name == "p_value":
+        return "< 0.001" if value < 0.001 else figure(value, 3)
+    if digits is not None:
+        return figure(value, max(digits, 2 * name.endswith("r_squared")))
+    if name in ("log_likelihood", "aic", "bic"):
+        return figure(value, 1)
+    if name.endswith("r_squared"):
+        return figure(value, 3)
+    usual = 1 if name.endswith("deviance") else min(3, decimals_for(value, 4))
+    return figure(value, max(usual, decimals_for(value, 2)))
+
+
+def comparability_notes(fits: Sequence[Parametric]) -> Iterator[str]:
+    first, *others = fits
+    if not all(same_rows(first, other) for other in others):
+        yield "The models use different rows, so their fit statistics do not compare."
+    if len({fit.schema.response.label for fit in fits}) > 1:
+        yield "The responses differ, so R², AIC and BIC do not compare across them."
+    elif len({fit.facts.outcome == "measurement" for fit in fits}) > 1:
+        yield "AIC and BIC do not compare between models for counts and for measurements."
+    if any(
+        not (fit.layout.intercept or fit.facts.absorbed) and "r_squared" in fit.statistics()
+        for fit in fits
+    ):
+        yield "Without an intercept, R² is measured about zero, not about the mean."
+
+
+def same_rows(one: Parametric, other: Parametric) -> bool:
+    """Match the rows by label, and by the response where that is the same."""
+    if one is other:
+        return True
+    first, second = one.training.checksums, other.training.checksums
+    response = one.schema.response.label
+    compared = (ROWS, response) if response == other.schema.response.label else (ROWS,)
+    return one.nobs == other.nobs and all(first[name] == second[name] for name in compared)

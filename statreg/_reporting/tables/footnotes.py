@@ -1,0 +1,130 @@
+"""What a reader needs in order to read a journal's table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from statreg._design import INTERCEPT
+from statreg._design.contrasts import Scores
+from statreg._document.blocks import Table
+from statreg._errors import listing
+from statreg._inference.remarks import flaw_remarks
+from statreg._reporting.tables.columns import ABBREVIATIONS, Column, Shown
+from statreg._reporting.tables.footer import same_rows
+from statreg._reporting.tables.journal import UNKNOWN
+from statreg._reporting.words import error_words, parameter_parts, response_words
+
+_SCALES = {"logit": "log odds", "cloglog": "complementary log-log", "1/mu^2": "inverse square"}
+
+
+def footnotes_of(columns: Sequence[Column], table: Table) -> tuple[str, ...]:
+    models = list({id(column.model): column.model for column in columns}.values())
+    sentences = [_key(columns), *_each(models, map(_scale, models)), *_tests(columns)]
+    sentences += _each(models, map(_errors, models))
+    if any(column.alone for column in columns):
+        sentences.append(f"Crude: each variable {_company(models)}, on the same rows.")
+    sentences += dict.fromkeys(own for model in models for own in _interactions(model))
+    if any(UNKNOWN in row for row in table.rows):
+        sentences.append(f"{UNKNOWN}: the data cannot tell this apart from the other terms.")
+    sentences += left_out(models)
+    if len({response_words(model.fit, model.labels) for model in models}) > 1:
+        named = (f"{model.name}, {response_words(model.fit, model.labels)}" for model in models)
+        sentences.append(f"Outcomes: {'; '.join(named)}.")
+    elif not all(same_rows(models[0].fit, model.fit) for model in models):
+        sentences.append("The models use different rows.")
+    doubts = list(flaw_remarks(*(model.fit for model in models)))
+    crude_doubts = flaw_remarks(*(fit for column in columns for fit in column.alone))
+    doubts = doubts or [own.replace("These figures", "Some crude figures") for own in crude_doubts]
+    return (" ".join(sentences), *doubts)
+
+
+def _each(models: Sequence[Shown], sentences: Iterable[str]) -> list[str]:
+    """Say once what holds for all models, and otherwise name the model."""
+    own = list(sentences)
+    if len(set(own)) == 1:
+        return list(filter(None, own[:1]))
+    return [f"{model.name}: {text}" for model, text in zip(models, own, strict=True) if text]
+
+
+def _key(columns: Sequence[Column]) -> str:
+    used = {column.heading for column in columns}
+    entries = [f"{short}, {name}" for name, short in ABBREVIATIONS.items() if short in used]
+    is_exact = all(column.model.fit.facts.kind == "linear" for column in columns)
+    return "; ".join([*entries, f"CI, {'' if is_exact else 'Wald '}confidence interval."])
+
+
+def _scale(model: Shown) -> str:
+    link = model.fit.link.name
+    if model.as_ratios or link == "identity":
+        return ""
+    return f"Coefficients are on the {_SCALES.get(link, link)} scale."
+
+
+def _errors(model: Shown) -> str:
+    if model.fit.estimates.errors.is_classical:
+        return ""
+    return f"Standard errors are {error_words(model.fit, model.labels)}."
+
+
+def _tests(columns: Sequence[Column]) -> Iterator[str]:
+    names = dict.fromkeys(test.name for column in columns for test in column.tests.values())
+    is_contained = any(
+        set(term) < set(other)
+        for column in columns
+        for term in column.tests
+        for other in column.model.fit.schema.formula.terms
+        if len(other) > 1
+    )
+    if names:
+        without = ", without the interactions that contain it" * is_contained
+        yield f"A variable's p-value is its {' or '.join(names)}{without}."
+    groups = [group for column in columns if column.has_estimates for group in column.groups]
+    if any(not (group.lines or group.is_folded) for group in groups):
+        yield "A spline or polynomial has no single estimate."
+
+
+def _company(models: Sequence[Shown]) -> str:
+    has_groups = any(m.fit.facts.absorbed or m.fit.schema.formula.random for m in models)
+    return "with only the effects of the groups" if has_groups else "alone"
+
+
+def _interactions(model: Shown) -> Iterator[str]:
+    fit, places = model.fit, {}
+    for own in (own for own in fit.layout.terms if len(own.term) > 1):
+        for label, coding in zip(own.term, own.codings, strict=True):
+            variable = fit.schema.predictors[label]
+            words = model.labels.variable(variable)
+            if isinstance(coding, Scores):
+                places[words] = f"{words} {_centre(coding)}"
+            elif coding is None:
+                places[words] = f"{words} at 0"
+            elif len(coding.names) < len(variable.levels):
+                base = variable.levels[int(coding.column_of_level.argmin())]
+                places[words] = f"{words} at {model.labels.level(variable, base)}"
+    if places:
+        yield (
+            "Where variables interact, the row of each holds with the others at baseline "
+            f"({listing(places.values(), 6)})."
+        )
+
+
+def _centre(coding: Scores) -> str:
+    is_balanced = abs(coding.matrix.sum(axis=0)).max() < 1e-9
+    return "averaged over its levels" if is_balanced else "at the zero of its contrasts"
+
+
+def left_out(models: Sequence[Shown]) -> Iterator[str]:
+    if names := dict.fromkeys(words for model in models for words in _hidden_words(model)):
+        yield f"Not shown: {listing(names)}."
+
+
+def _hidden_words(model: Shown) -> Iterator[str]:
+    """Word the coefficients that are left out, but for the intercept and folded factors."""
+    fit = model.fit
+    partly_shown = {p.term for p in fit.parameters if p.name not in model.hidden}
+    for parameter in fit.parameters:
+        if parameter.name not in model.hidden or parameter.name.endswith(INTERCEPT):
+            continue
+        variables = [fit.schema.predictors[label] for label in parameter.term]
+        if parameter.term in partly_shown or not variables:
+            yield " × ".join(parameter_parts(fit, model.labels, parameter))
+        elif not any(variable.levels for variable in variables):
+            yield " × ".join(map(model.labels.variable, variables))
