@@ -25,6 +25,9 @@ if typing.TYPE_CHECKING:
     from statreg._models.linear.model import LinearModel
     from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, model_table, report, structure
+    from statreg._models.mixed.fitting import glmer, lmer
+    from statreg._models.mixed.model import MixedModel
+    from statreg._reporting import compare, describe, report, structure
     from statreg.tree import Tree, rpart
 else:
     # Each name loads on first use, so that a regression does not wait for the code of trees.
@@ -44,6 +47,8 @@ else:
         "_models.linear.model": ("LinearModel",),
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
+        "_models.mixed.fitting": ("glmer", "lmer"),
+        "_models.mixed.model": ("MixedModel",),
         "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "model_table", "report", "structure"),
         "tree": ("Tree", "rpart"),
@@ -67,6 +72,7 @@ __all__ = [
     "FormulaError",
     "GeneralizedLinearModel",
     "LinearModel",
+    "MixedModel",
     "Note",
     "StatregError",
     "StatregWarning",
@@ -83,8 +89,10 @@ __all__ = [
     "fit",
     "fit_each",
     "glm",
+    "glmer",
     "kruskal_test",
     "model_table",
+    "lmer",
     "oneway_test",
     "read_table",
     "report",

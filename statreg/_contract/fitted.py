@@ -37,9 +37,11 @@ class Facts:
     method: str  # "ordinary least squares"; of a model without coefficients, whole sentences
     outcome: Outcome
     ratio: str = ""  # what exp(coefficient) is, such as "odds ratio"
-    effects_remark: str = ""  # printed under effects and means: "These are for a typical group."
     absorbed: tuple[str, ...] = ()  # factors without coefficients; a table says "Yes" for each
     term_test: str = ""  # "Wald test", unless classical errors give an F or a likelihood-ratio test
+    effects_remark: str = ""  # printed under averages over the rows used
+    means_remark: str = ""  # and under figures for made-up rows: "These are for a typical group."
+    extends: str = ""  # a kind that is a special case of this one
 
 
 class Observed(NamedTuple):

@@ -49,6 +49,7 @@ class Tests(NamedTuple):
     frame: pd.DataFrame  # with df, statistic and p_value
     table: AnovaTable
     converged: bool = True
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,10 @@ class Parametric(Fitted):
 
         A dispersion that the comparison holds fixed is taken from `like`.
         """
+
+    def by_maximum_likelihood(self) -> Self:
+        """Return the fit whose likelihood compares with that of other terms, as REML's does not."""
+        return self
 
     def restriction_columns(self, test: Test) -> dict[str, Column]:
         """Describe, in a printed table, a restricted model and then this one."""

@@ -52,20 +52,26 @@ def coefficient_table(
     statistics: Sequence[float],
     p_values: Sequence[float],
     letter: str,
+    df: Sequence[float] = (),
 ) -> StarredTable:
     """Format as R's summaries do. `letter` is t or z; a NaN estimate marks an aliased row."""
-    both = [*estimates, *errors]
+    both = [*estimates, *errors, *df]  # lmerTest gives its df the same decimals
     sizes = [abs(x) for x in both if math.isfinite(x) and x]
     decimals = max(1, 3 - math.floor(math.log10(min(sizes)))) if sizes else 3
     cells = format_numbers([round(x, decimals) for x in both], 4)
     columns = [
-        cells[: len(names)],
-        cells[len(names) :],
+        *(cells[at * len(names) : (at + 1) * len(names)] for at in range(3 if df else 2)),
         format_numbers([round(x, 3) for x in statistics], 4),
         [cell.replace("NA", "NaN") for cell in format_p_values(p_values)],
     ]
     for row, estimate in enumerate(estimates):
         for column in columns if math.isnan(estimate) else ():
             column[row] = "NA"
-    headings = ("Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)")
+    headings = (
+        "Estimate",
+        "Std. Error",
+        *(["df"] if df else []),
+        f"{letter} value",
+        f"Pr(>|{letter}|)",
+    )
     return StarredTable(names, headings, columns, p_values)

@@ -194,6 +194,6 @@ def remarks(means: Means, frame: pd.DataFrame) -> Iterator[str]:
             "nonEst marks what the data cannot estimate, as where a combination of levels has no "
             "rows."
         )
-    yield from filter(None, [fit.facts.effects_remark])
+    yield from filter(None, [fit.facts.means_remark])
     yield from error_remarks(fit)
     yield from flaw_remarks(fit)

@@ -55,12 +55,13 @@ def anova(*models: object) -> TableResult:
             f"The larger models have different standard errors ({listing(kinds)}). Give them one "
             "kind with with_vcov()."
         )
-    frame, table, _ = fits[-1].test_nested(fits)
+    frame, table, _, own_remarks = fits[-1].test_nested(fits)
     formulas = pd.Index([fit.schema.formula.text for fit in fits], name="model")
     lines = (f"Model {label}: {text}" for label, text in zip(table.labels, formulas, strict=True))
     table = replace(table, heading="\n".join([table.heading, "", *lines]))
     untestable = bool((frame["statistic"].isna() & (frame["df"] > 0)).any())
-    remarks = [*_remarks(given, fits), *error_remarks(fits[-1], untestable), *flaw_remarks(*fits)]
+    remarks = [*own_remarks, *_remarks(given, fits), *error_remarks(fits[-1], untestable)]
+    remarks += flaw_remarks(*fits)
     return TableResult(frame.set_axis(formulas), table.blocks(remarks))
 
 
@@ -71,7 +72,9 @@ def _fits(models: Sequence[object]) -> list[Parametric]:
             "anova takes two or more models with coefficients, as in anova(small, large). For the "
             "terms of one model, call its own anova()."
         )
-    if len(kinds := dict.fromkeys(f"({fit.facts.kind})" for fit in fits)) > 1:
+    largest = max(fits, key=_size).facts
+    if any(fit.facts.kind not in (largest.kind, largest.extends) for fit in fits):
+        kinds = dict.fromkeys(f"({fit.facts.kind})" for fit in fits)
         raise StatregError(
             f"The models are not nested, because they are of different kinds: {listing(kinds)}. "
             "Fit them with one family and link."

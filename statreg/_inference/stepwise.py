@@ -43,7 +43,8 @@ def step(fit: Parametric, direction: Direction | None, scope: Scope | None, k: f
     variables = fit.schema.formula.variables | ({} if direction == "backward" else upper.variables)
     complete = tuple(dict.fromkeys((*fit.request.complete, *variables.values())))
     # Robust errors play no part in the criterion, so only the chosen model pays for them.
-    plain = replace(fit, options=replace(fit.options, errors=Errors()))
+    comparable = fit.by_maximum_likelihood()
+    plain = replace(comparable, options=replace(fit.options, errors=Errors()))
     current = start = refit(plain, fit.request.formula, complete)
     if not math.isfinite(criterion := current.criterion(k)):
         raise StatregError(
@@ -66,7 +67,7 @@ def step(fit: Parametric, direction: Direction | None, scope: Scope | None, k: f
             bar.advance()
             if not -math.inf < criterion < earlier + _TIE:
                 break
-    if not fit.estimates.errors.is_classical:
+    if comparable is not fit or not fit.estimates.errors.is_classical:
         current = refit(fit, current.schema.formula.text, complete)
     return replace(current, remarks=tuple(_notes(fit, start, made, k)))
 

@@ -31,7 +31,7 @@ def anova(fit: Parametric, type: AnovaType, effect_sizes: bool = False) -> Table
     check_choice("effect_sizes", effect_sizes, (False, True))
     tested = _sum_coded(fit) if type == 3 else fit
     tests = tested.test_terms(type, list(_comparisons(tested, type)))
-    remarks = [_MEANINGS[type], *_remarks(tested, type, tests), *flaw_remarks(fit)]
+    remarks = [_MEANINGS[type], *tests.remarks, *_remarks(tested, type, tests), *flaw_remarks(fit)]
     if not effect_sizes:
         return TableResult(tests.frame, tests.table.blocks(remarks))
     sizes = _effect_sizes(fit, tests.frame)

@@ -62,7 +62,8 @@ def _standardized(fit: Parametric) -> Combinations:
     estimates[0], errors[0] = centre.estimates[0] if unit is None else 0.0, centre.errors[0]
     with np.errstate(all="ignore"):
         unit = 1.0 if unit is None else unit
-        return Combinations(estimates / unit, errors / unit, own.df)
+        df = np.append(centre.df, np.asarray(own.df)[1:]) if np.ndim(own.df) else own.df
+        return Combinations(estimates / unit, errors / unit, df)
 
 
 def _weighted_design(fit: Parametric, frame: ModelFrame) -> tuple[Design, Floats]:

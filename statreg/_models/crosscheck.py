@@ -21,6 +21,7 @@ _TITLES = {
     "conf_low": "Lower 95% limits",
     "conf_high": "Upper 95% limits",
     "sigma": "Residual standard error",
+    "std_dev": "Standard deviations of the groups",
     "r_squared": "R²",
     "adj_r_squared": "Adjusted R²",
     "f_statistic": "F",
@@ -48,6 +49,7 @@ class Reading:
     values: Floats | float  # an array has one for each column that is not aliased
     tolerance: Floats | float
     floor: Floats | float = 0.0
+    ours: pd.Series | None = None  # by term, of a figure that neither tidy nor glance has
 
 
 @dataclass
@@ -101,6 +103,9 @@ def _comparisons(fit: Parametric, opinion: Opinion) -> Iterator[pd.DataFrame]:
     overall = fit.statistics()
     for figure in (name for name in _TITLES if name in opinion.readings):
         reading = opinion.readings[figure]
+        if reading.ours is not None:
+            yield _compared(figure, list(reading.ours.index), reading.ours.to_numpy(), reading)
+            continue
         if figure not in by_term:
             yield _compared(
                 figure, [""], np.array([overall[_IN_GLANCE.get(figure, figure)]]), reading

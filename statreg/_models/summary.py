@@ -53,18 +53,19 @@ def call_block(call: str) -> Printout:
     return Printout(f"Call:\n{call}", (Verbatim(call),))
 
 
-def coefficient_block(fit: Parametric) -> Printout:
+def coefficient_block(fit: Parametric, title: str = "Coefficients") -> Printout:
     if not fit.names:
         return Printout("No Coefficients", (Paragraph("No coefficients"),))
     found = fit.estimates.coefficients()
     columns = found.estimates, found.errors, found.statistics, found.p_values
     estimates, errors, statistics, p_values = (column.tolist() for column in columns)
     letter = "t" if fit.estimates.df < math.inf else "z"
-    table = coefficient_table(fit.names, estimates, errors, statistics, p_values, letter)
+    df = np.asarray(found.df).tolist() if np.ndim(found.df) else []
+    table = coefficient_table(fit.names, estimates, errors, statistics, p_values, letter, df)
     aliased = np.count_nonzero(np.isnan(found.estimates))
     remark = f" ({aliased} not defined because of singularities)" if aliased else ""
-    text = "\n".join([f"Coefficients:{remark}", *table.lines()])
-    return Printout(text, (table.block(f"Coefficients{remark}"),))
+    text = "\n".join([f"{title}:{remark}", *table.lines()])
+    return Printout(text, (table.block(f"{title}{remark}"),))
 
 
 def lines_block(lines: Iterable[str]) -> Printout:

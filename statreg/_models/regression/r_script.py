@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from statreg._contract import Parametric
 from statreg._design import r_call, r_numbers, r_strings
 from statreg._formula import Chain, Group, Node, Number, quote_string
-from statreg._models.regression.record import Regression
 
 
-def to_r(fit: Regression, function: str, options: dict[str, str], *remarks: str) -> str:
+def to_r(fit: Parametric, function: str, options: dict[str, str], *remarks: str) -> str:
     """`options` hold R code."""
     request = fit.request
     if (
@@ -28,7 +28,7 @@ def to_r(fit: Regression, function: str, options: dict[str, str], *remarks: str)
     return "\n".join([expects, *remarks, call, "summary(model)", *_robust_errors(fit)])
 
 
-def _contrasts(fit: Regression) -> Iterator[str]:
+def _contrasts(fit: Parametric) -> Iterator[str]:
     for label, contrast in fit.layout.contrasts.items():
         variable = fit.schema.predictors[label]
         usual = "poly" if variable.ordered else "treatment"
@@ -37,7 +37,7 @@ def _contrasts(fit: Regression) -> Iterator[str]:
             yield f'{quote_string(name)} = "contr.{contrast.scheme}"'
 
 
-def _robust_errors(fit: Regression) -> Iterator[str]:
+def _robust_errors(fit: Parametric) -> Iterator[str]:
     kind, lags = fit.options.errors.kind, fit.options.errors.lags
     if kind == "classical":
         return

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,7 @@ _QUANTILES_DRAWN = 600
 
 
 @dataclass(frozen=True)
-class _Rows:
+class Residuals:
     """The rows that have a standardized residual."""
 
     style: ResidualStyle
@@ -36,25 +37,36 @@ class _Rows:
     residuals: Floats  # Pearson's
     standard_pearson: Floats
     standard_deviance: Floats
+
+
+@dataclass(frozen=True)
+class _Rows(Residuals):
     hat: Floats
     cooks_distance: Floats
 
 
 def plot_residuals(fit: Regression) -> Figure:
     rows = _rows_of(fit)
+    lone = fit.nobs - len(rows.index)
+    remarks = [f"Not shown: {counted(lone, 'row')} with a leverage of 1."] if lone else []
+    return four_panels(rows, lambda ax: _leverage(ax, fit, rows), fit.schema.formula.text, remarks)
+
+
+def four_panels(
+    rows: Residuals, draw_last: Callable[[Axes], None], title: str, remarks: list[str]
+) -> Figure:
     figure = new_figure(8.0, 6.6)
     panels = [figure.add_subplot(2, 2, position) for position in range(1, 5)]
-    for ax, draw in zip(panels, (_residuals, _quantiles, _spread, _leverage), strict=True):
+    for ax in panels:
         ax.margins(0.05, 0.09)
         ax.locator_params(nbins=6)
         ax.ticklabel_format(scilimits=(-3, 6))
-        draw(ax, fit, rows)
-    figure.suptitle(marks.shortened(fit.schema.formula.text, 90), fontsize=10)
-    remarks = []
+    for ax, draw in zip(panels, (_residuals, _quantiles, _spread), strict=False):
+        draw(ax, rows)
+    draw_last(panels[-1])
+    figure.suptitle(marks.shortened(title, 90), fontsize=10)
     if len(rows.index) > marks.MOST_POINTS:
-        remarks.append(f"{counted(len(rows.index), 'row')}; darker cells hold more.")
-    if lone := fit.nobs - len(rows.index):
-        remarks.append(f"Not shown: {counted(lone, 'row')} with a leverage of 1.")
+        remarks = [f"{counted(len(rows.index), 'row')}; darker cells hold more.", *remarks]
     if remarks:
         figure.supxlabel(" ".join(remarks), fontsize=8.5, color="0.35")
     for ax in panels:
@@ -82,14 +94,14 @@ def _rows_of(fit: Regression) -> _Rows:
     return _Rows(fit.residual_style, rows.index[shown], *(column[shown] for column in columns))
 
 
-def _residuals(ax: Axes, fit: Regression, rows: _Rows) -> None:
+def _residuals(ax: Axes, rows: Residuals) -> None:
     _name(ax, "Residuals vs Fitted", rows.style.fitted, rows.style.residuals)
     _cloud_and_trend(ax, rows, rows.eta, rows.residuals)
     ax.axhline(0, **_GUIDE)
     marks.label_extremes(ax, rows.eta, rows.residuals, np.abs(rows.residuals), rows.index)
 
 
-def _quantiles(ax: Axes, fit: Regression, rows: _Rows) -> None:
+def _quantiles(ax: Axes, rows: Residuals) -> None:
     """As in R, a GLM's absolute residuals are set against the half-normal distribution."""
     values = np.abs(rows.standard_deviance) if rows.style.folded else rows.standard_deviance
     order, count = np.argsort(values), len(values)
@@ -117,7 +129,7 @@ def _quantiles(ax: Axes, fit: Regression, rows: _Rows) -> None:
     marks.label_extremes(ax, expected, values, np.abs(values), rows.index[order])
 
 
-def _spread(ax: Axes, fit: Regression, rows: _Rows) -> None:
+def _spread(ax: Axes, rows: Residuals) -> None:
     roots = np.sqrt(np.abs(rows.standard_pearson))
     _name(ax, "Scale-Location", rows.style.fitted, f"√|{rows.style.standardized}|")
     _cloud_and_trend(ax, rows, rows.eta, roots)
@@ -155,7 +167,7 @@ def _cook_contours(ax: Axes, fit: Regression, across: Floats, hat: Floats) -> No
             ax.set_xlabel(f"{name} (dashed: Cook's distance)", fontsize=9)
 
 
-def _cloud_and_trend(ax: Axes, rows: _Rows, x: Floats, y: Floats) -> None:
+def _cloud_and_trend(ax: Axes, rows: Residuals, x: Floats, y: Floats) -> None:
     marks.draw_cloud(ax, x, y)
     marks.draw_smoother(ax, x, y, robust=not rows.style.folded)
 

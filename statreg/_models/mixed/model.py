@@ -1,0 +1,256 @@
+"""The public class of a mixed model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import pandas as pd
+
+from statreg._arrays import Floats
+from statreg._design import Unseen
+from statreg._document.blocks import Block
+from statreg._document.result import TableResult
+from statreg._errors import check_choice
+from statreg._inference import prediction
+from statreg._models.mixed import summary, variances
+from statreg._models.mixed.random_part import NewGroups
+from statreg._models.mixed.record import MixedFit
+from statreg._models.parametric import ParametricModel
+from statreg._models.regression.model import ResidualType
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from statreg._models.crosscheck import Opinion
+
+
+class MixedModel(ParametricModel):
+    """A model with random effects, made by `lmer` or `glmer`. It never changes.
+
+    Examples
+    --------
+    >>> import statreg as sr
+    >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+    >>> float(model.glance()["icc"].round(2))
+    0.53
+    """
+
+    _fit: MixedFit
+
+    def __repr__(self) -> str:
+        return summary.brief(self._fit)
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard deviation; as in lme4, 1 for events and counts."""
+        return self._fit.sigma
+
+    @property
+    def fitted(self) -> pd.Series:
+        """The fitted means of the rows used, with their groups' effects, by the data's index."""
+        return self.predict().rename("fitted")
+
+    def predict(
+        self,
+        data: Any = None,
+        *,
+        random: bool = True,
+        unseen: NewGroups = "error",
+        scale: prediction.Scale = "response",
+    ) -> pd.Series:
+        """Predict each row of `data`, as NaN where a predictor or its group is missing.
+
+        Parameters
+        ----------
+        data : frame, optional
+            New rows; by default the rows used. For a Dask frame, the result is a lazy Dask Series.
+        random : bool
+            Add the effects of each row's groups. Without them, the prediction is for a typical
+            group, and `data` needs no column of groups.
+        unseen : {"error", "missing", "population"}
+            What a group or level that the model was not fitted on gives: an error; NaN; or, for a
+            new or missing group, the prediction for a typical one.
+        scale : {"response", "link"}
+            Means, such as probabilities; or the linear predictor.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+        >>> new = {"Wind": [10, 10], "Month": [5, 10]}
+        >>> model.predict(new, unseen="population").round(1).tolist()
+        [67.1, 77.9]
+        """
+        check_choice("random", random, (True, False))
+        check_choice("unseen", unseen, get_args(NewGroups))
+        check_choice("scale", scale, get_args(prediction.Scale))
+        answer = partial(prediction.predictions, scale=scale)
+        if data is None:
+            return answer(self._fit, self._fit.rows_used(random))
+        fit = replace(self._fit, new_groups=unseen if random else "ignored")
+        levels: Unseen = "missing" if unseen == "missing" else "error"
+        return prediction.for_each_row(answer, fit, data, levels)
+
+    def residuals(self, type: ResidualType | None = None) -> pd.Series:
+        """Return the residuals of the rows used, after their groups' effects.
+
+        Parameters
+        ----------
+        type : {"response", "pearson", "deviance", "working"}, optional
+            As in lme4, the default is "response" for `lmer` and "deviance" for `glmer`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+        >>> float(model.residuals().std().round(1))
+        6.1
+        """
+        check_choice("type", type, (*get_args(ResidualType), None))
+        rows = self._fit.fitted_parts().whole("Listing the residuals")
+        usual = "response" if self._fit.family.is_normal else "deviance"
+        values = getattr(rows, f"{type or usual}_residuals")
+        return pd.Series(values, rows.part.frame.row_labels(), name="residual")
+
+    def variances(
+        self, *, intervals: bool = False, level: float = 0.95, progress: bool | None = None
+    ) -> TableResult:
+        """Return the variances of the random effects and of the residuals, as lme4's VarCorr().
+
+        Parameters
+        ----------
+        intervals : bool
+            Add conf_low and conf_high for each standard deviation and correlation, by the profile
+            likelihood. As in lme4, that is the likelihood of ML, also after REML.
+        level : float
+            Their confidence level.
+        progress : bool, optional
+            Force the progress bar on or off.
+
+        Returns
+        -------
+        result
+            group, term, other_term, variance, std_dev, correlation. The row of a pair of terms
+            has their covariance and correlation, and no std_dev.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality")).variances()
+         Groups   Name        Variance Std.Dev.
+         Month    (Intercept) 43.816   6.6194
+         Residual             38.131   6.1750
+        """
+        return variances.variances(self._fit, intervals, level, progress)
+
+    def random_effects(self) -> pd.DataFrame:
+        """Return how far each group lies from the fixed effects, as lme4's ranef() does.
+
+        Returns
+        -------
+        DataFrame
+            group, level, term, estimate, std_error. The error is the effect's standard deviation
+            given the data, with the fixed effects and variances taken as known.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+        >>> model.random_effects().round(1).head(2)
+           group level         term  estimate  std_error
+        0  Month     5  (Intercept)     -10.8        1.1
+        1  Month     6  (Intercept)       1.4        1.1
+        """
+        return variances.random_effects(self._fit)
+
+    def anova(self, type: Literal[1, 2, 3] = 3) -> TableResult:
+        """Test each fixed term: by F as lmerTest does, or for events and counts by Wald's test.
+
+        Parameters
+        ----------
+        type : {1, 2, 3}
+            Test a term after those before it; after all that do not contain it; or, as lmerTest
+            does by default, after all others.
+
+        Returns
+        -------
+        result
+            By term: df, df_denominator, statistic, p_value, and for `lmer` also sum_sq.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality")).anova()
+        Type III Analysis of Variance Table with Satterthwaite's method
+             Sum Sq Mean Sq NumDF  DenDF F value    Pr(>F)
+        Wind ...
+        """
+        return super().anova(type)
+
+    def plot(self) -> Figure:
+        """Draw three panels of the residuals, and a normal Q-Q plot of the groups' effects.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+        >>> [ax.get_title() for ax in model.plot().axes]
+        ['Residuals vs Fitted', 'Q-Q Residuals', 'Scale-Location', 'Q-Q Random Effects']
+        """
+        from statreg._models.mixed.plots import plot_residuals
+
+        return plot_residuals(self._fit)
+
+    def plot_random_effects(self, level: float = 0.95) -> Figure:
+        """Draw a caterpillar plot: each group's effect with its interval, in order of size.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+        >>> [label.get_text() for label in model.plot_random_effects().axes[0].get_yticklabels()]
+        ['5', '9', '6', '8', '7']
+        """
+        from statreg._models.mixed.plots import plot_random_effects
+
+        return plot_random_effects(self._fit, level)
+
+    def to_r(self) -> str:
+        """Return R code that repeats the fit with lme4, on a data frame named data.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> print(sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality")).to_r())
+        # Expects the same data, under the same column names, in a data frame named data.
+        library(lme4)
+        library(lmerTest)  # for the degrees of freedom
+        model <- lmer(Temp ~ Wind + (1 | Month), data = data)
+        summary(model)
+        """
+        from statreg._models.regression.r_script import to_r
+
+        fit, options, libraries = self._fit, {}, ["library(lme4)"]
+        if not fit.family.is_normal:
+            options["family"] = f'{fit.family.r_name}(link = "{fit.link.name}")'
+        else:
+            libraries.append("library(lmerTest)  # for the degrees of freedom")
+            options |= {} if fit.reml else {"REML": "FALSE"}
+        return to_r(fit, fit.in_r, options, *libraries)
+
+    def _call(self) -> str:
+        return f"{self._fit.in_r}({self.formula})"
+
+    def _profile_limits(self, level: float) -> Floats:
+        return variances.coefficient_limits(self._fit, level)
+
+    def _summary_blocks(self) -> Iterable[Block]:
+        return summary.summary_blocks(self._fit)
+
+    def _second_opinion(self) -> Opinion:
+        from statreg._models.mixed.crosscheck import second_opinion
+
+        return second_opinion(self._fit)

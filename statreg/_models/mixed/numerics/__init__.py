@@ -1,0 +1,1 @@
+"""Arrays to the estimates of a mixed model. Knows no names."""

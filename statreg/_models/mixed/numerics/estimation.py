@@ -1,0 +1,155 @@
+"""From a deviance to estimates, their uncertainty, and the likelihood to profile."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from statreg._arrays import Floats, norm
+from statreg._models.mixed.numerics.intervals import Likelihood, Slopes, Target, profile_limits
+from statreg._models.mixed.numerics.laplace import LaplaceDeviance, LaplaceEvaluation
+from statreg._models.mixed.numerics.linear import Held, LinearDeviance, LinearEvaluation
+from statreg._models.mixed.numerics.newton import PROBE
+from statreg._models.mixed.numerics.optimizer import Optimum, minimize
+from statreg._models.mixed.numerics.rows import Bases
+from statreg._models.mixed.numerics.system import Modes, Roots
+
+
+@dataclass(frozen=True)
+class Estimation(ABC):
+    """Everything is on the columns of the `Bases`, and coefficients are changes from their fit."""
+
+    @property
+    @abstractmethod
+    def bases(self) -> Bases: ...
+
+    @abstractmethod
+    def variance_limits(self, target: Target, quantile: float) -> Floats:
+        """Profile a standard deviation or a correlation."""
+
+    @abstractmethod
+    def coefficient_limits(self, combination: Floats, quantile: float) -> Floats:
+        """Profile a combination of the coefficients. The limits are distances from its estimate."""
+
+    def _units(self, unit: float) -> list[Floats]:
+        return [unit * self.bases.to_data_units(term) for term in range(len(self.bases.random))]
+
+
+@dataclass(frozen=True)
+class LinearEstimation(Estimation):
+    deviance: LinearDeviance
+    optimum: Optimum[LinearEvaluation]
+
+    @staticmethod
+    def of(deviance: LinearDeviance, advance: Callable[[], None]) -> LinearEstimation:
+        start = _start(deviance.bases, 1.0)
+        return LinearEstimation(deviance, minimize(deviance, start, np.empty(0), advance))
+
+    @property
+    def bases(self) -> Bases:
+        return self.deviance.bases
+
+    @property
+    def unit(self) -> float:
+        """That of the response in the evaluations."""
+        return self.bases.fixed.residual_norm
+
+    def modes(self) -> list[Modes]:
+        return self.deviance.modes(self.optimum.roots)
+
+    def covariance_changes(self) -> Floats:
+        """Say how the covariance of the coefficients changes with one standard error of each of
+        some independent parameters.
+        """
+        optimum = self.optimum
+        sides = zip(optimum.ahead, optimum.behind, strict=True)
+        slopes = np.array([(a.covariance - b.covariance) / (2 * PROBE) for a, b in sides])
+        # The slopes follow the best residual variance, whose own error is independent of them.
+        by_variance = optimum.evaluation.covariance * np.sqrt(2 / self.deviance.df)
+        return np.concatenate([np.tensordot(optimum.spread().T, slopes, 1), by_variance[None]])
+
+    def variance_limits(self, target: Target, quantile: float) -> Floats:
+        def slopes(roots: Roots, others: Floats) -> Slopes | None:
+            found = self.deviance(roots, np.empty(0), float(np.exp(others[0])))
+            return (
+                None
+                if found is None
+                else Slopes(found.deviance, found.by_covariance, found.by_held[:1])
+            )
+
+        limits = profile_limits(self._likelihood(slopes), target, quantile)
+        return self.unit * np.exp(limits / 2) if target.term is None else limits
+
+    def coefficient_limits(self, combination: Floats, quantile: float) -> Floats:
+        best, length = self.optimum.evaluation, float(norm(combination))
+        direction = combination / length
+        centre = direction @ best.coefficients
+        step = 10 * np.sqrt(direction @ best.covariance @ direction)
+
+        def slopes(roots: Roots, others: Floats) -> Slopes | None:
+            held = Held(direction, centre + step * others[1])
+            found = self.deviance(roots, np.empty(0), float(np.exp(others[0])), held)
+            return (
+                None
+                if found is None
+                else Slopes(found.deviance, found.by_covariance, found.by_held * [1, step])
+            )
+
+        limits = profile_limits(self._likelihood(slopes, 0.0), Target(), quantile)
+        return np.asarray(limits * step * length * self.unit)
+
+    def _likelihood(
+        self, slopes: Callable[[Roots, Floats], Slopes | None], *more: float
+    ) -> Likelihood:
+        others = np.array([np.log(self.optimum.evaluation.variance), *more])
+        return Likelihood(slopes, self.optimum.roots, others, True, self._units(self.unit))
+
+
+@dataclass(frozen=True)
+class LaplaceEstimation(Estimation):
+    deviance: LaplaceDeviance
+    optimum: Optimum[LaplaceEvaluation]
+
+    @staticmethod
+    def of(deviance: LaplaceDeviance, advance: Callable[[], None]) -> LaplaceEstimation:
+        bases = deviance.bases
+        # A standard deviation of 1 on the link's scale is large, however little a level tells.
+        start = _start(bases, min(1.0, deviance.unit / np.sqrt(max(bases.shape.levels))))
+        return LaplaceEstimation(
+            deviance, minimize(deviance, start, np.zeros(bases.fixed.rank), advance)
+        )
+
+    @property
+    def bases(self) -> Bases:
+        return self.deviance.bases
+
+    def modes(self) -> list[Modes]:
+        return self.deviance.modes(self.optimum.roots, self.optimum.coefficients)
+
+    def variance_limits(self, target: Target, quantile: float) -> Floats:
+        return profile_limits(self._likelihood(np.eye(self.bases.fixed.rank)), target, quantile)
+
+    def coefficient_limits(self, combination: Floats, quantile: float) -> Floats:
+        axes = np.linalg.qr(combination[:, None], "complete")[0][:, ::-1]
+        limits = profile_limits(self._likelihood(axes), Target(), quantile)
+        return np.sort(limits * (combination @ axes[:, -1]) * self.deviance.unit)
+
+    def _likelihood(self, axes: Floats) -> Likelihood:
+        """Measure the coefficients from their estimates, along some axes."""
+
+        def slopes(roots: Roots, others: Floats) -> Slopes | None:
+            found = self.deviance(roots, self.optimum.coefficients + axes @ others)
+            return (
+                None
+                if found is None
+                else Slopes(found.deviance, found.by_covariance, found.by_coefficient @ axes)
+            )
+
+        return Likelihood(slopes, self.optimum.roots, np.zeros(len(axes)), False, self._units(1.0))
+
+
+def _start(bases: Bases, size: float) -> Roots:
+    return [size * np.eye(term.rank) for term in bases.random]

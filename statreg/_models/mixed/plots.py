@@ -1,0 +1,117 @@
+"""The residual panels of a mixed model, and the caterpillar plot of its groups."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from statreg._contract.estimates import critical_value
+from statreg._contract.links import IDENTITY
+from statreg._document import marks
+from statreg._document.figures import COLOURS, finish, new_figure
+from statreg._models.mixed.random_part import FittedTerm
+from statreg._models.mixed.record import MixedFit
+from statreg._models.regression.diagnostics.panels import Residuals, four_panels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_NAMED = 40
+_MOST_DRAWN = 400
+_MOST_ACROSS = 3
+
+
+def plot_residuals(fit: MixedFit) -> Figure:
+    fitted = fit.fitted_parts().whole("Plotting the residuals")
+    rows = fitted.part.counted
+    pearson, deviance = fitted.pearson_residuals[rows], fitted.deviance_residuals[rows]
+    columns = fitted.eta[rows], pearson, pearson / fit.sigma, deviance / fit.sigma
+    residuals = Residuals(fit.residual_style, fitted.part.frame.index[rows], *columns)
+    return four_panels(
+        residuals, lambda ax: _effect_quantiles(ax, fit), fit.schema.formula.text, []
+    )
+
+
+def _effect_quantiles(ax: Axes, fit: MixedFit) -> None:
+    """Each effect is divided by its own spread, which is less where its group has few rows."""
+    drawn = 0
+    for term in fit.terms:
+        for name, sd, effects, errors in zip(
+            term.names, term.deviations, term.effects, term.errors, strict=True
+        ):
+            shares = 1 - (errors / sd) ** 2 if sd else np.zeros(len(errors))
+            if (told := shares > 1e-6).any():
+                values = np.sort(effects[told] / sd / np.sqrt(shares[told]))
+                expected = special.ndtri((np.arange(len(values)) + 0.5) / len(values))
+                label = marks.shortened(f"{name} | {term.groups.name}", 32)
+                shown, style = _thinned(len(values)), marks.point_style(len(values))
+                colour = COLOURS[drawn % len(COLOURS)]
+                ax.scatter(expected[shown], values[shown], color=colour, label=label, **style)
+                drawn += 1
+    ax.set_title("Q-Q Random Effects", fontsize=10)
+    if not drawn:
+        ax.text(0.5, 0.5, "The groups do not differ.", ha="center", transform=ax.transAxes)
+        ax.set(xticks=[], yticks=[])
+        return
+    ax.axline((0, 0), slope=1, color="0.5", linewidth=0.8, linestyle=":")
+    ax.set_xlabel("Normal quantiles", fontsize=9)
+    ax.set_ylabel("Standardized effects", fontsize=9)
+    ax.legend(fontsize=7.5, frameon=False, loc="upper left", handletextpad=0.1)
+
+
+def _thinned(count: int) -> np.ndarray:
+    """Pick evenly among sorted values, and keep both tails whole."""
+    ends = np.arange(min(count, 20))
+    even = np.linspace(0, count - 1, min(count, _MOST_DRAWN)).round().astype(int)
+    return np.unique(np.concatenate([even, ends, count - 1 - ends]))
+
+
+def plot_random_effects(fit: MixedFit, level: float) -> Figure:
+    quantile = float(critical_value(level, np.inf))
+    lines = []  # of panels that share their groups
+    for groups in fit.random_part.groupings:
+        own = [(t, at) for t in fit.terms if t.groups is groups for at in range(len(t.kept))]
+        order = np.argsort(own[0][0].effects[0], kind="stable")
+        lines += [(order, own[at : at + _MOST_ACROSS]) for at in range(0, len(own), _MOST_ACROSS)]
+    heights = [0.9 + 0.17 * len(order) if len(order) <= _MOST_NAMED else 3.2 for order, _ in lines]
+    across = max(len(panels) for _, panels in lines)
+    figure = new_figure(max(5.0, 2.7 * across), sum(heights) + 0.3)
+    grid = figure.add_gridspec(len(lines), across, height_ratios=heights)
+    for row, (order, panels) in enumerate(lines):
+        for column, (term, at) in enumerate(panels):
+            _caterpillar(
+                figure.add_subplot(grid[row, column]), term, at, order, quantile, not column
+            )
+    scale = "" if fit.link is IDENTITY else f" on the {fit.link.name} scale"
+    figure.supxlabel(
+        f"Difference from a typical group{scale}, with {100 * level:g}% interval", fontsize=9
+    )
+    for ax in figure.axes:
+        finish(ax)
+    return figure
+
+
+def _caterpillar(
+    ax: Axes, term: FittedTerm, at: int, order: np.ndarray, quantile: float, is_first: bool
+) -> None:
+    places, is_named = _thinned(len(order)), len(order) <= _MOST_NAMED
+    effects, margins = term.effects[at, order[places]], quantile * term.errors[at, order[places]]
+    ax.axvline(0, color="0.5", linewidth=0.8, linestyle=":")
+    thickness, alpha = (1.4, 1.0) if is_named else (0.6, 0.35)
+    ax.hlines(places, effects - margins, effects + margins, COLOURS[0], lw=thickness, alpha=alpha)
+    ax.plot(effects, places, "o", color=COLOURS[0], markersize=4 if is_named else 1.5)
+    ax.set_title(marks.shortened(term.names[at], 28), fontsize=10)
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_yticks([])
+    if is_named:
+        ax.set_ylim(-0.7, len(order) - 0.3)
+    if is_first and is_named:
+        names = [marks.shortened(term.groups.labels[group], 24) for group in order]
+        ax.set_yticks(places, names, fontsize=8)
+    if is_first:
+        count = f"{len(places):,} of {len(order):,}" if len(places) < len(order) else len(order)
+        name = marks.shortened(term.groups.name, 30)
+        ax.set_ylabel(name if is_named else f"{name} ({count} groups, in order)", fontsize=9)

@@ -1,0 +1,36 @@
+# Rscript compare_mixed_with_r.R FOLDER: fits the problems in FOLDER with lme4 and lmerTest.
+suppressMessages({library(lmerTest); library(jsonlite)})
+folder <- commandArgs(TRUE)[1]
+
+fit <- function(problem) {
+  d <- read.csv(file.path(folder, paste0(problem$seed, ".csv")), stringsAsFactors = TRUE)
+  formula <- as.formula(problem$formula)
+  options <- problem$options
+  if (is.null(options$weights)) d$w <- 1
+  if (is.null(options$family)) {
+    m <- lmer(formula, d, REML = options$reml, weights = w)
+  } else {
+    # lme4's default stops the inner iteration early, which shifts its likelihood either way.
+    m <- glmer(formula, d, get(options$family)(options$link), control = glmerControl(tolPwrss = 1e-13))
+  }
+  table <- coef(summary(m))
+  answer <- list(
+    log_likelihood = c(logLik(m)), singular = isSingular(m), names = I(rownames(table)),
+    estimate = I(table[, 1]), std_error = I(table[, 2]),
+    complaints = I(as.character(m@optinfo$conv$lme4$messages))
+  )
+  if (is.null(options$family)) {
+    answer$df <- I(table[, "df"])
+    answer$anova <- lapply(1:3, function(type) {
+      tests <- anova(m, type = type)
+      list(terms = I(rownames(tests)), statistic = I(tests$`F value`), df = I(tests$DenDF))
+    })
+  }
+  answer
+}
+
+answers <- lapply(read_json(file.path(folder, "problems.json")), function(problem) {
+  tryCatch(suppressMessages(suppressWarnings(fit(problem))),
+           error = function(e) list(error = conditionMessage(e)))
+})
+write_json(answers, file.path(folder, "answers.json"), digits = NA, auto_unbox = TRUE, na = "null")
