@@ -267,3 +267,43 @@ CASES = {
     ),
 }
 CASES["tree-grown"].contenders["rpart"] = R_GROWN_OUT
+
+
+def _mixed(title, make, rows, random, least, family=None):
+    """statreg is timed to tidy() with its degrees of freedom, and each peer to its fit alone."""
+    formula = f"y ~ x1 + x2 + x3 + x4 + x5 + {random}"
+
+    def statreg(d):
+        if family:
+            return lambda: sr.glmer(formula, d, family=family).tidy()
+        return lambda: sr.lmer(formula, d).tidy()
+
+    def mixedlm(d):
+        import mixedlm
+
+        if family:
+            return lambda: mixedlm.glmer(formula, d, family=mixedlm.families.Binomial())
+        return lambda: mixedlm.lmer(formula, d)
+
+    lme4 = f"glmer({formula}, d, {family})" if family else f"lmer({formula}, d)"
+    contenders = {"statreg": statreg, "mixedlm": mixedlm, "lme4": lme4}
+    return Case(title, make, rows, contenders, {"lme4": least, "mixedlm": 1, "mixedlm-rs": 1})
+
+
+def mixedlm_rs(d):
+    """It has one grouping and no other families, so it joins one case."""
+    import mixedlm_rs
+
+    return lambda: mixedlm_rs.mixedlm(terms(d), d, groups=d.g, re_formula="~x1").fit()
+
+
+CASES |= {
+    "slopes": _mixed("lmer, (x | g), 10,000 groups", data.random_slopes, 200_000, "(x1 | g)", 30),
+    "crossed": _mixed(
+        "lmer, crossed, 3,000 by 1,100", data.crossed_groups, 75_000, "(1 | g) + (1 | h)", 8
+    ),
+    "glmer": _mixed(
+        "Logistic glmer, 1,500 groups", data.logistic_groups, 30_000, "(1 | g)", 20, "binomial"
+    ),
+}
+CASES["slopes"].contenders["mixedlm-rs"] = mixedlm_rs

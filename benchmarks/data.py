@@ -85,3 +85,29 @@ def friedman_missing(rows):
     gaps = np.random.default_rng(1).random(frame.shape) < 0.1
     gaps[:, -1] = False
     return frame.mask(gaps)
+
+
+def _in_groups(rows, **sizes):
+    """Five predictors, and the groups of each row with a standard normal effect for each."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(5, rows))
+    codes = {name: rng.integers(0, max(2, rows // size), rows) for name, size in sizes.items()}
+    effects = [rng.normal(size=own.max() + 1)[own] for own in codes.values()]
+    groups = {name: pd.Categorical(own) for name, own in codes.items()}
+    return _frame(x, y=rng.normal(size=5) @ x / 2, **groups), effects, rng
+
+
+def random_slopes(rows):
+    frame, (level,), rng = _in_groups(rows, g=20)
+    slope = 0.15 * level + rng.normal(0, 0.5, rows)[frame.g.cat.codes]
+    return frame.assign(y=frame.y + level + slope * frame.x1 + rng.normal(size=rows))
+
+
+def crossed_groups(rows):
+    frame, (first, second), rng = _in_groups(rows, g=25, h=68)
+    return frame.assign(y=frame.y + first + second / 2 + rng.normal(size=rows))
+
+
+def logistic_groups(rows):
+    frame, (level,), rng = _in_groups(rows, g=20)
+    return frame.assign(y=(frame.y + level + rng.logistic(size=rows) > 0) * 1.0)

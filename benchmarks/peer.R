@@ -5,6 +5,7 @@ if (grepl("feols|feglm", arguments[2])) {
   suppressMessages(library(fixest))
   setFixest_nthreads(parallel::detectCores())
 }
+if (grepl("lmer", arguments[2])) suppressMessages(library(lme4))
 files <- list.files(arguments[1], full.names = TRUE)
 d <- as.data.frame(lapply(files, function(file) {
   values <- readBin(file, "double", file.size(file) / 8)

@@ -16,10 +16,18 @@ fit <- function(problem) {
   table <- coef(summary(m))
   answer <- list(
     log_likelihood = c(logLik(m)), singular = isSingular(m), names = I(rownames(table)),
-    estimate = I(table[, 1]), std_error = I(table[, 2]),
-    complaints = I(as.character(m@optinfo$conv$lme4$messages))
+    estimate = I(table[, 1]), std_error = I(table[, 2])
   )
-  if (is.null(options$family)) {
+  if (!is.null(options$family)) {
+    # lme4's own differences are too fine for its inner iteration, and it takes none if singular.
+    at <- c(m@theta, m@beta)
+    steps <- 0.02 * c(pmax(abs(m@theta), 0.1) / 10, table[, 2])
+    hessian <- optimHess(at, update(m, devFunOnly = TRUE), control = list(ndeps = steps))
+    answer$regular <- all(diag(hessian) > 0) && min(eigen(cov2cor(hessian))$values) > 1e-3
+    if (answer$regular) answer$std_error <- I(sqrt(tail(diag(2 * solve(hessian)), nrow(table))))
+  } else {
+    # lmerTest's degrees of freedom need a Hessian that is positive definite.
+    answer$regular <- all(eigen(m@vcov_varpar)$values > 1e-12)
     answer$df <- I(table[, "df"])
     answer$anova <- lapply(1:3, function(type) {
       tests <- anova(m, type = type)

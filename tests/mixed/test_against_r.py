@@ -87,7 +87,9 @@ def test_summary_is_laid_out_as_in_r(pair):
         for lines in (str(model.summary()).splitlines(), r["summary"])
     )
     start = re.sub(r"\d", "0", ours).index(re.sub(r"\d", "0", theirs))
-    figures = (re.findall(r"-?\d+\.?\d*(?:e-\d+)?", t) for t in (ours[start:][: len(theirs)], theirs))
+    figures = (
+        re.findall(r"-?\d+\.?\d*(?:e-\d+)?", t) for t in (ours[start:][: len(theirs)], theirs)
+    )
     assert_allclose(*map(numbers, figures), rtol=2e-5)
 
 

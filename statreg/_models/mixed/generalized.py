@@ -123,6 +123,7 @@ class GeneralizedMixedFit(MixedFit):
             pooled.outcome,
             pooled.ratio,
             extends=pooled.kind,
+            term_test="Wald test",
         )
 
     @property

@@ -1,13 +1,16 @@
 """Likelihood-ratio tests between mixed models, laid out as lme4 prints them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
+from operator import or_
 
 import numpy as np
 import pandas as pd
 
 from statreg._contract import Parametric, Test, Tests
+from statreg._design import ModelFrame
 from statreg._document.anova import AnovaTable
 from statreg._errors import StatregError
 from statreg._inference.shared_rows import is_within
@@ -15,6 +18,9 @@ from statreg._models.mixed.random_part import FittedTerm
 from statreg._models.mixed.record import MixedFit
 from statreg._models.regression.nesting import restriction
 from statreg._models.regression.record import Regression
+from statreg._parts import Parts, paired
+
+Frames = tuple[ModelFrame, ModelFrame]
 
 
 def test_nested(models: Sequence[Parametric]) -> Tests:
@@ -60,8 +66,12 @@ def _terms(fit: Parametric) -> tuple[FittedTerm, ...]:
 def _require_nested(smaller: Parametric, larger: Parametric) -> None:
     if not (is_within(smaller, larger) and smaller.rank <= larger.rank):
         restriction(_pooled(smaller), _pooled(larger))
+
+    def frames() -> Parts[Frames]:
+        return paired(larger.training.frames, smaller.training.frames)
+
     for term in _terms(smaller):
-        if not any(_covers(other, term) for other in _terms(larger)):
+        if not any(_covers(other, term, frames) for other in _terms(larger)):
             raise StatregError(
                 f"The models are not nested: {larger.schema.formula.text} has no term that "
                 f"includes {term.term.spelling}. Compare them by aic, or test each against a model "
@@ -75,16 +85,27 @@ def _pooled(fit: Parametric) -> Regression:
     return pooled
 
 
-def _covers(larger: FittedTerm, smaller: FittedTerm) -> bool:
+def _covers(larger: FittedTerm, smaller: FittedTerm, frames: Callable[[], Parts[Frames]]) -> bool:
     """(f | g) includes (1 | g) and (0 + f | g), and also (1 | g:f)."""
     outer, inner = set(larger.groups.variables), set(smaller.groups.variables)
-    schema = larger.term.schema
-    finer = {
-        label for label, v in schema.predictors.items() if v.levels and v.node in inner - outer
-    }
-    if not outer <= inner or len(finer) < len(inner - outer):
-        return False
-    return {own | finer for own in _spanned(smaller)} <= _spanned(larger)
+    factors = {v.node: label for label, v in larger.term.schema.predictors.items() if v.levels}
+    if outer <= inner and inner - outer <= factors.keys():
+        finer = {factors[node] for node in inner - outer}
+        return {own | finer for own in _spanned(smaller)} <= _spanned(larger)
+    # The same groups may go by other names, as id and id:site do.
+    return (
+        _spanned(smaller) <= _spanned(larger)
+        and len(larger.groups) == len(smaller.groups)
+        and len(frames().reduce(partial(_meetings, larger, smaller), or_)) == len(larger.groups)
+    )
+
+
+def _meetings(one: FittedTerm, other: FittedTerm, frames: Frames) -> set[tuple[int, int]]:
+    codes = (
+        term.groups.codes(frame, term.term.schema.learned).tolist()
+        for term, frame in zip((one, other), frames, strict=True)
+    )
+    return set(zip(*codes, strict=True))
 
 
 def _spanned(fitted: FittedTerm) -> set[frozenset[str]]:

@@ -21,7 +21,8 @@ _OVERDISPERSED = 1.25
 _NO_RESIDUAL = 1e-9  # of the pooled variance; below it, cross-products have too few digits left
 _DECISIVE = 100.0  # a variance on the link's scale
 # The pooled model's other notes are about its own residuals and errors.
-_INHERITED = {"zero_weights", "aliased", "large_offset", "outcome", "outcomes_merged", "separation"}
+_INHERITED = {"zero_weights", "aliased", "confounded_terms", "large_offset"}
+_INHERITED |= {"outcome", "outcomes_merged", "separation"}
 
 
 def mixed_notes(fit: MixedFit) -> Iterator[Note]:
