@@ -27,6 +27,7 @@ if typing.TYPE_CHECKING:
     from statreg._reporting import compare, describe, model_table, report, structure
     from statreg._models.mixed.fitting import glmer, lmer
     from statreg._models.mixed.model import MixedModel
+    from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, report, structure
     from statreg.tree import Tree, rpart
 else:

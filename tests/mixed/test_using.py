@@ -1,6 +1,8 @@
 """Prediction, comparison, and the questions that come through the contract."""
 
+import contextlib
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -165,3 +167,22 @@ def test_pictures(model, logistic):
 
 def test_a_pickle_predicts_the_same(model, trial):
     assert_allclose(pickle.loads(pickle.dumps(model)).predict(trial), model.fitted)
+
+
+@pytest.mark.parametrize(
+    ("random", "together"), [("(1 | site/id)", "site"), ("(1 | task) + (time | id)", "id")]
+)
+def test_evaluate_keeps_a_groups_rows_in_one_fold(trial, random, together):
+    with pytest.warns(sr.StatregWarning) if "task" in random else contextlib.nullcontext():
+        model = sr.lmer(f"y ~ time + {random}", trial)
+    held_out = sr.evaluate(model, folds=3, names=["mixed"]).predictions
+    assert (held_out.fold.groupby(trial[together]).nunique() == 1).all()
+    first = held_out.fold == 1
+    with warnings.catch_warnings(action="ignore"):
+        refit = sr.lmer(model.formula, trial[~first])
+    assert_allclose(held_out.mixed[first], refit.predict(trial[first], unseen="population"))
+
+
+def test_confusion_counts_the_groups_effects(logistic, trial):
+    said_yes = logistic.confusion().to_frame().iloc[:, 1].sum()
+    assert said_yes == trial.n[logistic.fitted > 0.5].sum()

@@ -13,6 +13,7 @@ import pandas as pd
 from statreg._arrays import Floats, Ints, norm
 from statreg._errors import StatregError
 from statreg._models.crosscheck import Opinion, Reading
+from statreg._models.mixed.groups import lies_within
 from statreg._models.mixed.random_part import FittedTerm
 from statreg._models.mixed.record import MixedFit
 
@@ -75,7 +76,7 @@ def _mixed_lm(
     """Return its results, and the covariance of each term."""
     from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 
-    is_nested = all(_lies_within(own, codes[-1]) for own in codes)
+    is_nested = all(lies_within(own, codes[-1]) for own in codes)
     outer = codes[-1] if is_nested else np.zeros(len(y), dtype=np.intp)
     outermost = [at for at, term in enumerate(fit.terms) if term.groups is fit.terms[-1].groups]
     main = max(outermost, key=lambda at: len(columns[at])) if is_nested else None
@@ -98,10 +99,6 @@ def _mixed_lm(
         np.asarray(results.cov_re) if at == main else np.array([[next(variances)]])
         for at in range(len(columns))
     ]
-
-
-def _lies_within(inner: Ints, outer: Ints) -> bool:
-    return bool((pd.Series(outer).groupby(inner).nunique() == 1).all())
 
 
 def _dummies(codes: Ints, values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from statreg._contract import Comparison, Errors, Facts, Options, Tests
+from statreg._contract import Classes, Comparison, Errors, Facts, Options, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._design import Request
 from statreg._errors import DataError
@@ -24,6 +24,7 @@ from statreg._models.mixed.random_part import RandomPart
 from statreg._models.mixed.record import MixedFit
 from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.families import Family
+from statreg._models.regression.observations import event_classes
 from statreg._models.regression.record import ResidualStyle
 from statreg._parts import InMemory
 from statreg._stored import primed
@@ -129,6 +130,10 @@ class GeneralizedMixedFit(MixedFit):
     @property
     def residual_style(self) -> ResidualStyle:
         return ResidualStyle("Linear predictor", "Pearson residuals", "Pearson residuals", True)
+
+    @property
+    def response_classes(self) -> Classes:
+        return event_classes(self.schema.response) if self.family.outcome == "event" else Classes()
 
     def residual_variance(self, inverse_weight: float, response: float) -> float:
         """That of one trial; for counts, the log-normal form of Nakagawa et al. (2017)."""

@@ -66,6 +66,13 @@ class Groups:
             )
 
 
+def lies_within(inner: Ints, outer: Ints) -> bool:
+    """Tell whether the rows of each inner group share their outer one."""
+    outer_of = np.zeros(inner.max() + 1, dtype=outer.dtype)
+    outer_of[inner] = outer
+    return bool((outer_of[inner] == outer).all())
+
+
 def _texts(variables: tuple[Node, ...], learned: Learned, frame: ModelFrame) -> list[Factor]:
     return [as_text(vector(frame.evaluate(node, learned))) for node in variables]
 

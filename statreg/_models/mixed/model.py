@@ -15,6 +15,7 @@ from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import check_choice
 from statreg._inference import prediction
+from statreg._models.classifier import Classifier
 from statreg._models.mixed import summary, variances
 from statreg._models.mixed.random_part import NewGroups
 from statreg._models.mixed.record import MixedFit
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from statreg._models.crosscheck import Opinion
 
 
-class MixedModel(ParametricModel):
+class MixedModel(ParametricModel, Classifier):
     """A model with random effects, made by `lmer` or `glmer`. It never changes.
 
     Examples
@@ -89,7 +90,9 @@ class MixedModel(ParametricModel):
         check_choice("scale", scale, get_args(prediction.Scale))
         answer = partial(prediction.predictions, scale=scale)
         if data is None:
-            return answer(self._fit, self._fit.rows_used(random))
+            frame = self._fit.training.frames.whole("Without data, a prediction")
+            frame = replace(frame, index=frame.row_labels())
+            return answer(self._fit, self._fit.with_effects(frame) if random else frame)
         fit = replace(self._fit, new_groups=unseen if random else "ignored")
         levels: Unseen = "missing" if unseen == "missing" else "error"
         return prediction.for_each_row(answer, fit, data, levels)

@@ -12,12 +12,13 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
-from statreg._arrays import Floats
+from statreg._arrays import Floats, Ints
 from statreg._contract import Facts, Link, Observed, Parametric, Test, Tests
 from statreg._contract.links import IDENTITY
 from statreg._design import ModelFrame, Unseen
 from statreg._document.blocks import Block
 from statreg._errors import Note, listing
+from statreg._models.mixed.groups import lies_within
 from statreg._models.mixed.numerics.estimation import Estimation
 from statreg._models.mixed.random_part import FittedTerm, NewGroups, RandomPart
 from statreg._models.regression.covariance import Covariance
@@ -28,6 +29,8 @@ from statreg._models.regression.record import Regression, ResidualStyle
 from statreg._parts import Parts
 from statreg._sketch import Sketch
 from statreg._stored import kept
+
+_LEAST_TO_FIT = 2  # groups, which the other folds must keep
 
 
 class Shares(NamedTuple):
@@ -127,11 +130,22 @@ class MixedFit(Parametric):
         rows_of = partial(MixedRows, self.family, self.estimates.solution, terms=self.terms)
         return self.pooled.parts.map(rows_of)
 
-    def rows_used(self, random: bool) -> ModelFrame:
-        frame = self.training.frames.whole("Without data, a prediction")
+    def with_effects(self, frame: ModelFrame) -> ModelFrame:
+        """Add to training rows their groups' effects, as `frame` does to new ones."""
         offset = np.zeros(len(frame)) if frame.offset is None else frame.offset
-        effects = (term.on_training_rows(frame) for term in self.terms if random)
-        return replace(frame, index=frame.row_labels(), offset=sum(effects, offset))
+        return replace(frame, offset=sum((t.on_training_rows(frame) for t in self.terms), offset))
+
+    def as_trained(self, frame: ModelFrame) -> tuple[Floats, Floats]:
+        return super().as_trained(self.with_effects(frame))
+
+    def groups(self, frame: ModelFrame) -> Ints:
+        """Of nested groupings take the outermost, and of crossed ones that with the most groups."""
+        groupings = self.random_part.groupings
+        enough = [own for own in groupings if len(own) > _LEAST_TO_FIT] or groupings[:1]
+        chosen, *others = (own.codes(frame, self.schema.learned) for own in enough)
+        for codes in others:
+            chosen = codes if lies_within(chosen, codes) else chosen
+        return chosen
 
     def observed(self, frame: ModelFrame) -> Observed:
         return response_of(frame, self.schema.response.label)
