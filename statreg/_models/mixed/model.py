@@ -169,7 +169,7 @@ class MixedModel(ParametricModel, Classifier):
         """
         return variances.random_effects(self._fit)
 
-    def anova(self, type: Literal[1, 2, 3] = 3) -> TableResult:
+    def anova(self, type: Literal[1, 2, 3] = 3, *, effect_sizes: bool = False) -> TableResult:
         """Test each fixed term: by F as lmerTest does, or for events and counts by Wald's test.
 
         Parameters
@@ -177,6 +177,8 @@ class MixedModel(ParametricModel, Classifier):
         type : {1, 2, 3}
             Test a term after those before it; after all that do not contain it; or, as lmerTest
             does by default, after all others.
+        effect_sizes : bool
+            Refused, since these tests have no one residual sum of squares.
 
         Returns
         -------
@@ -191,7 +193,7 @@ class MixedModel(ParametricModel, Classifier):
              Sum Sq Mean Sq NumDF  DenDF F value    Pr(>F)
         Wind ...
         """
-        return super().anova(type)
+        return super().anova(type, effect_sizes=effect_sizes)
 
     def plot(self) -> Figure:
         """Draw three panels of the residuals, and a normal Q-Q plot of the groups' effects.
