@@ -23,12 +23,10 @@ if typing.TYPE_CHECKING:
     from statreg._models.fitting import fit, fit_each, glm
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
-    from statreg._models.survival.kaplan_meier import survfit
-    from statreg._reporting import compare, describe, model_table, report, structure
     from statreg._models.mixed.fitting import glmer, lmer
     from statreg._models.mixed.model import MixedModel
     from statreg._models.survival.kaplan_meier import survfit
-    from statreg._reporting import compare, describe, report, structure
+    from statreg._reporting import compare, describe, model_table, report, structure
     from statreg.tree import Tree, rpart
 else:
     # Each name loads on first use, so that a regression does not wait for the code of trees.
@@ -92,8 +90,8 @@ __all__ = [
     "glm",
     "glmer",
     "kruskal_test",
-    "model_table",
     "lmer",
+    "model_table",
     "oneway_test",
     "read_table",
     "report",
