@@ -73,6 +73,10 @@ def pyfixest(extra="", vcov="iid", logistic=False):
     return prepare
 
 
+def our_effects(d):
+    return lambda: sr.glm("y ~ x1 * x2 + x3 + x4 + x5", d, family="binomial").effects()
+
+
 def our_summary(d):
     return lambda: str(sr.fit("mpg ~ wt + hp + factor(cyl)", d).summary())
 
@@ -202,6 +206,17 @@ CASES = {
             "fixest": "coeftable(feglm(f, d, 'logit'))",
         },
         ROBUST_TARGETS,
+    ),
+    "effects": Case(
+        "Logistic fit and all its effects, 5 numbers and an interaction",
+        data.five_numbers,
+        200_000,
+        {
+            "statreg": our_effects,
+            "marginaleffects": "marginaleffects::avg_slopes("
+            "glm(y ~ x1 * x2 + x3 + x4 + x5, binomial, d), newdata = d)",
+        },
+        {"marginaleffects": 50},
     ),
     "factor": Case(
         "10 numbers and a 200-level factor",

@@ -30,6 +30,10 @@ def logistic(rows):
     return frame.assign(y=(frame.y + np.random.default_rng(1).logistic(0, 4, rows) > 0) * 1.0)
 
 
+def five_numbers(rows):
+    return logistic(rows)[["y", "x1", "x2", "x3", "x4", "x5"]]
+
+
 def collinear(rows):
     frame = linear(rows)
     return frame.assign(x20=frame.x1 + frame.x2 + 1e-4 * frame.x20)

@@ -246,7 +246,7 @@ def problem_of(seed):
     return replace(problem, formula=formula, r_call=call, data=rows)
 
 
-def ask_r(problems, questions):
+def ask_r(problems, questions, script=__file__):
     with tempfile.TemporaryDirectory() as name:
         folder, listed = Path(name), []
         for seed, own in questions.items():
@@ -256,7 +256,7 @@ def ask_r(problems, questions):
             codes = {name: question.r_code for name, question in own.items()}
             listed.append({"id": seed, "call": problems[seed].r_call, "questions": codes})
         (folder / "problems.json").write_text(json.dumps(listed))
-        subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder], check=True)
+        subprocess.run(["Rscript", Path(script).with_suffix(".R"), folder], check=True)
         return json.loads((folder / "answers.json").read_text("utf-8"))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from statreg._contract import Parametric
+from statreg._contract import Fitted, Parametric
 from statreg._contract.links import IDENTITY, Link
 from statreg._design.functions import resolve
 from statreg._formula import Call, Chain, Node, Number, logarithm, name_in_prose, unwrapped
@@ -58,7 +58,7 @@ def transformation_of(fit: Parametric) -> Transformation | None:
     return next(iter(transformations(fit)), None)
 
 
-def response_transformation(fit: Parametric) -> Transformation | None:
+def response_transformation(fit: Fitted) -> Transformation | None:
     """Find a logarithm, a square root or scale() around the response."""
     response = unwrapped(fit.schema.response.node)
     if not (isinstance(response, Call) and response.function == "scale"):

@@ -75,6 +75,8 @@ def chosen_values(fit: Fitted, at: At | None) -> dict[str, Distribution]:
 
 def column_values(fit: Fitted, name: str, given: Any, option: str = "at") -> Numbers | Factor:
     """Read one value or several as the model reads that column, without repeats."""
+    if isinstance(given, Numbers | Factor):
+        return given
     is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     items = pd.Series(
         list(given) if (is_many and np.ndim(given)) or isinstance(given, set) else [given]

@@ -6,11 +6,16 @@ Files that a summary does not need are imported on first use, which keeps start-
 
 from __future__ import annotations
 
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 from statreg._contract import Fitted
 from statreg._errors import Note, warn
 from statreg._inference import scoring
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Model:
@@ -46,6 +51,49 @@ class Model:
         0.682
         """
         return scoring.score(self._fit, data)
+
+    def plot_effect(
+        self,
+        x: str,
+        by: str | None = None,
+        *,
+        reference: Any = None,
+        level: float = 0.95,
+        labels: Mapping[str, str] | None = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Draw how the prediction depends on one predictor.
+
+        A number gets the average prediction where all rows are given each of its values, which
+        for a tree is called partial dependence. A factor of a regression gets its marginal means.
+        Observed rates stand beside those of a response with two values.
+
+        Parameters
+        ----------
+        x : str
+            A column that the model uses.
+        by : str, optional
+            Another, with a line for each level, or for a number's 10th, 50th and 90th percentile.
+        reference : optional
+            A value of x. Draws the ratio against it: of odds, rates or hazards where the model
+            has such ratios, and otherwise of the average predictions.
+        level : float
+            The confidence level.
+        labels : dict, optional
+            Words for the columns' names.
+        ax : matplotlib Axes, optional
+            Where to draw; by default a new figure.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.glm("am ~ wt", sr.datasets.load("mtcars"), family="binomial")
+        >>> model.plot_effect("wt", reference=3).axes[0].get_ylabel()
+        'Odds ratio for am, against 3'
+        """
+        from statreg._inference.plots.effect import plot_effect
+
+        return plot_effect(self._fit, x, by, reference, level, labels, ax)
 
     def _successor(self, fit: Fitted) -> Self:
         """Wrap a refit, and warn of what this model has not warned of already."""
