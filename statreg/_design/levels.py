@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -19,6 +19,7 @@ _MOST_CODES = 12  # more numbers than this in a text column are measurements, no
 _AMOUNT = re.compile(
     r"\s*[<>~]?[-+(]?[$€£¥₩]?\s*-?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?\)?(\s*[%€]| \D{1,5})?\s*"
 )
+_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})(?![\d,.])|\.\d{3},|(?<![\d,.])0,")
 
 
 def check_level_count(count: int, what: str) -> None:
@@ -48,14 +49,37 @@ def refuse_measurements(node: Node, levels: Collection[str], rows: int) -> None:
     mostly_distinct = has_decimals and len(amounts) > max(4, rows / 2)
     if len(amounts) < 0.7 * len(sample) or not (len(amounts) > _MOST_CODES or mostly_distinct):
         return
-    label, parsed = deparse(node), parse_numbers(list(levels))
-    odd = [level for level, is_odd in zip(levels, np.isnan(parsed).tolist(), strict=True) if is_odd]
-    cells = remedy = ""
-    if odd:
-        cells = f", among them cells that are no plain number: {listing(map(repr, odd), 5)}"
-        remedy = ", with those cells as missing"
+    label = deparse(node)
+    odd, (call, lost) = _unread([*levels], [*levels]), as_numbers(label, levels)
+    cells = f", among them cells that are no plain number: {listing(map(repr, odd), 5)}"
+    missing = f", with {listing(map(repr, lost), 5)} as missing" if lost else ""
+    remedy = f"Write {call} to use it as a number{missing}"
+    if len(lost) > len(levels) / 2:
+        remedy = "Make them plain numbers of one unit"
     raise DataError(
-        f"{label} is text, yet looks like numbers, with {len(levels):,} different values{cells}. "
-        f"Write as.numeric({label}) to use it as a number{remedy}, or factor({label}) to use it as "
-        "groups."
+        f"{label} is text, yet looks like numbers, with {len(levels):,} different values"
+        f"{cells if odd else ''}. {remedy}, or write factor({label}) to use it as groups."
     )
+
+
+def as_numbers(label: str, levels: Collection[str]) -> tuple[str, list[str]]:
+    """Return the call that reads text such as "$1,000.50" as numbers, and the cells that it loses.
+
+    A sign or unit goes only if it is the only one, so that "5 g" never counts as "5 kg" does.
+    """
+    cells = list(levels)
+    amounts = [cell for cell in _unread(cells, cells) if len(cell) < 50 and _AMOUNT.fullmatch(cell)]
+    units = {re.sub(r"[-+\d.,'<>~() ]", "", cell) for cell in amounts} - {""}
+    has_decimal_comma = any(_DECIMAL_COMMA.search(cell) for cell in amounts)
+    marks = {*(".' " if has_decimal_comma else ",' "), *(units.pop() if len(units) == 1 else "")}
+    cleaned = cells
+    if extra := "".join(sorted((marks - set('[]\\^"')) & set("".join(amounts)))):
+        label = f'gsub("[{extra}]", "", {label})'
+        cleaned = [cell.translate(dict.fromkeys(map(ord, extra))) for cell in cleaned]
+    if has_decimal_comma:
+        label, cleaned = f'gsub(",", ".", {label})', [cell.replace(",", ".") for cell in cleaned]
+    return f"as.numeric({label})", _unread(cells, cleaned)
+
+
+def _unread(cells: list[str], cleaned: list[str]) -> list[str]:
+    return list(compress(cells, np.isnan(parse_numbers(cleaned)).tolist()))

@@ -10,6 +10,7 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._design.clock import SECONDS_PER_DAY, from_clock, parse_times
 from statreg._design.collation import sort_text
+from statreg._design.levels import as_numbers
 from statreg._design.values import (
     TIMES,
     Factor,
@@ -19,8 +20,14 @@ from statreg._design.values import (
     Value,
     as_text,
     logical,
+    parse_numbers,
 )
 from statreg._errors import DataError, FormulaError, listing
+
+_LONG_IDS = (
+    "Whole numbers of 16 digits or more lose their last digits here. Convert the column to text "
+    'first, with astype(str), and quote the value, as in id == "1234567890123456001".'
+)
 
 
 def power(base: Floats, exponent: Floats | float) -> Floats:
@@ -68,7 +75,7 @@ def numeric(value: Value) -> Numbers | Matrix:
     if isinstance(value, Factor):
         raise DataError(
             f"This needs numbers, and gets text such as {listing(map(repr, value.levels[:3]))}. "
-            "Convert the column, or use as.numeric(as.character(x))."
+            f"Convert the column, or use {as_numbers('as.character(x)', value.levels)[0]}."
         )
     return value
 
@@ -116,6 +123,9 @@ def binary(operator: str, left: Value, right: Value) -> Value:
     common_length((left, right))
     if operator in _ARITHMETIC:
         left, right = on_one_clock(left, right)
+        is_whole = isinstance(left, Numbers) and left.kind == "integer"
+        if operator == "%%" and is_whole and (np.abs(numeric(left).values) >= 2**53).any():
+            raise DataError(_LONG_IDS)
         result = elementwise(_ARITHMETIC[operator], left, right)
         if operator in "+-" and isinstance(left, Numbers) and isinstance(right, Numbers):
             return Numbers(result.values, _kind_of_sum(left, right), left.zone or right.zone)
@@ -172,6 +182,7 @@ def comparable(left: Numbers | Factor, right: Numbers | Factor, equality: bool) 
     if times := [side for side in sides if isinstance(side, Numbers) and side.kind in TIMES]:
         sides = [as_time(s, times[0].zone) if isinstance(s, Factor) else s for s in sides]
     factors = [side for side in sides if isinstance(side, Factor)]
+    _refuse_long_ids(left, right)
     if not factors:
         return [numbers(side).values for side in on_one_clock(*sides)]
     texts = [as_text(side) for side in sides]
@@ -180,6 +191,20 @@ def comparable(left: Numbers | Factor, right: Numbers | Factor, equality: bool) 
         labels = _ranked(factors, texts, labels)
     ranked = [replace(side, codes=side.codes_in(labels), levels=labels) for side in texts]
     return [side.by_level(np.arange(len(labels), dtype=float)) for side in ranked]
+
+
+def _refuse_long_ids(left: Numbers | Factor, right: Numbers | Factor) -> None:
+    """Refuse a comparison that may hold only because long whole numbers were rounded."""
+    for one, other in ((left, right), (right, left)):
+        if not isinstance(other, Numbers) or len(other) > len(one):
+            continue
+        if len(long := other.values[np.abs(other.values) >= 2**53]):
+            if isinstance(one, Factor):
+                found = parse_numbers([level for level in one.levels if level.isdecimal()])
+            else:
+                found = one.values if one.kind == "integer" else np.empty(0)
+            if np.isin(long, found).any():
+                raise DataError(_LONG_IDS)
 
 
 def _ranked(factors: list[Factor], texts: list[Factor], labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -194,9 +219,10 @@ def _ranked(factors: list[Factor], texts: list[Factor], labels: tuple[str, ...])
         return known
     if len(factors) == 2 and not any(factor.declared for factor in factors):
         return sort_text(labels)
+    call, _ = as_numbers("as.character(x)", factors[0].levels)
     raise DataError(
         "< and > need numbers or ordered levels, and get text or an unordered factor. "
-        "Use == or %in%, ordered(x, levels = ...) or as.numeric(as.character(x))."
+        f"Use == or %in%, ordered(x, levels = ...) or {call}."
     )
 
 

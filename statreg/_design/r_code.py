@@ -1,5 +1,6 @@
 """R code that repeats a fit on a data frame named `data`."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from operator import or_
@@ -97,6 +98,7 @@ def _preparation(request: Request, schema: Schema) -> Iterator[str]:
         for name in request.data.attached:
             if name in schema.learned.columns or name in request.clusters:
                 yield f"{r_column(name)} <- {_literal(request.data.column(name))}"
+    yield from _accents(request, schema)
     orders = {name: _text_order(name, request, schema, calls) for name in schema.learned.columns}
     for name, trained in schema.learned.columns.items():
         column = r_column(name)
@@ -109,6 +111,30 @@ def _preparation(request: Request, schema: Schema) -> Iterator[str]:
             yield f"{column} <- as.numeric({column})"  # R's integers overflow at 2^31
     if any(_depends_on_locale(v, schema, orders) for v in _variables(schema)):
         yield 'icuSetCollate(locale = "en_US")'
+
+
+def _accents(request: Request, schema: Schema) -> Iterator[str]:
+    """An accent may be typed as one character or as two. They are alike here, but not in R."""
+    for name, trained in schema.learned.columns.items():
+        if (apart := unicodedata.normalize("NFD", name)) != name:
+            yield f"names(data)[names(data) == {_escaped(apart)}] <- {quote_string(name)}"
+        if trained.kind in ("text", "factor") and request.data is not None:
+            column = r_column(name)
+            if found := request.tables([name]).reduce(partial(_decomposed, name), or_):
+                yield f"{column} <- as.character({column})"
+            for text in sorted(found):
+                joined = quote_string(unicodedata.normalize("NFC", text))
+                yield f"{column}[{column} %in% {_escaped(text)}] <- {joined}"
+
+
+def _decomposed(name: str, table: Table) -> frozenset[str]:
+    texts = (cell for cell in table.series(name).unique() if isinstance(cell, str))
+    return frozenset(text for text in texts if not unicodedata.is_normalized("NFC", text))
+
+
+def _escaped(text: str) -> str:
+    """Spell text so that no editor joins its accents."""
+    return "".join(c if c.isascii() else f"\\U{{{ord(c):x}}}" for c in quote_string(text))
 
 
 def _variables(schema: Schema) -> tuple[Variable, ...]:

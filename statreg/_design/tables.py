@@ -217,14 +217,19 @@ def _from_mapping(data: Mapping[Any, Any]) -> Table:
             "The Series in the dict have different indexes. Align them with pd.DataFrame(data)."
         )
     index = labels[0] if labels else pd.RangeIndex(rows)
-    if rows * len(columns) <= _FEW_CELLS:
-        columns = tuple(c.copy() if isinstance(c, _EDITABLE) else c for c in columns)
+    # A mapped file may be larger than memory, so only the columns that are read get copied.
+    columns = tuple(
+        c.copy() if isinstance(c, _EDITABLE) and not isinstance(c, np.memmap) else c
+        for c in columns
+    )
     return Table(_names(data), index, (_names(data), columns, rows), _read_mapping)
 
 
 def _read_mapping(native: tuple[tuple[str, ...], tuple[Any, ...], int], position: int) -> pd.Series:
     names, columns, rows = native
     column = columns[position]
+    if type(column) is np.ndarray and column.ndim == 1:
+        return pd.Series(column, copy=False)  # already a copy
     return as_series([column] * rows if pd.api.types.is_scalar(column) else column, names[position])
 
 

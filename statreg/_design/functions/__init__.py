@@ -1,5 +1,6 @@
 """The table of functions that a formula may call. A new function is one entry."""
 
+from collections import Counter
 from functools import lru_cache, partial
 
 import numpy as np
@@ -107,6 +108,7 @@ FUNCTIONS: dict[str, Function] = {
     "nchar": Function("x", text.nchar),
     "startsWith": Function("x prefix", partial(text.has_affix, "prefix", str.startswith)),
     "endsWith": Function("x suffix", partial(text.has_affix, "suffix", str.endswith)),
+    "gsub": Function("pattern replacement x ignore.case perl fixed", text.gsub),
     "grepl": Function("pattern x ignore.case perl fixed", text.grepl),
     # Dates
     "as.Date": Function("x format origin tz", dates.as_date),
@@ -204,7 +206,13 @@ _REMEDIES = {
     "tt": "For an effect that changes with time, split the rows: Surv(start, stop, event).",
     "Treatment": 'For another baseline, write relevel(factor(g), ref = "b").',
     "power": "R spells this I(x^2).",
-    "square": "R spells this I(x^2).",
+    **dict.fromkeys(("square", "sq", "pow"), "R spells this I(x^2)."),
+    "sqr": "For the square write I(x^2), and for the root sqrt(x).",
+    "inv": "R spells this I(1/x).",
+    "mod": "R spells this I(x %% 2).",
+    "clip": "Write pmin(pmax(x, 0), 1).",
+    "cluster": "Leave it out, and name its column in the option cluster.",
+    **dict.fromkeys(("te", "ti", "lo", "pspline"), "For a spline, write ns(x, df = 4)."),
     "between": "Write I(x >= 1 & x <= 5).",
     "coalesce": "Write ifelse(is.na(x), 0, x).",
     "case_when": "Nest ifelse(), or use cut().",
@@ -215,12 +223,17 @@ _REMEDIES = {
     "hour": 'Write as.numeric(format(x, "%H")).',
     "rcs": "A restricted cubic spline is ns(x, df = 3).",
     "function": "A formula runs no code. Compute this first and add it as a column.",
-    **dict.fromkeys(("lag", "lead", "cumsum", "duplicated", "embed"), _BY_ROW_ORDER),
+    **dict.fromkeys(("lag", "lead", "shift", "rollmean", "duplicated", "embed"), _BY_ROW_ORDER),
+    **dict.fromkeys(("cumsum", "cummax", "cummean", "L", "D", "dlog"), _BY_ROW_ORDER),
 }
 _R_SPELLINGS = {"ln": "log", "ceil": "ceiling", "where": "ifelse", "isnan": "is.na", "std": "sd"}
 _R_SPELLINGS |= {"maximum": "pmax", "minimum": "pmin", "arcsin": "asin", "arctan": "atan"}
 _R_SPELLINGS |= {"if_else": "ifelse", "fct_relevel": "relevel", "as_factor": "factor"}
 _R_SPELLINGS |= {"logit": "qlogis", "expit": "plogis", "fct_reorder": "reorder", "len": "length"}
+_R_SPELLINGS |= {"avg": "mean", "average": "mean", "zscore": "scale", "probit": "qnorm"}
+_R_SPELLINGS |= {"sigmoid": "plogis", "logistic": "plogis", "lower": "tolower", "upper": "toupper"}
+_R_SPELLINGS |= {"int": "as.integer", "float": "as.numeric", "str": "as.character"}
+_R_SPELLINGS |= dict.fromkeys(("i", "cat", "categorical", "dummy"), "factor")
 
 
 def resolve(call: Call) -> tuple[Function, Binding]:
@@ -256,12 +269,19 @@ def _split(parameters: str) -> tuple[str, ...]:
     return tuple(parameters.split())
 
 
+def _is_typo(name: str, known: str) -> bool:
+    """Names that merely share some letters, as frailty and format do, mean different things."""
+    one, other = Counter(name.lower()), Counter(known.lower())
+    changes = (one - other).total() + (other - one).total()
+    return name[:1].lower() == known[0].lower() and changes <= 1 + (len(name) > 3)
+
+
 def _unknown_function(name: str) -> str:
     bare = name.split(".", 1)[1] if name.startswith(("np.", "numpy.", "math.")) else name
     spelling = _R_SPELLINGS.get(bare, bare)
     if spelling in FUNCTIONS:
         return f"R spells {name}() as {spelling}()."
-    near = suggestion(name, FUNCTIONS).strip()
+    near = suggestion(name, [known for known in FUNCTIONS if _is_typo(name, known)]).strip()
     otherwise = f"{near} If not, compute it" if near else "Compute it"
     remedy = _REMEDIES.get(bare, f"{otherwise} first and add it as a column.")
     return f"{name}() is not available in a formula. {remedy}"

@@ -61,6 +61,13 @@ def grepl(arguments: Arguments) -> Value:
     return Numbers(np.nan_to_num(found), "logical")
 
 
+def gsub(arguments: Arguments) -> Value:
+    pattern, replacement = _pattern(arguments), arguments.string("replacement")
+    if pattern.search("") or "\\" in replacement or len(replacement) > 1:
+        raise arguments.invalid("replacement", "one character or none, for a pattern of some text")
+    return _respelt(_text(arguments), lambda label: pattern.sub(replacement, label))
+
+
 def _pattern(arguments: Arguments) -> re.Pattern[str]:
     pattern = arguments.string("pattern")
     if arguments.flag("fixed", False):

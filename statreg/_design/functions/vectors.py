@@ -8,6 +8,7 @@ import pandas as pd
 
 from statreg._design.arguments import Arguments
 from statreg._design.functions.dates import in_units
+from statreg._design.levels import as_numbers
 from statreg._design.operators import (
     common_length,
     comparable,
@@ -163,9 +164,11 @@ def as_numeric(arguments: Arguments) -> Numbers:
             arguments.scope.notes.append(Caution("factor_as_numbers", message))
         return level_numbers(value)
     if len(odd := np.flatnonzero(np.isnan(parsed) & (value.counts() > 0))):
+        call, lost = as_numbers(label, cells := [value.levels[i] for i in odd])
+        remedy = f"Write {call}" if len(lost) < len(odd) else "Correct these cells"
         message = (
-            f"{deparse(arguments.call)} reads {listing(repr(value.levels[i]) for i in odd)} as "
-            "missing. Correct these cells if they hold values."
+            f"{deparse(arguments.call)} reads {listing(map(repr, cells))} as missing. {remedy} if "
+            "they hold values."
         )
         arguments.scope.notes.append(Caution("text_not_numeric", message))
     return Numbers(value.by_level(parsed))
