@@ -13,7 +13,8 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.signal import lfilter
+from scipy.special import expit, ndtr
 from tabulate import tabulate
 
 import statreg as sr
@@ -39,8 +40,6 @@ def rows(rng, count, group_size=5):
 
 
 def series(values, memory):
-    from scipy.signal import lfilter
-
     return lfilter([1], [1, -memory], values)
 
 
@@ -156,23 +155,15 @@ def unequal(_, data):
     return linear(data, data.z + data.e * np.exp(data.x / 2))
 
 
-def weighted(rng, data):
-    def remedy(_):
-        return linear(data, data.z + data.e * np.exp(data.x / 2), weights="exp(-x)")
-
-    return unequal(rng, data), remedy
-
-
-def logged(_, data):
-    data = data.assign(z=data.z + data.x)
-    model = linear(data, np.exp(data.z / 2 + data.e / 2))
-    return model, lambda _: model.update("log(y) ~ .")
-
-
 def transformed(_, data):
-    data = data.assign(x=1.0 * (data.index < 5))
-    model = linear(data, np.exp(1.2 * data.e), "x")
+    model = linear(data, np.exp(data.z / 2 + data.e))
     return model, lambda _: model.update("log(y) ~ .")
+
+
+def falls_short(model):
+    """The chance that a new row at z = 0 lies below its 90% prediction interval."""
+    low = model.predict_interval({"x": [0], "z": [0]}, kind="prediction", level=0.9).lower[0]
+    return ndtr(low if "log" in model.formula else np.log(max(low, 1e-300)))
 
 
 def curved(family):
@@ -251,9 +242,7 @@ def subjects(rng, data):
 HC0, HC3 = {"vcov": "HC0"}, {"vcov": "HC3"}
 WRONG = [  # the finding, its remedy, the rows, and the case
     ("unequal_variance", "HC3", 150, robust(unequal, HC3)),
-    ("unequal_variance", "weights", 150, weighted),
-    ("unequal_variance", "the log", 150, logged),
-    ("non_normal", "the log", 25, transformed),
+    ("non_normal", "the log", 60, transformed),
     ("curvature", "the spline named", 150, curved("gaussian")),
     ("curvature", "the spline named, logistic", 500, curved("binomial")),
     ("curvature", "an interaction", 150, crossed),
@@ -292,11 +281,12 @@ def false_alarms(draws):
 def remedies(draws):
     for seed, (code, words, count, case) in enumerate(WRONG):
         rng, outcomes = np.random.default_rng(seed), []
+        errs = falls_short if code == "non_normal" else misses
         for _ in range(draws):
             model, remedy = case(rng, rows(rng, count))
             own = {note.code: note for note in model.notes}
             note = own.get(code) or findings(model).get(code)
-            outcomes.append((bool(note), misses(model), misses(remedy(note) if note else model)))
+            outcomes.append((bool(note), errs(model), errs(remedy(note) if note else model)))
         yield f"`{code}`", words, *np.mean(outcomes, axis=0)
 
 
@@ -305,7 +295,7 @@ def main(draws=500):
     right, wrong = list(false_alarms(draws)), list(remedies(draws // 2))
     for table, header in (
         (right, ("Right model", "Commonest finding", "Appears")),
-        (wrong, ("Finding", "Remedy", "Appears", "Rejects before", "After")),
+        (wrong, ("Finding", "Remedy", "Appears", "Errors before", "After")),
     ):
         print(tabulate(table, header, "github", floatfmt=".1%"), end="\n\n")
     failed = [title for title, _, rate in right if rate > MOST_FALSE_ALARMS]

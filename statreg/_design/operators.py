@@ -23,6 +23,7 @@ from statreg._design.values import (
     parse_numbers,
 )
 from statreg._errors import DataError, FormulaError, listing
+from statreg._formula import quote_string
 
 _LONG_IDS = (
     "Whole numbers of 16 digits or more lose their last digits here. Convert the column to text "
@@ -71,11 +72,18 @@ def stretched(value: Value, length: int) -> Any:
     return value if len(value) == length else value.take(np.zeros(length, dtype=np.intp))
 
 
+def _conversion(text: Factor) -> str:
+    """Return the call that reads text as numbers, or nothing if it would lose every value."""
+    call, lost = as_numbers("as.character(x)", text.levels)
+    return call if len(lost) < len(text.levels) else ""
+
+
 def numeric(value: Value) -> Numbers | Matrix:
     if isinstance(value, Factor):
+        level = quote_string(value.levels[0] if value.levels else "a")
         raise DataError(
             f"This needs numbers, and gets text such as {listing(map(repr, value.levels[:3]))}. "
-            f"Convert the column, or use {as_numbers('as.character(x)', value.levels)[0]}."
+            f"Write {_conversion(value) or f'a condition, such as x == {level}'}."
         )
     return value
 
@@ -219,10 +227,10 @@ def _ranked(factors: list[Factor], texts: list[Factor], labels: tuple[str, ...])
         return known
     if len(factors) == 2 and not any(factor.declared for factor in factors):
         return sort_text(labels)
-    call, _ = as_numbers("as.character(x)", factors[0].levels)
+    remedies = ["==", "%in%", "ordered(x, levels = ...)", _conversion(factors[0])]
     raise DataError(
         "< and > need numbers or ordered levels, and get text or an unordered factor. "
-        f"Use == or %in%, ordered(x, levels = ...) or {call}."
+        f"Use {' or '.join(filter(None, remedies))}."
     )
 
 

@@ -211,7 +211,6 @@ _REMEDIES = {
     "inv": "R spells this I(1/x).",
     "mod": "R spells this I(x %% 2).",
     "clip": "Write pmin(pmax(x, 0), 1).",
-    "cluster": "Leave it out, and name its column in the option cluster.",
     **dict.fromkeys(("te", "ti", "lo", "pspline"), "For a spline, write ns(x, df = 4)."),
     "between": "Write I(x >= 1 & x <= 5).",
     "coalesce": "Write ifelse(is.na(x), 0, x).",

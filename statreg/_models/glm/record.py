@@ -85,7 +85,6 @@ class GlmFit(Regression):
     anova_title = "Analysis of deviance"
     rounding = 1e-11
     remedies: ClassVar[dict[str, str]] = {
-        "unequal_variance": "another family",
         "curvature": "a log, poly(x, 2), an interaction or another link",
     }
 

@@ -63,7 +63,6 @@ class LinearFit(Regression):
     anova_title = "Analysis of variance"
     rounding = 1e-15
     remedies: ClassVar[dict[str, str]] = {
-        "unequal_variance": "weights, or the log of a positive response",
         "curvature": "a log, poly(x, 2), or an interaction",
     }
 

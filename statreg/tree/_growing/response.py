@@ -10,6 +10,7 @@ import pandas as pd
 from statreg._arrays import Bools, Floats
 from statreg._contract import Classes, Observed
 from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, Table, as_text, row_label
+from statreg._design.levels import as_numbers
 from statreg._design.operators import vector
 from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
 from statreg.tree._growing.control import number
@@ -30,9 +31,10 @@ def choose_method(method: str | None, schema: Schema) -> str:
             'cbind(exposure, events) with method="poisson".'
         )
     if response.kind == "factor" and method != "class":
+        call, lost = as_numbers(f"as.character({response.label})", response.levels)
         raise DataError(
             f'{response.label} holds categories, and method="{method}" needs numbers. Use '
-            f'method="class", or as.numeric({response.label}).'
+            f'method="class"{f", or {call}" if len(lost) < len(response.levels) else ""}.'
         )
     if schema.offsets and method == "class":
         raise DataError("A classification tree cannot use an offset. Take it out of the formula.")

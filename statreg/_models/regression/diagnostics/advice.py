@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from statreg._errors import Note, listing
 from statreg._models.regression import dispersion
 from statreg._models.regression.diagnostics import curves, residual_tests
-from statreg._models.regression.diagnostics.durbin_watson import durbin_watson
+from statreg._models.regression.diagnostics.durbin_watson import durbin_watson, robust_p_value
 from statreg._models.regression.diagnostics.residual_tests import Finding
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.order import Times, follows_response
@@ -78,10 +78,12 @@ def _curve_again(fit: Regression, rows: Rows, columns: curves.Columns, tests: in
     return p_value * (_CLEAR / _WEAK if fit.estimates.errors.is_classical else tests)
 
 
-def _order_again(fit: Regression, _: Rows, first: Finding) -> Finding | str:
+def _order_again(fit: Regression, rows: Rows, first: Finding) -> Finding | str:
     if follows_response(fit) and not Times.of(fit).has_series:
         return "Means nothing here: the rows are sorted by the response."
-    return first
+    if fit.family.is_normal:
+        return first
+    return replace(first, p_value=robust_p_value(fit, rows) * _CLEAR / _WEAK)
 
 
 def _dispersion_again(fit: Regression, _: Rows, first: Finding) -> Finding | str:
@@ -91,9 +93,11 @@ def _dispersion_again(fit: Regression, _: Rows, first: Finding) -> Finding | str
 
 
 def _on_spread(fit: Regression, _: Finding) -> str:
+    # HC3 is undefined where a row decides its own fit.
+    has_lone_row = any(1 in counts.values() for counts in fit.training.counts.levels.values())
     return (
         "The spread of the residuals changes with the predictors, so the standard errors may be "
-        f'wrong. Use with_vcov("HC3"), or try {fit.remedies["unequal_variance"]}.'
+        f'wrong. Use with_vcov("{"HC1" if has_lone_row else "HC3"}").'
     )
 
 
@@ -195,5 +199,5 @@ def curve_note(fit: Regression, rows: Rows, tested: dict[curves.Curve, Finding])
     return Note(
         "curvature",
         f"The effect of {first.label} is not a straight line: a curve would explain "
-        f"{tested[first].size:.0%} of what is left. Write {first.remedy} in its place.{also}",
+        f"{tested[first].size:.0%} of what is left. Write {first.remedy(fit.request.is_in_memory)} in its place.{also}",
     )

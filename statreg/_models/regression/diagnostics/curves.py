@@ -38,9 +38,12 @@ class Curve:
     def width(self) -> int:
         return len(self.knots) or 1
 
-    @property
-    def remedy(self) -> str:
-        return f"ns({self.label}, 4)" if self.knots else f"poly({self.label}, 2)"
+    def remedy(self, finds_knots: bool) -> str:
+        """Spell the term. Quartiles cannot be found in partitions, so they may be given."""
+        if not self.knots:
+            return f"poly({self.label}, 2)"
+        knots = ", ".join(f"{self.low + self.span * knot:.12g}" for knot in self.knots)
+        return f"ns({self.label}, {4 if finds_knots else f'knots = c({knots})'})"
 
     def __call__(self, fitted: FittedRows) -> Floats:
         value = fitted.part.frame.predictors[self.label]

@@ -82,6 +82,18 @@ def _run(scale: float, fitted: FittedRows) -> _Run:
     return fold_blocks(design.rows, design.width, design.threads, run, _Run.__add__)
 
 
+def robust_p_value(fit: Regression, rows: Parts[FittedRows]) -> float:
+    """Scale the products of neighbours by their own size, so that no single pair decides."""
+    total, squares = rows.reduce(partial(_products, fit.scale), np.add)
+    return float(special.ndtr(-total / math.sqrt(squares))) if squares else 1.0
+
+
+def _products(scale: float, fitted: FittedRows) -> Floats:
+    residuals = fitted.pearson_residuals[fitted.part.counted] / scale
+    products = residuals[1:] * residuals[:-1]
+    return np.array([products.sum(), products @ products])
+
+
 def _chance_below_zero(eigenvalues: Floats, count: int, statistic: float) -> float:
     """Return P(sum((eigenvalues - statistic) * z**2) < 0) for `count` standard normal z.
 
