@@ -46,8 +46,10 @@ def refine(
     for _ in range(_MOST_STEPS):
         combination[kept] = -scaled
         high, low, length = problems.reduce(partial(_gradient, combination, exponents), _merge)
-        gradient = (high + low)[kept]
-        correction = (gradient - unit_shift * gradient[0]) @ inverse
+        # Shifting cancels as many digits as a column is far from zero, so it needs both parts.
+        high, low = _two_sum(high[kept], low[kept])
+        moved, error = _two_product(unit_shift, high[:1])
+        correction = ((high - moved) + (low - error - unit_shift * low[0])) @ inverse
         step = inverse @ correction
         step[0] -= unit_shift @ step
         size, removed = np.abs(step).max(), float(norm(correction))

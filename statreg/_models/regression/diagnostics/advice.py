@@ -195,9 +195,10 @@ def curve_note(fit: Regression, rows: Rows, tested: dict[curves.Curve, Finding])
     if not clear:
         return None
     first, *others = clear
+    term = first.remedy(fit.request.is_in_memory)
     also = f" Then look again at {listing(curve.label for curve in others)}." if others else ""
     return Note(
         "curvature",
         f"The effect of {first.label} is not a straight line: a curve would explain "
-        f"{tested[first].size:.0%} of what is left. Write {first.remedy(fit.request.is_in_memory)} in its place.{also}",
+        f"{tested[first].size:.0%} of what is left. Write {term} in its place.{also}",
     )

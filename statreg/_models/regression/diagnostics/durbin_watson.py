@@ -7,6 +7,7 @@ Its distribution depends on the design through Q, the orthonormal basis (Durbin 
 import math
 from dataclasses import dataclass
 from functools import partial
+from operator import add
 
 import numpy as np
 from scipy import linalg, special
@@ -84,7 +85,8 @@ def _run(scale: float, fitted: FittedRows) -> _Run:
 
 def robust_p_value(fit: Regression, rows: Parts[FittedRows]) -> float:
     """Scale the products of neighbours by their own size, so that no single pair decides."""
-    total, squares = rows.reduce(partial(_products, fit.scale), np.add)
+    sums: Floats = rows.reduce(partial(_products, fit.scale), add)
+    total, squares = sums
     return float(special.ndtr(-total / math.sqrt(squares))) if squares else 1.0
 
 
