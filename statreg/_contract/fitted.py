@@ -41,6 +41,7 @@ class Facts:
     term_test: str = ""  # "Wald test", unless classical errors give an F or a likelihood-ratio test
     effects_remark: str = ""  # printed under averages over the rows used
     means_remark: str = ""  # and under figures for made-up rows: "These are for a typical group."
+    is_restricted: bool = False  # the likelihood is REML's, which depends on the fixed terms
     extends: str = ""  # a kind that is a special case of this one
 
 

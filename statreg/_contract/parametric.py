@@ -15,10 +15,10 @@ from statreg._contract.estimates import Estimates, Test
 from statreg._contract.fitted import Fitted
 from statreg._contract.links import Link
 from statreg._contract.options import Options
-from statreg._design import INTERCEPT, Layout, ModelFrame, Request, design_of, incomplete
+from statreg._design import INTERCEPT, Layout, ModelFrame, Request, Variable, design_of, incomplete
 from statreg._design.cell_weights import CellWeights, cell_weights_of
 from statreg._document.anova import AnovaTable, Column
-from statreg._formula import Term
+from statreg._formula import Node, Term
 from statreg._lstsq import join_blocks
 from statreg._stored import kept, without_rows
 
@@ -36,6 +36,23 @@ class Parameter:
     def parts(self) -> tuple[str, ...]:
         """The pieces of an interaction's name."""
         return tuple(map("".join, zip(self.term, self.levels, strict=True))) or (self.name,)
+
+
+def parameters_of(layout: Layout) -> tuple[Parameter, ...]:
+    parameters = [Parameter(INTERCEPT)] if layout.intercept else []
+    for own in layout.terms:
+        cells = (cell[::-1] for cell in itertools.product(*own.suffixes[::-1]))
+        parameters += [Parameter(layout.names[at], own.term, next(cells)) for at in own.columns]
+    return tuple(parameters)
+
+
+class Spread(NamedTuple):
+    """How much a coefficient differs between groups: one random effect."""
+
+    grouping: tuple[Node, ...]  # the variables whose combinations are the groups
+    groups: int
+    effect: tuple[tuple[Variable, str], ...]  # each with its level; none for the intercept
+    std_dev: float
 
 
 class Comparison(NamedTuple):
@@ -89,6 +106,10 @@ class Parametric(Fitted):
         A dispersion that the comparison holds fixed is taken from `like`.
         """
 
+    @property
+    def spreads(self) -> tuple[Spread, ...]:
+        return ()
+
     def by_maximum_likelihood(self) -> Self:
         """Return the fit whose likelihood compares with that of other terms, as REML's does not."""
         return self
@@ -105,13 +126,7 @@ class Parametric(Fitted):
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         """One for each design column, unless a kind says otherwise."""
-        parameters = [Parameter(INTERCEPT)] if self.layout.intercept else []
-        for own in self.layout.terms:
-            cells = (cell[::-1] for cell in itertools.product(*own.suffixes[::-1]))
-            parameters += [
-                Parameter(self.layout.names[at], own.term, next(cells)) for at in own.columns
-            ]
-        return tuple(parameters)
+        return parameters_of(self.layout)
 
     @kept
     def cell_weights(self) -> CellWeights:

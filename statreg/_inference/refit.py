@@ -36,4 +36,4 @@ def contrasts_by_label(fit: Parametric) -> dict[str, str]:
 
 
 def _meaning(formula: Formula) -> tuple[object, ...]:
-    return formula.response, formula.terms, formula.intercept, formula.offsets
+    return formula.response, formula.terms, formula.intercept, formula.offsets, formula.random

@@ -186,3 +186,13 @@ def test_evaluate_keeps_a_groups_rows_in_one_fold(trial, random, together):
 def test_confusion_counts_the_groups_effects(logistic, trial):
     said_yes = logistic.confusion().to_frame().iloc[:, 1].sum()
     assert said_yes == trial.n[logistic.fitted > 0.5].sum()
+
+
+def test_tables_show_the_groups_and_what_reml_cannot_compare(model, trial):
+    lines = [" ".join(line.split()) for line in str(sr.model_table(model)).splitlines()]
+    slope = model.variances().to_frame().query("term == 'time'").std_dev.iloc[0]
+    assert "Groups: id 18" in lines
+    assert f"SD of time by id {slope:.3g}" in lines
+    assert f"ICC {model.glance().icc:.3f}" in lines
+    assert "REML" in str(sr.compare(model, model.update(". ~ . - task")))
+    assert "REML" not in str(sr.compare(model, model.update(". ~ . - (1 | id:task)")))

@@ -117,6 +117,7 @@ class LinearMixedFit(MixedFit):
             "linear mixed",
             f"{method}, with {weights}Satterthwaite's degrees of freedom",
             "measurement",
+            is_restricted=self.reml,
             extends="linear",
         )
 

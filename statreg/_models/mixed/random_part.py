@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from statreg._arrays import Floats, Ints, norm
+from statreg._contract.parametric import Spread, parameters_of
 from statreg._design import (
     Layout,
     ModelFrame,
@@ -108,6 +110,13 @@ class FittedTerm:
         with np.errstate(invalid="ignore"):
             units = self.root / self.deviations[:, None]
         return np.asarray(np.clip(units @ units.T, -1, 1))
+
+    def spreads(self) -> Iterator[Spread]:
+        parameters, variables = parameters_of(self.term.layout), self.term.schema.predictors
+        for at, deviation in zip(self.kept, self.deviations, strict=True):
+            own = parameters[at]
+            effect = tuple(zip((variables[label] for label in own.term), own.levels, strict=True))
+            yield Spread(self.groups.variables, len(self.groups), effect, float(deviation))
 
     def columns(self, design: Design) -> Floats:
         return design.block(slice(None))[self.kept]

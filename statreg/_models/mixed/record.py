@@ -15,6 +15,7 @@ import numpy as np
 from statreg._arrays import Floats, Ints
 from statreg._contract import Facts, Link, Observed, Parametric, Test, Tests
 from statreg._contract.links import IDENTITY
+from statreg._contract.parametric import Spread
 from statreg._design import ModelFrame, Unseen
 from statreg._document.blocks import Block
 from statreg._errors import Note, listing
@@ -111,6 +112,10 @@ class MixedFit(Parametric):
             else f"{typical}, whose random effects are zero. On the response's scale, averages "
             "over all groups differ from them.",
         )
+
+    @property
+    def spreads(self) -> tuple[Spread, ...]:
+        return tuple(spread for term in self.terms for spread in term.spreads())
 
     @kept
     def shares(self) -> Shares:

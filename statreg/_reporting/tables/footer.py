@@ -11,7 +11,7 @@ from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing, suggestion
 from statreg._formula import parse_expression
 from statreg._reporting.figures import figure
-from statreg._reporting.words import capitalized
+from statreg._reporting.words import capitalized, spread_words
 
 _NAMES = {
     "nobs": "Observations",
@@ -19,6 +19,9 @@ _NAMES = {
     "r_squared": "R²",
     "adj_r_squared": "Adjusted R²",
     "within_r_squared": "Within R²",
+    "marginal_r_squared": "Marginal R²",
+    "conditional_r_squared": "Conditional R²",
+    "icc": "ICC",
     "sigma": "Residual std. error",
     "theta": "Theta",
     "concordance": "Concordance",
@@ -51,19 +54,26 @@ def counts_of(fit: Parametric) -> dict[str, int]:
 
 
 def effect_rows(models: Sequence[tuple[Parametric, Labels]]) -> Iterator[tuple[str, list[str]]]:
-    """Say which models have the effects of each absorbed factor and random grouping."""
-    found = [list(_effects(*model)) for model in models]
+    """Say which models absorb each factor, and how much their random groups differ."""
+    found = [list(_absorbed(*model)) for model in models]
     for words in dict.fromkeys(words for own in found for words in own):
         yield words, ["Yes" if words in own else "No" for own in found]
+    cells = [dict(_spreads(*model)) for model in models]
+    for words in dict.fromkeys(words for own in cells for words in own):
+        yield words, [own.get(words, "") for own in cells]
 
 
-def _effects(fit: Parametric, labels: Labels) -> Iterator[str]:
+def _absorbed(fit: Parametric, labels: Labels) -> Iterator[str]:
     for name in fit.facts.absorbed:
         parts = (labels.expression(parse_expression(part)) for part in name.split("^"))
         yield f"{' × '.join(parts)} fixed effects"
-    for bar in fit.schema.formula.random:
-        groups = labels.expression(bar.operands[-1])
-        yield f"{groups.replace(' to ', ' × ')} random effects"
+
+
+def _spreads(fit: Parametric, labels: Labels) -> Iterator[tuple[str, str]]:
+    for spread in fit.spreads:
+        groups, effect = spread_words(labels, spread)
+        yield f"Groups: {groups}", figure(spread.groups, 0)
+        yield f"SD of {effect} by {groups}", figure(spread.std_dev)
 
 
 def statistic_rows(
@@ -98,7 +108,7 @@ def _text(name: str, value: float, digits: int | None) -> str:
         return figure(value, max(digits, 2 * name.endswith("r_squared")))
     if name in ("log_likelihood", "aic", "bic"):
         return figure(value, 1)
-    if name.endswith("r_squared"):
+    if name.endswith("r_squared") or name == "icc":
         return figure(value, 3)
     usual = 1 if name.endswith("deviance") else min(3, decimals_for(value, 4))
     return figure(value, max(usual, decimals_for(value, 2)))
@@ -112,6 +122,12 @@ def comparability_notes(fits: Sequence[Parametric]) -> Iterator[str]:
         yield "The responses differ, so R², AIC and BIC do not compare across them."
     elif len({fit.facts.outcome == "measurement" for fit in fits}) > 1:
         yield "AIC and BIC do not compare between models for counts and for measurements."
+    restricted = {fit.facts.is_restricted for fit in fits}
+    if True in restricted and (False in restricted or len({fit.names for fit in fits}) > 1):
+        yield (
+            "A REML likelihood, with its AIC and BIC, compares only with that of another REML fit "
+            "of the same fixed effects."
+        )
     if any(
         not (fit.layout.intercept or fit.facts.absorbed) and "r_squared" in fit.statistics()
         for fit in fits

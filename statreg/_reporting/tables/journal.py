@@ -10,7 +10,7 @@ from statreg._document.blocks import Align, Numbers, Span, Table
 from statreg._document.rounding import p_cell
 from statreg._reporting.figures import Interval, figure, interval_figures, shared_decimals
 from statreg._reporting.tables.columns import Column
-from statreg._reporting.tables.footer import counts_of, effect_rows
+from statreg._reporting.tables.footer import counts_of, effect_rows, statistic_rows
 from statreg._reporting.tables.lines import Group
 
 UNKNOWN = "Not estimable"
@@ -102,6 +102,14 @@ def _footer(columns: Sequence[Column]) -> Iterator[_Row]:
     models = [columns[place].model for place in first.values()]
     for words, marks in effect_rows([(model.fit, model.labels) for model in models]):
         yield _Row(words, dict(zip(first.values(), map(_Cell, marks), strict=True)))
+    if any(model.fit.spreads for model in models):
+        fits = [model.fit for model in models]
+        has_sigma = any("sigma" in fit.statistics() for fit in fits)
+        for words, entries in statistic_rows(
+            fits, ["sigma", "icc"] if has_sigma else ["icc"], None
+        ):
+            cells = (_Cell(text, (number, math.nan, math.nan)) for text, number in entries)
+            yield _Row(words, dict(zip(first.values(), cells, strict=True)))
     rows: dict[str, _Row] = {}
     for place, model in zip(first.values(), models, strict=True):
         for words, count in counts_of(model.fit).items():
