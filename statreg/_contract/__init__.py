@@ -4,7 +4,14 @@ from statreg._contract.estimates import Combinations, Estimates, Test
 from statreg._contract.fitted import Classes, Facts, Fitted, Observed, RiskSets, fitted_of
 from statreg._contract.links import Link
 from statreg._contract.options import Errors, Options
-from statreg._contract.parametric import Comparison, Parameter, Parametric, Tests
+from statreg._contract.parametric import (
+    Comparison,
+    LeastSquares,
+    Parameter,
+    Parametric,
+    Step,
+    Tests,
+)
 
 __all__ = [
     "Classes",
@@ -14,12 +21,14 @@ __all__ = [
     "Estimates",
     "Facts",
     "Fitted",
+    "LeastSquares",
     "Link",
     "Observed",
     "Options",
     "Parameter",
     "Parametric",
     "RiskSets",
+    "Step",
     "Test",
     "Tests",
     "fitted_of",

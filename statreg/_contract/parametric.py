@@ -3,7 +3,7 @@
 import itertools
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
@@ -69,11 +69,31 @@ class Tests(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
+class LeastSquares(NamedTuple):
+    """The design and the response in a few orthonormal coordinates, which stand for the rows."""
+
+    columns: Floats  # rank by design columns
+    response: Floats
+    residual_norm: float  # of what lies outside those coordinates
+    least: Floats  # how much of each column must be left, after others, for it not to be aliased
+
+
+@dataclass(frozen=True)
+class Step:
+    """One model on the path of a search."""
+
+    change: str  # "- wt", or "" for the first
+    df_residual: int
+    deviance: float
+    aic: float
+
+
 @dataclass(frozen=True, eq=False)
 class Parametric(Fitted):
     layout: Layout
     options: Options
     estimates: Estimates
+    path: tuple[Step, ...] = field(default=(), kw_only=True)  # of the search that chose the terms
 
     @property
     @abstractmethod
@@ -118,6 +138,14 @@ class Parametric(Fitted):
         """Describe, in a printed table, a restricted model and then this one."""
         df = self.df_residual
         return {"Res.Df": [df + test.df, df], "Df": [np.nan, test.df]}
+
+    def deviance_at(self, misfit: float) -> float | None:
+        """Give the deviance that goes with a `misfit` like this model's, if the kind has one."""
+        return None
+
+    def least_squares(self) -> LeastSquares | None:
+        """Give what settles every submodel without a refit, if this is least squares."""
+        return None
 
     def response_sd(self) -> float | None:
         """Give the unit of standardized coefficients, where the response is standardized too."""

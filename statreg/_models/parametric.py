@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -18,8 +18,8 @@ from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import Caution, check_choice, warn
 from statreg._inference.tidy import term_index, tidy
+from statreg._models.choice import Choice
 from statreg._models.meaning import Meaning
-from statreg._models.model import Model
 from statreg._models.summary import Summary, brief
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from statreg._models.crosscheck import Crosscheck, Opinion
 
 
-class ParametricModel(Meaning, Model, ABC):
+class ParametricModel(Meaning, Choice, ABC):
     _fit: Parametric
 
     @abstractmethod
@@ -282,7 +282,10 @@ class ParametricModel(Meaning, Model, ABC):
         0.7381
         """
         options = replace(self._fit.options, errors=Errors.of(vcov, cluster is not None, lags))
-        return self._successor(self._fit.refit(self._fit.request.with_clusters(cluster), options))
+        refit = self._fit.refit(self._fit.request.with_clusters(cluster), options)
+        if self._fit.path:
+            refit = replace(refit, remarks=self._fit.remarks, path=self._fit.path)
+        return self._successor(refit)
 
     def update(self, formula: str) -> Self:
         """Refit with another formula, in which each `.` stands for that side of the present one.
@@ -298,37 +301,6 @@ class ParametricModel(Meaning, Model, ABC):
         from statreg._inference import refit
 
         return self._successor(refit.update(self._fit, formula))
-
-    def step(
-        self,
-        *,
-        direction: Literal["both", "backward", "forward"] | None = None,
-        scope: str | Mapping[str, str] | None = None,
-        k: float = 2,
-    ) -> Self:
-        """Add and drop terms, one at a time, while AIC falls, as R's step() does.
-
-        A term stays while an interaction contains it, and all models use the same rows.
-
-        Parameters
-        ----------
-        direction : {"both", "backward", "forward"}, optional
-            By default "both" with a scope, and otherwise "backward".
-        scope : str or dict, optional
-            The largest model, such as "~ .^2"; or {"lower": "~ a", "upper": "~ a * b + c"}, where
-            the terms of "lower" always stay. A `.` stands for the present terms.
-        k : float
-            The penalty for each coefficient: 2 for AIC, or the log of `nobs` for BIC.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> sr.fit("mpg ~ .", sr.datasets.load("mtcars")).step().formula
-        'mpg ~ wt + qsec + am'
-        """
-        from statreg._inference import stepwise
-
-        return self._successor(stepwise.step(self._fit, direction, scope, k))
 
     def plot_fit(
         self,

@@ -168,6 +168,11 @@ class GlmFit(Regression):
             return rank, (length / like.scale) ** 2
         return rank, 2 * self.nobs * math.log(length) if length else -math.inf
 
+    def deviance_at(self, misfit: float) -> float:
+        if self.family.is_normal:
+            return float(np.exp(misfit / self.nobs))
+        return misfit * self.scale**2
+
     def fit_sentences(self) -> Iterator[str]:
         yield (
             f"The deviance is {significant(self.deviance, 4)} on "

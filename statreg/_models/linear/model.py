@@ -17,6 +17,7 @@ from statreg._models.regression.model import RegressionModel
 from statreg._models.summary import call_text
 
 if TYPE_CHECKING:
+    from statreg._inference.choice.boxcox import BoxCox
     from statreg._models.crosscheck import Opinion
 
 _R_TOL = 1e-7
@@ -65,6 +66,32 @@ class LinearModel(RegressionModel):
         Name: mpg, dtype: float64
         """
         return prediction.for_each_row(prediction.predictions, self._fit, data)
+
+    def boxcox(self, *, level: float = 0.95, progress: bool | None = None) -> BoxCox:
+        """Find the power of a positive response that suits the model best, as MASS::boxcox does.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level of the power's interval.
+        progress : bool, optional
+            Force the progress bar on or off.
+
+        Returns
+        -------
+        result
+            By power, from -2 to 2 where 0 is the log: log_likelihood. Its `best` holds the
+            estimate, conf_low and conf_high, and `plot()` draws the profile.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars")).boxcox().inline()
+        'λ = -0.12, 95% CI -0.68 to 0.47'
+        """
+        from statreg._inference.choice.boxcox import BoxCox
+
+        return BoxCox(self._fit, level, progress)
 
     def to_statsmodels(self) -> Any:
         from statreg._models.linear.crosscheck import to_statsmodels

@@ -12,13 +12,14 @@ from typing import ClassVar
 import numpy as np
 
 from statreg._arrays import Floats, norm
-from statreg._contract import Comparison, Errors, Facts, Options, Test, Tests
+from statreg._contract import Comparison, Errors, Facts, LeastSquares, Options, Test, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._design import Request, learn
 from statreg._document.anova import Column
 from statreg._document.rounding import significant
 from statreg._errors import Note, counted
 from statreg._lstsq import Design, Problem, solve
+from statreg._lstsq.factor import least_left
 from statreg._models.linear import anova
 from statreg._models.linear.notes import linear_notes
 from statreg._models.regression.covariance import Covariance
@@ -28,7 +29,7 @@ from statreg._models.regression.notes import fit_notes
 from statreg._models.regression.observations import Observations, prepare
 from statreg._models.regression.record import Regression, ResidualStyle, RowsOf
 from statreg._models.regression.sandwich import robust_covariance
-from statreg._models.regression.submodels import lost_directions
+from statreg._models.regression.submodels import LEAST_TOL, lost_directions
 from statreg._parts import Parts
 from statreg._sketch import Sketch
 from statreg._stored import kept, primed
@@ -139,6 +140,17 @@ class LinearFit(Regression):
         lost = lost_directions(self.solution, without)
         length = math.hypot(self.solution.residual_norm, norm(self.solution.effects @ lost))
         return self.rank - lost.shape[1], 2 * self.nobs * math.log(length) if length else -math.inf
+
+    def deviance_at(self, misfit: float) -> float:
+        return float(np.exp(misfit / self.nobs))
+
+    def least_squares(self) -> LeastSquares:
+        solution = self.solution
+        columns = np.empty((solution.rank, len(solution.coef)))
+        columns[:, solution.kept] = solution.triangle
+        columns[:, solution.aliased] = solution.triangle @ solution.aliases
+        least = least_left(solution.norms, solution.spreads, self.options.tol or LEAST_TOL)
+        return LeastSquares(columns, solution.effects, solution.residual_norm, least)
 
     def restriction_columns(self, test: Test) -> dict[str, Column]:
         columns = super().restriction_columns(test)

@@ -139,6 +139,23 @@ class RegressionModel(ParametricModel):
 
         return influence_table(self._fit)
 
+    def dfbetas(self) -> pd.DataFrame:
+        """Return how far each row moves each coefficient, in classical standard errors, as R does.
+
+        Aliased coefficients and rows of weight zero are left out. A coefficient that one row
+        decides alone is NaN in that row.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).dfbetas().round(2).nlargest(1, "wt")
+                           (Intercept)    wt
+        Chrysler Imperial        -0.83  1.01
+        """
+        from statreg._models.regression.diagnostics.influence import dfbetas
+
+        return dfbetas(self._fit)
+
     def vif(self) -> TableResult:
         """Return each term's generalized variance inflation factor, gvif, and its df.
 

@@ -78,8 +78,7 @@ def influence_table(fit: Regression) -> pd.DataFrame:
     rows = Influence(fit.scale, fit.fitted_rows("Listing each row's influence"))
     hat, room, deviance = rows.hat, rows.room, rows.deviance
     with np.errstate(all="ignore"):
-        left = np.maximum(0, deviance @ deviance - deviance**2 / room)
-        scale_without = np.sqrt(left / (fit.df_residual - 1 if fit.df_residual > 1 else np.nan))
+        scale_without = _scale_without(fit, deviance @ deviance - deviance**2 / room)
         deleted = np.copysign(np.sqrt(deviance**2 + hat * rows.pearson**2 / room), deviance)
         columns = {
             "hat": hat,
@@ -89,3 +88,24 @@ def influence_table(fit: Regression) -> pd.DataFrame:
             "dffits": deviance * np.sqrt(hat) / (scale_without * room),
         }
     return pd.DataFrame(columns, index=rows.index)
+
+
+def dfbetas(fit: Regression) -> pd.DataFrame:
+    rows = Influence(fit.scale, fit.fitted_rows("Listing each row's influence"))
+    solution, deviance = fit.solution, rows.deviance
+    directions = solution.shifted(np.eye(len(fit.names))[solution.kept])[:, solution.kept]
+    directions = directions @ solution.inverse
+    basis = orthonormal_rows(rows.fitted, slice(None))[:, rows.fitted.part.counted]
+    pulls = basis.T @ (directions.T / norm(directions))
+    with np.errstate(all="ignore"):
+        scale_without = _scale_without(fit, deviance @ deviance - deviance**2 / rows.room)
+        moves = pulls * (deviance / (rows.room * scale_without))[:, None]
+    alone = rows.hat == 1
+    moves[alone] = np.where(np.abs(pulls[alone]) < 1e-8, 0.0, np.nan)
+    return pd.DataFrame(moves, rows.index, [fit.names[at] for at in solution.kept])
+
+
+def _scale_without(fit: Regression, left: Floats) -> Floats:
+    """`left` is the deviance without each row."""
+    df = fit.df_residual - 1 if fit.df_residual > 1 else np.nan
+    return np.sqrt(np.maximum(0, left) / df)
