@@ -45,7 +45,8 @@ class LinearEstimation(Estimation):
 
     @staticmethod
     def of(deviance: LinearDeviance, advance: Callable[[], None]) -> LinearEstimation:
-        start = _start(deviance.bases, 1.0)
+        # Groups that differ by half the residual standard deviation.
+        start = _start(deviance.bases, np.sqrt(deviance.count) / 2)
         return LinearEstimation(deviance, minimize(deviance, start, np.empty(0), advance))
 
     @property
@@ -116,8 +117,8 @@ class LaplaceEstimation(Estimation):
     @staticmethod
     def of(deviance: LaplaceDeviance, advance: Callable[[], None]) -> LaplaceEstimation:
         bases = deviance.bases
-        # A standard deviation of 1 on the link's scale is large, however little a level tells.
-        start = _start(bases, min(1.0, deviance.unit / np.sqrt(max(bases.shape.levels))))
+        # Groups that differ by a half on the link's scale.
+        start = _start(bases, deviance.unit / 2)
         return LaplaceEstimation(
             deviance, minimize(deviance, start, np.zeros(bases.fixed.rank), advance)
         )
@@ -152,4 +153,6 @@ class LaplaceEstimation(Estimation):
 
 
 def _start(bases: Bases, size: float) -> Roots:
-    return [size * np.eye(term.rank) for term in bases.random]
+    """`size` is on columns of length 1 over all rows."""
+    pairs = zip(bases.random, bases.shape.terms, strict=True)
+    return [size / np.sqrt(bases.shape.levels[at.grouping]) * np.eye(own.rank) for own, at in pairs]
