@@ -225,18 +225,24 @@ def mistyped(_, data):
     return sr.fit("y ~ x + z", data), remedy
 
 
-def between_groups(terms, **options):
+def between_groups(terms, remedy, **options):
     def case(_, data):
         data = data.assign(x=by_group(data, data.x), y=data.u + data.e)
-        means = data.groupby("g").mean()
-        return sr.fit(f"y ~ {terms}", data, **options), lambda _: sr.fit("y ~ x", means)
+        return sr.fit(f"y ~ {terms}", data, **options), lambda _: remedy(data)
 
     return case
 
 
-def subjects(rng, data):
-    model, _ = between_groups("x + factor(g)")(rng, data)
-    return model, lambda _: model.update(". ~ x").with_vcov(cluster="g")
+def means(data):
+    return sr.fit("y ~ x", data.groupby("g").mean())
+
+
+def mixed(data):
+    return sr.lmer("y ~ x + (1 | g)", data)
+
+
+def clustered(data):
+    return sr.fit("y ~ x", data, cluster="g")
 
 
 HC0, HC3 = {"vcov": "HC0"}, {"vcov": "HC3"}
@@ -259,9 +265,10 @@ WRONG = [  # the finding, its remedy, the rows, and the case
     ("overdispersion", "HC0, binomial", 150, robust(lambda r, d: trials(r, d, 1.2 * d.e), HC0)),
     ("not_counts", "HC0, sampling weights", 200, robust(sampled, HC0)),
     ("influential_rows", "without the row", 40, mistyped),
-    ("few_clusters", "the clusters' means", 30, between_groups("x", cluster="g")),
-    ("confounded_terms", "the groups' means", 50, between_groups("x + factor(g)")),
-    ("confounded_terms", "clusters", 150, subjects),
+    ("few_clusters", "the clusters' means", 30, between_groups("x", means, cluster="g")),
+    ("few_clusters", "`lmer`", 30, between_groups("x", mixed, cluster="g")),
+    ("confounded_terms", "`lmer`", 50, between_groups("x + factor(g)", mixed)),
+    ("confounded_terms", "clusters", 150, between_groups("x + factor(g)", clustered)),
 ]
 
 

@@ -73,6 +73,12 @@ class Solution:
         size = np.abs(aliased) + np.abs(self.aliases.T) @ np.abs(kept) + _ESTIMABLE * typical
         return ~np.asarray((gap > _ESTIMABLE * size).any(axis=0))
 
+    def upper(self) -> Floats:
+        """Return every column of Z, the aliased ones too, in the basis Q."""
+        upper = np.empty((self.rank, len(self.coef)))
+        upper[:, self.kept], upper[:, self.aliased] = self.triangle, self.triangle @ self.aliases
+        return upper
+
     def unshifted_aliases(self) -> Floats:
         """Return `aliases` for the columns of X."""
         aliases = self.aliases.copy()

@@ -50,7 +50,8 @@ def test_a_report_tests_the_order_only_where_there_is_a_time(data):
     rising = data.assign(y=np.exp(data.e).cumsum())
     assert "Durbin" not in sr.report(sr.fit("y ~ x", rising)).to_markdown()
     days = pd.date_range("2020-01-01", periods=len(data))
-    for dated in (rising.assign(when=days), rising.set_axis(days), rising.assign(year=range(600))):
+    columns = [{"when": days}, {"year": range(600)}, {"date": days.astype(str)}]
+    for dated in (rising.set_axis(days), *(rising.assign(**own) for own in columns)):
         assert "autocorrelation" in advice(sr.fit("y ~ x", dated))
         assert "Durbin" in sr.report(sr.fit("y ~ x", dated)).to_markdown()
 
@@ -63,10 +64,12 @@ def test_a_curve_in_one_of_many_terms_is_found_and_its_spline_mends_it(rng):
     assert "curvature" not in advice(model.update(". ~ . - x11 + ns(x11, 4)"))
 
 
-@pytest.mark.parametrize("kind", ["dates", "mostly zero", "few rows", "partitions"])
+@pytest.mark.parametrize("kind", ["dates", "mostly zero", "few rows", "gaps", "partitions"])
 def test_the_curve_that_is_named_can_be_fitted(data, kind):
     x = data.x.clip(lower=0.8) if kind == "mostly zero" else data.x
-    data = data.assign(x=x, y=3 * x**2 + data.e)[: 40 if kind == "few rows" else None]
+    data = data.assign(x=x, y=3 * x**2 + data.e)[: 40 if kind in ("few rows", "gaps") else None]
+    if kind == "gaps":
+        data.loc[3, "x"] = np.nan
     if kind == "dates":
         data["x"] = pd.Timestamp("2020-01-01") + pd.to_timedelta((x * 100).round(), "D")
     model = sr.fit("y ~ x + z", dd.from_pandas(data, 3) if kind == "partitions" else data)
@@ -80,8 +83,11 @@ def test_the_test_of_a_curve_is_that_of_its_spline(data):
     fit = model._fit
     terms = list(curves.straight_terms(fit))
     found = curves.test_curves(fit, fit.fitted_parts(), terms)[1]
-    ends = f"Boundary.knots = c({terms[1].low}, {terms[1].low + terms[1].span})"
-    wider = model.update(f". ~ x + {terms[1].remedy(False)[:-1]}, {ends})")
+    low, span = terms[1].low, terms[1].span
+    knots = ", ".join(str(low + span * knot) for knot in terms[1].knots)
+    wider = model.update(
+        f". ~ x + ns(z, knots = c({knots}), Boundary.knots = c({low}, {low + span}))"
+    )
     assert_allclose(found.statistic, sr.anova(model, wider).to_frame().statistic.iloc[1])
 
 

@@ -45,6 +45,7 @@ def test_a_factor_that_is_constant_within_subjects_is_warned_of(chicks):
     [
         "factor(Diet) * factor(Time) + factor(Chick)",
         "factor(Diet) / factor(Chick)",
+        "0 + factor(Diet) + factor(Chick)",
         "I(Diet / 1e9) + factor(Chick)",
         "I(Diet + 1e6) + factor(Chick)",
     ],
@@ -54,12 +55,23 @@ def test_so_is_any_term_that_is_constant_within_subjects(chicks, terms):
         sr.fit(f"weight ~ {terms}", chicks)
 
 
+def test_the_mixed_model_that_is_named_tests_between_subjects(chicks):
+    with pytest.warns(sr.StatregWarning, match=r"lmer\(\) with \(1 \| Chick\)"):
+        within = sr.fit("weight ~ factor(Diet) + Time + factor(Chick)", chicks)
+    mixed = sr.lmer("weight ~ factor(Diet) + Time + (1 | Chick)", chicks)
+    means = sr.fit("weight ~ factor(Diet)", chicks.groupby("Chick").mean())
+    wrong, ours, right = (m.anova().to_frame().statistic.iloc[0] for m in (within, mixed, means))
+    assert_allclose(ours, right, rtol=1e-4)
+    assert wrong > 100 * right
+
+
 def test_what_the_data_identifies_is_not_warned_of(chicks):
     assert not order_dependent(sr.fit("weight ~ Time + factor(Diet)", chicks, cluster="Chick"))
     for diet, time in [(1, 0), (0, 1), (2, 5)]:
         gap = f"!(Diet == {diet} & Time == {time})"
         model = sr.fit("weight ~ factor(Diet) * factor(Time)", chicks, subset=gap)
         assert bool(order_dependent(model)) == (diet * time == 0)
+    sr.fit("weight ~ 0 + I(Time > 2) + factor(Diet):I(Chick %% 2 == 0)", chicks)
     model = sr.fit("weight ~ I(Chick / 1e12) + Time + I(2 * Time)", chicks)
     assert order_dependent(model) == {"Time"}
 

@@ -1,17 +1,20 @@
 """Notes on a fit that hold for linear and generalized models."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from statreg._arrays import Bools
+from statreg._arrays import Bools, norm
+from statreg._contract.links import IDENTITY
+from statreg._design import TermColumns
 from statreg._errors import Caution, Note, counted, listing
+from statreg._formula import quote_name
 from statreg._models.regression.order import Times
 from statreg._models.regression.record import Regression
 
 _FEW_CLUSTERS = 20
 _MOST_ALIASES_EXPLAINED = 5
-_FOR_GROUPS = "cluster by those groups, or fit their means"
 VANISHING = 1e-5  # a robust error below this share of the classical one is a rounded zero
 
 
@@ -74,22 +77,47 @@ def _confounding_notes(fit: Regression, sources: Bools) -> Iterator[Note]:
             continue
         feeding = set(kept[sources[:, lost].any(axis=1)].tolist())
         coarser = [
-            term.label
+            term
             for term in fit.layout.terms
             if term is not finer
-            and feeding.issuperset(term.columns)
+            and feeding.intersection(term.columns)
             # An empty cell ties an interaction to its own factors too; nesting empties most cells.
             and (not set(term.term) < set(finer.term) or lost.sum() >= len(finer.columns) / 2)
+            and _lies_within(fit, term, finer)
         ]
         if coarser:
-            names, group = listing(coarser, 5), finer.label
+            names, group = listing((term.label for term in coarser), 5), finer.label
             yield Caution(
                 "confounded_terms",
                 f"{names} cannot be told apart from {group}: the coefficients follow from the "
                 f"order of the terms, and the tests set differences between the levels of {group} "
                 f"against variation within them, so they mean nothing. To test {names}, leave "
-                f"{group} out and {_FOR_GROUPS}.",
+                f"{group} out, and {_allow_for(fit, finer, coarser)}.",
             )
+
+
+def _lies_within(fit: Regression, term: TermColumns, finer: TermColumns) -> bool:
+    """Whether a term follows from a factor alone, and does not merely share the constant."""
+    upper = fit.solution.upper()
+    own, basis = upper[:, term.columns], upper[:, finer.columns]
+    cells = math.prod(len(fit.schema.predictors[label].levels) for label in term.term)
+    if fit.layout.intercept or len(term.columns) == cells:
+        constant = upper[:, 0] if fit.layout.intercept else own.sum(axis=1)
+        basis = np.column_stack([constant, basis])
+    left = own - basis @ np.linalg.lstsq(basis, own, rcond=1e-9)[0]
+    return bool((norm(left.T) <= 1e-6 * norm(own.T)).all())
+
+
+def _allow_for(fit: Regression, finer: TermColumns, coarser: list[TermColumns]) -> str:
+    own = [label for label in finer.term if all(label not in term.term for term in coarser)]
+    columns = [name for label in own for name in fit.schema.predictors[label].sources]
+    group = ":".join(map(quote_name, columns))
+    clustered, is_mixed = f"cluster by {group or 'its levels'}", group and _is_linear(fit)
+    return f"use lmer() with (1 | {group}), or {clustered}" if is_mixed else clustered
+
+
+def _is_linear(fit: Regression) -> bool:
+    return fit.family.is_normal and fit.link is IDENTITY
 
 
 def _size_notes(fit: Regression) -> Iterator[Note]:
@@ -114,11 +142,12 @@ def _error_notes(fit: Regression) -> Iterator[Note]:
         covariance.errors.clusters, key=lambda own: own[1], default=("", _FEW_CLUSTERS)
     )
     if fewest < _FEW_CLUSTERS:
+        mixed = ", or a mixed model with lmer()" if _is_linear(fit) else ""
         yield Caution(
             "few_clusters",
             f"{fewest} clusters of {name} are too few for clustered standard errors, which tend "
             f"to be too small below about {_FEW_CLUSTERS}. To test what differs only between the "
-            "clusters, fit their means, one row for each.",
+            f"clusters, fit their means, one row for each{mixed}.",
         )
     if covariance.errors.kind == "HAC" and (time := Times.of(fit).out_of_order(fit)):
         yield Caution(

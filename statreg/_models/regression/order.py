@@ -1,7 +1,6 @@
 """What the order of the rows follows: a time, the response, or neither."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +12,7 @@ import pandas as pd
 from statreg._arrays import Floats
 from statreg._contract import Fitted
 from statreg._design import ModelFrame, Numbers, Schema
+from statreg._design.clock import parse_times
 from statreg._errors import DataError
 from statreg._stored import without_rows
 
@@ -105,19 +105,26 @@ def _times(schema: Schema, frame: ModelFrame) -> Times:
 def _time_columns(schema: Schema, frame: ModelFrame) -> Iterator[tuple[str, Floats, bool]]:
     if isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
         yield _INDEX, np.where(frame.index.isna(), np.nan, frame.index.asi8), True
-    for name, uses in Counter(frame.table.names).items():
-        if uses > 1 or name in schema.response.sources:
+    table = frame.table
+    for name in table.names:
+        if name in schema.response.sources:
             continue
+        is_named = bool(_NAME_OF_A_TIME.search(name))
         try:
-            is_dated = name in schema.learned.columns or frame.table.series(name).dtype.kind == "M"
-            is_named = bool(_NAME_OF_A_TIME.search(name))
-            value = frame.column(name, schema.learned) if is_dated or is_named else None
+            # Other libraries' columns cannot be looked at without converting them.
+            is_dated = (
+                isinstance(table.native, pd.DataFrame) and table.series(name).dtype.kind == "M"
+            )
+            if not (is_named or is_dated or name in schema.learned.columns):
+                continue
+            value = frame.column(name, schema.learned)
         except DataError:
             continue  # a column that no model could use
         if isinstance(value, Numbers):
-            is_date = value.kind in ("date", "datetime")
-            if is_date or is_named:
+            if (is_date := value.kind in ("date", "datetime")) or is_named:
                 yield name, value.values, is_date
+        elif is_named:
+            yield name, value.by_level(parse_times(value.levels)), True
 
 
 def follows_response(fit: Fitted) -> bool:

@@ -195,7 +195,7 @@ def curve_note(fit: Regression, rows: Rows, tested: dict[curves.Curve, Finding])
     if not clear:
         return None
     first, *others = clear
-    term = first.remedy(fit.request.is_in_memory)
+    term = first.remedy(fit.training)
     also = f" Then look again at {listing(curve.label for curve in others)}." if others else ""
     return Note(
         "curvature",

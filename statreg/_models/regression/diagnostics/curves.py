@@ -9,7 +9,7 @@ import numpy as np
 
 from statreg._arrays import Floats, norm
 from statreg._contract import Errors, Test
-from statreg._design import Numbers
+from statreg._design import Numbers, Training
 from statreg._lstsq import Problem, Solution, solve
 from statreg._models.regression.diagnostics.residual_tests import Finding, widened
 from statreg._models.regression.fitted_rows import FittedRows
@@ -38,12 +38,14 @@ class Curve:
     def width(self) -> int:
         return len(self.knots) or 1
 
-    def remedy(self, finds_knots: bool) -> str:
-        """Spell the term. Quartiles cannot be found in partitions, so they may be given."""
+    def remedy(self, training: Training) -> str:
+        """Spell the term. poly() refuses missing values, and partitions give ns() no quartiles."""
         if not self.knots:
-            return f"poly({self.label}, 2)"
+            is_whole = training.counts.kept == training.counts.total
+            return f"poly({self.label}, 2{'' if is_whole else ', raw = TRUE'})"
         knots = ", ".join(f"{self.low + self.span * knot:.12g}" for knot in self.knots)
-        return f"ns({self.label}, {4 if finds_knots else f'knots = c({knots})'})"
+        size = 4 if training.request.is_in_memory else f"knots = c({knots})"
+        return f"ns({self.label}, {size})"
 
     def __call__(self, fitted: FittedRows) -> Floats:
         value = fitted.part.frame.predictors[self.label]
@@ -144,9 +146,7 @@ def _residuals_on(added: Sequence[Columns], scale: float, fitted: FittedRows) ->
 
 def _directions(fit: Regression, wider: Solution, columns: range) -> Floats:
     """Return an orthonormal basis of what some added columns have beyond the model's own."""
-    upper = np.empty((wider.rank, len(wider.coef)))
-    upper[:, wider.kept], upper[:, wider.aliased] = wider.triangle, wider.triangle @ wider.aliases
-    own = upper[:, columns] / np.maximum(wider.norms[columns], 1e-300)
+    own = wider.upper()[:, columns] / np.maximum(wider.norms[columns], 1e-300)
     own[wider.kept < len(fit.solution.coef)] = 0
     axes, sizes, _ = np.linalg.svd(own, full_matrices=False)
     return axes[:, sizes > 1e-6]
