@@ -14,11 +14,17 @@ average <- function(m, errors, name, by, at, type, ratio) {
   rows[names(at)] <- at
   is_number <- is.numeric(rows[[name]]) && !grepl(sprintf("factor(%s)", name), deparse1(formula(m)), fixed = TRUE)
   comparison <- if (ratio) "lnratioavg" else if (is_number) "dydx" else "difference"
-  # Its default step, a 10,000th of the range, leaves six digits.
-  step <- if (is_number && !ratio) 1e-5 * sd(d[[name]], na.rm = TRUE)
+  # With marginaleffects' own steps, rounding leaves an error only two or three digits.
+  step <- if (is_number && !ratio) 1e-4 * sd(d[[name]], na.rm = TRUE)
   found <- avg_comparisons(m, variables = name, newdata = rows, by = "group_of", wts = "weight", eps = step,
     comparison = comparison, vcov = covariance(m, errors), type = if (inherits(m, "glm")) type else "response",
-    numderiv = "fdcenter")
+    numderiv = list("fdcenter", eps = 1e-5))
+  if (!is.null(step)) {
+    moved <- function(by) predict(m, replace(rows, name, rows[[name]] + by), type = if (inherits(m, "glm")) type else "response")
+    slopes <- (moved(step / 2) - moved(-step / 2)) / step
+    own <- rowsum(slopes * rows$weight, rows$group_of) / rowsum(rows$weight, rows$group_of)
+    if (!isTRUE(all.equal(sort(own), sort(found$estimate), 1e-5))) stop("marginaleffects disagrees with R's predict()")
+  }
   levels <- levels(factor(rows[[name]]))
   found <- found[order(match(sub("^(ln\\(mean\\()?([^ )]*).*", "\\2", found$contrast), levels), found$group_of), ]
   if (ratio) exp(found$estimate) * cbind(1, found$std.error) else cbind(found$estimate, found$std.error)
@@ -40,6 +46,11 @@ delta <- function(m, errors, text, at) {
   cbind(found$Estimate, found$SE)
 }
 
+is_ill_conditioned <- function(m) {
+  x <- model.matrix(m)[, !is.na(coef(m)), drop = FALSE]
+  kappa(sweep(x, 2, sqrt(colSums(x^2)), "/"), exact = TRUE) > 1e4
+}
+
 answers <- lapply(read_json(file.path(folder, "problems.json")), function(problem) {
   d <<- read.csv(file.path(folder, paste0(problem$id, ".csv")), na.strings = "")
   d$a <<- factor(d$a, c("amber", "Blue", "cyan"))
@@ -47,8 +58,9 @@ answers <- lapply(read_json(file.path(folder, "problems.json")), function(proble
   d$b <<- factor(d$b, c("low", "high", "mid"))
   d$o <<- factor(d$o, c("S", "M", "L", "XL"), ordered = TRUE)
   m <<- tryCatch(suppressWarnings(eval(str2lang(problem$call), globalenv())), error = function(e) NULL)
+  fault <- if (!is.null(m) && is_ill_conditioned(m)) "nearly collinear columns cost R's covariance its digits" else ""
   lapply(problem$questions, function(code) tryCatch(
-    list(values = I(as.vector(t(as.matrix(suppressMessages(suppressWarnings(eval(str2lang(code), globalenv())))))))),
+    list(fault = fault, values = I(as.vector(t(as.matrix(suppressMessages(suppressWarnings(eval(str2lang(code), globalenv())))))))),
     error = function(e) list(error = conditionMessage(e))))
 })
 write_json(answers, file.path(folder, "answers.json"), digits = NA, auto_unbox = TRUE, na = "string")

@@ -21,7 +21,7 @@ from compare_regression_with_r import UNSTABLE
 
 import statreg as sr
 
-NUMBERS = {"x": [-1, 0.5], "z": [0.3, 1], "u": [1.5, 3.5], "big": [4000, 6000], "k": [1, 3]}
+NUMBERS = {"x": [-1, 0.5], "z": [0.3, 1], "u": [1.5, 3.5], "big": [4, 6], "k": [1, 3]}
 SPREAD = ["estimate", "std_error"]
 R_CONTRASTS = {"control": "trt.vs.ctrl", "consecutive": "consec", "poly": "poly"}
 
@@ -70,7 +70,7 @@ def effect_questions(model, errors, rng):
 
         # marginaleffects takes its errors from differences of differences.
         why = "no ratio of averages below zero" * bool(ratio)
-        yield "ratio" if ratio else kind, Question(code, ask, [1e-6, 2e-4], why_blank=why)
+        yield "ratio" if ratio else kind, Question(code, ask, [1e-5, 1e-4], 1e-9, why_blank=why)
 
 
 def mean_questions(model, errors, rng):
@@ -145,6 +145,12 @@ def questions_of(seed, problem):
     return {name: own for kind in kinds for name, own in kind(model, errors, rng)}
 
 
+def problem_of(seed):
+    """marginaleffects is slow, and takes steps of one size in all coefficients."""
+    problem = inference.problem_of(seed)
+    return replace(problem, data=problem.data[:300].assign(big=lambda d: d.big / 1000))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=300)
@@ -153,8 +159,7 @@ def main():
     args = parser.parse_args()
     warnings.simplefilter("ignore", sr.StatregWarning)
     seeds = args.seeds or range(args.first, args.first + args.count)
-    problems = {seed: inference.problem_of(seed) for seed in seeds}
-    problems = {seed: replace(own, data=own.data[:300]) for seed, own in problems.items()}
+    problems = {seed: problem_of(seed) for seed in seeds}
     questions = {seed: own for seed, p in problems.items() if (own := questions_of(seed, p))}
     answers, tally = inference.ask_r(problems, questions, __file__), Counter()
     for (seed, own), theirs in zip(questions.items(), answers, strict=True):

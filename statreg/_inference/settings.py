@@ -77,10 +77,8 @@ def column_values(fit: Fitted, name: str, given: Any, option: str = "at") -> Num
     """Read one value or several as the model reads that column, without repeats."""
     if isinstance(given, Numbers | Factor):
         return given
-    is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    items = pd.Series(
-        list(given) if (is_many and np.ndim(given)) or isinstance(given, set) else [given]
-    )
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    items = pd.Series(list(given) if is_many and getattr(given, "ndim", 1) else [given])
     advice = f"Give {option} one value of {name} or a list of them, and no missing or infinite one."
     if items.empty or not all(map(pd.api.types.is_scalar, items)):
         raise DataError(advice)

@@ -25,6 +25,10 @@ QUESTIONS = {
     "means": lambda d: linear(d).means("species", by="sex").to_frame(),
     "nested means": lambda d: linear(d, "body_mass ~ island/species").means("island").to_frame(),
     "pairwise": lambda d: logistic(d).pairwise("year").to_frame(),
+    "proportional": lambda d: linear(d).means("species", weights="proportional").to_frame(),
+    "effects": lambda d: linear(d).effects(at={"sex": "male"}).to_frame(),
+    "effects by": lambda d: logistic(d).effects(by=["species", "island"], ratio=True).to_frame(),
+    "curve": lambda d: pd.DataFrame(logistic(d).plot_effect("year").axes[0].lines[0].get_xydata()),
     "profile": lambda d: sr.glm("sex ~ bill_dep", d, family="binomial").confint(),
     "step": lambda d: linear(d, "body_mass ~ year + sex").step(scope="~ . + species").tidy(),
     "shared rows": lambda d: sr.anova(

@@ -1,4 +1,4 @@
-"""Figures and printouts against R's, as record_inference.R wrote them."""
+"""Figures and printouts against R's, as record_inference.R and record_effects.R wrote them."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,11 @@ import pytest
 
 import statreg as sr
 
-CASES = json.loads(Path(__file__).with_name("inference.json").read_text("utf-8"))
+CASES = {
+    expression: case
+    for name in ("inference.json", "effects.json")
+    for expression, case in json.loads(Path(__file__).with_name(name).read_text("utf-8")).items()
+}
 
 
 def printed(lines):
