@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Bools
 from statreg._contract import Combinations, Fitted, Parametric
 from statreg._contract.estimates import check_level
 from statreg._design import Distribution, Numbers, Variable
@@ -86,15 +85,18 @@ def effects(
     asked = [replace(q, settings={**point, **q.settings}) for q in questions for point in grid]
     averages = averaged(fit, asked, by, scale == "link")
     found = _compared(averages.found, wanted, len(grid), ratio)
+    labels = _labels(fit, wanted, chosen, by, averages)
     figures = tidy_frame(estimated(fit, found), level)
     figures = as_ratios(figures) if ratio else figures
-    labels = _labels(fit, wanted, chosen, by, averages)
-    is_flat = ~found.gradients.any(axis=1) & (found.values == 0)
-    steps = is_flat & (labels["contrast"] == _SLOPE).to_numpy() & _is_stepped(fit, labels)
-    figures.loc[steps] = np.nan
+    reasons = _why_blank(fit, labels["variable"], found, figures, bool(chosen), ratio)
+    figures.loc[reasons != ""] = np.nan
     remarks = [
         *_meaning(fit, wanted, chosen),
-        *_blanks(labels["variable"], figures, ~np.isfinite(found.values), steps, ratio),
+        *(
+            f"nonEst marks an effect of {listing(own.unique())} where {reason}."
+            for reason, own in labels["variable"].groupby(reasons, sort=False)
+            if reason
+        ),
         *filter(None, [fit.facts.effects_remark]),
         *error_remarks(fit),
         *flaw_remarks(fit),
@@ -169,12 +171,12 @@ def _effects_of(fit: Parametric, name: str, ratio: bool, asked: list[Question]) 
     """Add to `asked` the questions behind a variable's effects."""
     distribution, first = fit.profile[name], len(asked)
     if labels := distribution.labels:
-        base, *others = order = level_order(fit, name)
+        order = level_order(fit, name)
         asked += [Prediction({name: distribution.points.take(np.array([at]))}) for at in order]
-        return [
-            _Effect(name, f"{labels[at]} {'/' if ratio else '-'} {labels[base]}", first + n, first)
-            for n, at in enumerate(others, 1)
-        ] or [_Effect(name, f"{labels[base]} {'/' if ratio else '-'} {labels[base]}", first, first)]
+        against = f"{'/' if ratio else '-'} {labels[order[0]]}"
+        # A column with one value keeps a row, which is left blank.
+        places = range(1, len(order)) or range(1)
+        return [_Effect(name, f"{labels[order[at]]} {against}", first + at, first) for at in places]
     if ratio:
         asked += [Prediction({}), Prediction({}, {name: 1.0})]
         return [_Effect(name, "+1", first + 1, first)]
@@ -229,12 +231,6 @@ def _typed(fit: Fitted, name: str, labels: Sequence[Any]) -> Any:
     return numbers.astype(int) if is_whole else numbers
 
 
-def _is_stepped(fit: Fitted, labels: pd.DataFrame) -> Bools:
-    """Tell the columns that enter only through functions, such as round(x)."""
-    plain = [v.name for v in fit.schema.predictors.values() if isinstance(v.node, Name)]
-    return np.asarray(~labels["variable"].isin(plain))
-
-
 def _scale_lines(fit: Parametric, scale: Scale, ratio: bool) -> Iterator[str]:
     response = fit.schema.response
     if scale == "link" and fit.link.name != "identity":
@@ -273,19 +269,26 @@ def _meaning(
             yield f"The slope of {listing(shared)} leaves out the jumps of {variable.name}."
 
 
-def _blanks(
-    names: pd.Series, figures: pd.DataFrame, undefined: Bools, steps: Bools, ratio: bool
-) -> Iterator[str]:
-    aliased = figures["estimate"].isna().to_numpy() & ~undefined & ~steps
+def _why_blank(
+    fit: Fitted,
+    names: pd.Series,
+    found: Quantities,
+    figures: pd.DataFrame,
+    has_at: bool,
+    ratio: bool,
+) -> np.ndarray:
+    """Give each effect's reason for being blank, or "" where it has none."""
+    is_zero = pd.Series(~found.gradients.any(axis=1) & (found.values == 0))
+    value_counts = names.map(lambda name: len(fit.profile[name].labels))
+    is_flat = is_zero.groupby(names).transform("all") & (value_counts == 0) & (not has_at)
     reasons = {
+        "it has only one value in the rows used": value_counts == 1,
+        "the prediction does not move with a small change, as where a number is rounded. Compare "
+        "values with means(at=)": is_flat,
+        "the model has no value or no slope for some rows, as at the square root of zero or at a "
+        f"jump{', or an average is not above zero' if ratio else ''}": ~np.isfinite(found.values),
         "the data cannot estimate it, because a combination of levels has no rows, or because "
         "other predictors determine this one. Use by= or at= to keep to combinations that occur, "
-        "or drop the term that is aliased": aliased,
-        "the model has no value or no slope for some rows, as at the square root of zero or at a "
-        f"jump{', or an average is not above zero' if ratio else ''}": undefined,
-        "the prediction does not move with a small change, as where a number is rounded. Compare "
-        "values with means(at=)": steps,
+        "or drop the term that is aliased": figures["estimate"].isna(),
     }
-    for reason, rows in reasons.items():
-        if rows.any():
-            yield f"nonEst marks an effect of {listing(names[rows].unique())} where {reason}."
+    return np.select([np.asarray(rows, bool) for rows in reasons.values()], list(reasons), "")

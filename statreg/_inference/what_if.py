@@ -22,6 +22,7 @@ from statreg._stored import without_rows
 MOST_GROUPS = 1_000
 _STEP = 2.0**-16  # of a column's spread, which leaves about ten digits of a slope
 _SHRINKS = 25
+_PLACES = (-1, 1 / 3, 1)  # uneven, since sign(x) at 0 lies midway between its two sides
 
 Key = tuple[str | None, ...]  # a group's label in each column of `by`
 
@@ -93,11 +94,11 @@ class Slope:
     def _bends(self, fit: Fitted, table: Table, x: Floats, steps: Floats) -> Bools:
         bends = np.zeros(len(x), dtype=bool)
         for variable, size in self.curves:
-            tables = (_with_numbers(fit, table, self.name, x + way * steps) for way in (-1, 0, 1))
+            tables = (_with_numbers(fit, table, self.name, x + way * steps) for way in _PLACES)
             scopes = (Scope(own, fit.schema.learned) for own in tables)
             below, middle, above = (numeric(s.evaluate(variable.node)).values for s in scopes)
             allowed = 1e-4 * np.abs(above - below) + 1e-8 * size
-            is_straight = np.abs(above - 2 * middle + below) <= allowed
+            is_straight = np.abs(below + 2 * above - 3 * middle) <= allowed
             bends |= ~(is_straight & np.isfinite(allowed)).reshape(len(x), -1).all(axis=1)
         return bends
 

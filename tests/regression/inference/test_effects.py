@@ -107,10 +107,12 @@ def test_a_date_has_a_slope_for_each_day(cars):
         ("mpg ~ wt + sqrt(carb - 1)", [False, True], "square root of zero"),
         ("mpg ~ wt + floor(carb)", [False, True], "at a jump"),
         ("mpg ~ wt + round(drat)", [False, True], "is rounded"),
+        ("mpg ~ wt + rank(hp)", [False, True], "at a jump"),
+        ("mpg ~ wt + one", [False, True], "only one value"),
     ],
 )
 def test_what_cannot_be_estimated_is_blank_with_the_reason(cars, formula, blank, reason):
-    result = sr.fit(formula, cars).effects()
+    result = sr.fit(formula, cars.assign(one=5)).effects()
     assert list(result.to_frame().iloc[:, 2:].isna().all(axis=1)) == blank
     assert reason in str(result)
 
