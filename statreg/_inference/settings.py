@@ -78,7 +78,8 @@ def column_values(fit: Fitted, name: str, given: Any, option: str = "at") -> Num
     if isinstance(given, Numbers | Factor):
         return given
     is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
-    items = pd.Series(list(given) if is_many and getattr(given, "ndim", 1) else [given])
+    is_lone_array = isinstance(given, np.ndarray) and not given.ndim
+    items = pd.Series([given.item()] if is_lone_array else list(given) if is_many else [given])
     advice = f"Give {option} one value of {name} or a list of them, and no missing or infinite one."
     if items.empty or not all(map(pd.api.types.is_scalar, items)):
         raise DataError(advice)
