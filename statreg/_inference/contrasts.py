@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -25,6 +26,7 @@ from statreg._inference.marginal import (
 )
 from statreg._inference.means_table import difference_blocks
 from statreg._inference.multiplicity import Adjustment, adjusted, family_size
+from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
 from statreg._inference.response_scale import Transformation
 from statreg._inference.settings import level_order
@@ -189,7 +191,8 @@ def _result(
     sentences = [*sentences, *remarks(means, frame)]
     df = fit.estimates.df
     blocks = difference_blocks(caption, ratio, frame, len(means.by), df, closing, sentences)
-    return TableResult(frame, blocks)
+    name = {"odds.ratio": "OR", "": "difference ="}.get(ratio, ratio)
+    return TableResult(frame, blocks, partial(estimate_phrase, name, level, df))
 
 
 def _tested(

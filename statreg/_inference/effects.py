@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -17,6 +18,7 @@ from statreg._formula import Name
 from statreg._inference.averages import Quantities, estimated
 from statreg._inference.grid import Settings
 from statreg._inference.means_table import estimate_blocks
+from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
 from statreg._inference.remarks import error_remarks, flaw_remarks
 from statreg._inference.response_scale import as_ratios, response_transformation
@@ -104,7 +106,8 @@ def effects(
     closing = [*_scale_lines(fit, scale, ratio), f"Confidence level used: {level}"]
     heading, df = "ratio" if ratio else "estimate", fit.estimates.df
     blocks = estimate_blocks("Average effects", labels, heading, figures, df, closing, remarks)
-    return TableResult(pd.concat([labels, figures], axis=1), blocks)
+    phrase = partial(estimate_phrase, "ratio" if ratio else "average effect =", level, df)
+    return TableResult(pd.concat([labels, figures], axis=1), blocks, phrase)
 
 
 def _check_scale(fit: Parametric, scale: Scale, ratio: bool) -> None:

@@ -7,6 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from statreg._errors import FormulaError, StatregError, listing
 from statreg._inference.averages import Quantities, estimated
 from statreg._inference.linear_forms import Reader
 from statreg._inference.means_table import estimate_blocks
+from statreg._inference.phrases import estimate_phrase
 from statreg._inference.remarks import error_remarks, flaw_remarks
 from statreg._inference.tidy import tidy_frame
 
@@ -76,7 +78,7 @@ def estimate(
     labels, closing = frame.index.to_frame(), [f"Confidence level used: {level}"]
     df = fit.estimates.df
     blocks = estimate_blocks("Estimates", labels, "estimate", frame, df, closing, remarks)
-    return TableResult(frame, blocks)
+    return TableResult(frame, blocks, partial(estimate_phrase, "estimate =", level, df))
 
 
 def _named(given: object) -> tuple[list[str], list[str]]:

@@ -1,5 +1,7 @@
 """Marginal means, as emmeans gives them."""
 
+from functools import partial
+
 from statreg._contract import Parametric
 from statreg._contract.estimates import check_level
 from statreg._document.result import TableResult
@@ -16,6 +18,7 @@ from statreg._inference.marginal import (
     to_undo,
 )
 from statreg._inference.means_table import mean_blocks
+from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
 from statreg._inference.tidy import tidy_frame
 
@@ -42,9 +45,9 @@ def means(fit: Parametric, asked: Asked, level: float, scale: Scale, letters: bo
         sentences.insert(0, _letters_remark(level, bool(found.by)))
     numeric = [name for name, axis in found.axes.by_name.items() if is_number(axis)]
     df = fit.estimates.df
-    return TableResult(
-        frame, mean_blocks(heading, frame, len(found.by), numeric, df, closing, sentences)
-    )
+    blocks = mean_blocks(heading, frame, len(found.by), numeric, df, closing, sentences)
+    name = {"prob": "probability =", "rate": "rate ="}.get(heading, "M =")
+    return TableResult(frame, blocks, partial(estimate_phrase, name, level, None))
 
 
 def _letters_remark(level: float, has_groups: bool) -> str:

@@ -7,6 +7,7 @@ ones, in type II those that contain the tested term, and in type III none.
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from statreg._contract.parametric import AnovaType
 from statreg._document.blocks import Table, labelled_numbers
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, check_choice, listing
+from statreg._inference.phrases import term_phrase
 from statreg._inference.refit import contrasts_by_label
 from statreg._inference.remarks import error_remarks, flaw_remarks
 
@@ -32,11 +34,13 @@ def anova(fit: Parametric, type: AnovaType, effect_sizes: bool = False) -> Table
     tested = _sum_coded(fit) if type == 3 else fit
     tests = tested.test_terms(type, list(_comparisons(tested, type)))
     remarks = [_MEANINGS[type], *tests.remarks, *_remarks(tested, type, tests), *flaw_remarks(fit)]
+    below = fit.df_residual if type == 1 else fit.estimates.df
+    phrase = partial(term_phrase, below if "Pr(>F)" in tests.table.columns else math.inf)
     if not effect_sizes:
-        return TableResult(tests.frame, tests.table.blocks(remarks))
+        return TableResult(tests.frame, tests.table.blocks(remarks), phrase)
     sizes = _effect_sizes(fit, tests.frame)
     blocks = [*tests.table.blocks(remarks), _sizes_table(sizes.iloc[:-1])]
-    return TableResult(pd.concat([tests.frame, sizes], axis=1), blocks)
+    return TableResult(pd.concat([tests.frame, sizes], axis=1), blocks, phrase)
 
 
 def _effect_sizes(fit: Parametric, frame: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -118,7 +118,7 @@ def averaged(
     parts = paired(fit.training.frames, fit.request.tables(by))
     work = partial(_part_sums, without_rows(fit), questions, by, on_link)
     sums = parts.reduce(work, partial(_merged, by))
-    groups = sorted(sums, key=lambda key: tuple(map(_place, key, sums[key].places)))
+    groups = _in_order(sums)
     means = np.stack([sums[key].sums / sums[key].weight for key in groups], axis=2)
     return Averages(groups, Quantities(means[..., 0], means[..., 1:]))
 
@@ -129,17 +129,18 @@ class _Group(NamedTuple):
     places: tuple[float | None, ...]  # in the order of each column; None for text
 
 
-def _place(label: str | None, place: float | None) -> tuple[bool, Any]:
-    if label is None:
-        return True, 0
-    return False, _Text(label) if place is None else place
+def _in_order(groups: dict[Key, _Group]) -> list[Key]:
+    """Text sorts as R sorts levels, and a missing value comes last."""
+    texts = sort_text({label for key in groups for label in key if label is not None})
+    ranks = {text: rank for rank, text in enumerate(texts)}
 
+    def places(key: Key) -> list[float]:
+        return [
+            np.inf if label is None else ranks[label] if place is None else place
+            for label, place in zip(key, groups[key].places, strict=True)
+        ]
 
-class _Text(str):
-    """Sorts as R sorts levels."""
-
-    def __lt__(self, other: str) -> bool:
-        return self != other and sort_text([self, other])[0] == self
+    return sorted(groups, key=places)
 
 
 def _part_sums(

@@ -154,3 +154,16 @@ def test_effect_sizes_follow_from_f(penguins):
 def test_bad_arguments_name_their_cause(cars, ask, message):
     with pytest.raises(sr.StatregError, match=message):
         ask(sr.glm("carb ~ wt + factor(cyl)", cars, family="poisson"))
+
+
+def test_a_row_can_be_quoted_in_a_sentence(cars):
+    model = sr.fit("mpg ~ wt + factor(cyl)", cars)
+    assert model.means("cyl").inline(4) == "M = 23.68, 95% CI 21.54 to 25.81"
+    slope = "average effect = -3.21, 95% CI -4.75 to -1.66, t(28) = -4.25, p < .001"
+    assert model.effects().inline("wt") == slope
+    sizes = model.anova(type=2, effect_sizes=True)
+    assert sizes.inline("factor(cyl)") == "F(2, 28) = 7.29, p = .003, partial η² = .34"
+    manual = sr.glm("am ~ factor(cyl)", cars, family="binomial")
+    odds = manual.pairwise("cyl", scale="response", adjust="none").inline("cyl4 / cyl8")
+    assert odds == "OR 16.00, 95% CI 2.16 to 118.27, z = 2.72, p = .007"
+    assert manual.anova().inline() == "χ²(2) = 9.29, p = .010"
