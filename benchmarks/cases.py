@@ -148,6 +148,17 @@ def _against_scikit_tree(title, make, least=1, **options):
     return Case(title, make, 200_000, contenders, {"scikit-learn": least})
 
 
+def _against_fixest(title, make, least, family=None):
+    absorbed = " | worker + firm + year"
+    arguments = "f, d, fixef = c('worker', 'firm', 'year'), cluster = ~firm, notes = FALSE"
+    fixest = f"feglm({arguments}, family = '{family}')" if family else f"feols({arguments})"
+    contenders = {
+        "statreg": ours(absorbed, cluster="firm", **{"family": family} if family else {}),
+        "fixest": f"coeftable({fixest})",
+    }
+    return Case(title, make, 1_000_000, contenders, {"fixest": least}, 2)
+
+
 def reader(read):
     def prepare(d):
         folder = tempfile.TemporaryDirectory()  # lives as long as the work
@@ -229,6 +240,11 @@ CASES = {
             "fixest": "coeftable(feols(f, d, fixef = 'g'))",
         },
         {"pyfixest": 3},
+    ),
+    "panel": _against_fixest("Worker, firm and year absorbed", data.linked_panel, 2),
+    "panel-weak": _against_fixest("The same, weakly linked", data.weakly_linked_panel, 10),
+    "panel-poisson": _against_fixest(
+        "The same, well linked, Poisson", data.count_panel, 3, "poisson"
     ),
     "mtcars": Case(
         "mtcars, fit and printed summary",

@@ -115,3 +115,30 @@ def crossed_groups(rows):
 def logistic_groups(rows):
     frame, (level,), rng = _in_groups(rows, g=20)
     return frame.assign(y=(frame.y + level + rng.logistic(size=rows) > 0) * 1.0)
+
+
+def _panel(firm):
+    """Five numbers that go with the effects of workers, firms and years."""
+    rng, (worker, year) = np.random.default_rng(1), np.indices(firm.shape).reshape(2, -1)
+    groups = {"worker": worker, "firm": firm.ravel(), "year": year}
+    effect = sum(rng.normal(size=codes.max() + 1)[codes] for codes in groups.values())
+    x = rng.normal(size=(5, firm.size)) + 0.3 * effect
+    return _frame(x, y=0.1 * x.sum(axis=0) + effect + rng.normal(size=firm.size), **groups)
+
+
+def linked_panel(rows):
+    """Ten years, in each of which a worker is at a random firm."""
+    return _panel(np.random.default_rng(0).integers(rows // 200, size=(rows // 10, 10)))
+
+
+def weakly_linked_panel(rows):
+    """Each year 5% of the workers move, to one of the 40 nearest firms on a ring."""
+    rng, shape, firms = np.random.default_rng(0), (rows // 10, 10), rows // 200
+    steps = (rng.random(shape) < 0.05) * rng.integers(1, 21, shape) * rng.choice([-1, 1], shape)
+    steps[:, 0] = rng.integers(firms, size=len(steps))
+    return _panel(steps.cumsum(axis=1) % firms)
+
+
+def count_panel(rows):
+    frame = linked_panel(rows)
+    return frame.assign(y=np.random.default_rng(2).poisson(np.exp(0.3 * frame.y)) * 1.0)

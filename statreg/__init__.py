@@ -25,6 +25,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.linear.model import LinearModel
     from statreg._models.mixed.fitting import glmer, lmer
     from statreg._models.mixed.model import MixedModel
+    from statreg._models.panel.model import GeneralizedPanelModel, PanelModel
     from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, model_table, report, structure
     from statreg.tree import Tree, rpart
@@ -44,6 +45,7 @@ else:
         "_models.fitting": ("fit", "fit_each", "glm"),
         "_models.glm.model": ("GeneralizedLinearModel",),
         "_models.linear.model": ("LinearModel",),
+        "_models.panel.model": ("GeneralizedPanelModel", "PanelModel"),
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
         "_models.mixed.fitting": ("glmer", "lmer"),
@@ -70,9 +72,11 @@ __all__ = [
     "DataError",
     "FormulaError",
     "GeneralizedLinearModel",
+    "GeneralizedPanelModel",
     "LinearModel",
     "MixedModel",
     "Note",
+    "PanelModel",
     "StatregError",
     "StatregWarning",
     "Tree",

@@ -15,6 +15,7 @@ import statreg as sr
 
 MODULES = ("statreg", "statreg.tree", "statreg.datasets", "statreg.sklearn")
 PRIVATELY_MADE = (sr.LinearModel, sr.GeneralizedLinearModel, sr.MixedModel, sr.Tree)
+PRIVATELY_MADE += (sr.PanelModel, sr.GeneralizedPanelModel)
 
 
 def public_objects():

@@ -52,7 +52,7 @@ class Mentions:
         renamed = self.renaming(columns)
         spelled = [str(renamed.get(column, column)) for column in columns]
         formula = expand(self.formula, tuple(spelled))
-        labels = (formula.response, *formula.predictors, *formula.offsets)
+        labels = formula.used
         names = {name for label in labels for name in names_in(formula.variables[label])}
         names.update(self.in_flags)
         return [column for column, name in zip(columns, spelled, strict=True) if name in names]

@@ -19,7 +19,7 @@ from statreg._design import INTERCEPT, Layout, ModelFrame, Request, Variable, de
 from statreg._design.cell_weights import CellWeights, cell_weights_of
 from statreg._document.anova import AnovaTable, Column
 from statreg._formula import Node, Term
-from statreg._lstsq import join_blocks
+from statreg._lstsq import Design, join_blocks
 from statreg._stored import kept, without_rows
 
 AnovaType = Literal[1, 2, 3]
@@ -167,6 +167,11 @@ class Parametric(Fitted):
         return self.layout.names
 
     @property
+    def shown(self) -> slice:
+        """The parameters that tables list. Beside absorbed effects, the intercept is their mean."""
+        return slice(int(bool(self.schema.formula.absorbed)), None)
+
+    @property
     def rank(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.estimates.values)))
 
@@ -209,6 +214,10 @@ class Parametric(Fitted):
         The result is J x n x P, and linear in the rows but for a constant, such as a cutpoint's 1.
         """
         return rows[None]
+
+    def gradient_design(self, frame: ModelFrame) -> Design:
+        """Give the linear predictor's derivatives in the coefficients of the design's columns."""
+        return design_of(self.layout, frame, 1)
 
     def respond(self, frame: ModelFrame) -> tuple[Floats, Floats]:
         eta = self.linear(frame)

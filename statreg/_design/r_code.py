@@ -18,6 +18,7 @@ from statreg._formula import (
     Name,
     Node,
     deparse,
+    joined,
     names_in,
     quote_name,
     quote_string,
@@ -34,16 +35,22 @@ _CONVERSIONS = {
 }
 
 
-def r_call(function: str, request: Request, schema: Schema, options: Mapping[str, str]) -> str:
-    """Write the preparation of `data` and `model <- function(...)`. `options` hold R code."""
+def r_call(
+    function: str, request: Request, schema: Schema, options: Mapping[str, str], lead: str = ""
+) -> str:
+    """Write the preparation of `data` and `model <- function(...)`. `options` hold R code.
+
+    `lead` is "~ " for a function that takes weights and subset as formulas.
+    """
     formula = schema.formula
-    arguments = {"data": "data"}
+    arguments = {}
     for name, node in (("weights", request.weights), ("subset", request.subset)):
         if node is not None:
             arguments[name] = deparse(node)
     if also := _also_complete(request):
         given = [f"({arguments['subset']})"] if "subset" in arguments else []
         arguments["subset"] = " & ".join([*given, f"complete.cases({', '.join(also)})"])
+    arguments = {"data": "data"} | {name: lead + code for name, code in arguments.items()}
     # Spelt out where it has a dot, because R's `data` may hold more columns than the original.
     text = _spelt_out(schema) if formula.has_dot else formula.text
     listed = ", ".join(f"{name} = {code}" for name, code in {**arguments, **options}.items())
@@ -79,10 +86,11 @@ def _nodes(schema: Schema) -> Iterator[Node]:
 
 def _spelt_out(schema: Schema) -> str:
     formula = schema.formula
-    used = {formula.response, *formula.predictors, *formula.offsets}
+    used = formula.used
     # A subtracted variable still drops the rows where it is missing.
     subtracted = "".join(f" - {label}" for label in formula.variables if label not in used)
-    return formula.text_with(formula.terms) + subtracted
+    terms, *sections = formula.sections_with(formula.terms)
+    return joined(formula.response, terms + subtracted, *sections)
 
 
 def _preparation(request: Request, schema: Schema) -> Iterator[str]:

@@ -77,11 +77,12 @@ class Kept:
 
 @dataclass(frozen=True)
 class Needs:
-    """What a kind of model asks of its predictors. A tree asks neither."""
+    """What a kind of model asks of its predictors."""
 
     complete_rows: bool = True  # otherwise a row stays while it has one predictor
     coefficients: bool = True  # otherwise factors keep unused levels, and logicals stay numbers
     times: bool = False  # the response may be Surv()
+    sections: bool = False  # whether it can absorb factors and use instruments
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class RowRule:
             produced=produced,
             levels={
                 label: self._level_counts(value, label)
-                for label in (self.formula.response, *self.formula.predictors)
+                for label in (self.formula.response, *self.formula.regressors)
                 if isinstance(value := values[label], Factor)
             },
             notes=tuple(dict.fromkeys(scope.notes)),
@@ -199,7 +200,7 @@ class RowRule:
 
     def _refuse_infinite(self, values: Mapping[str, Value], index: pd.Index) -> None:
         used = {self.formula.response, *self.formula.offsets, "(weights)"}
-        used.update(self.formula.predictors if self.needs.complete_rows else ())
+        used.update(self.formula.regressors if self.needs.complete_rows else ())
         for label, value in values.items():
             if label in used and not isinstance(value, Factor) and np.isinf(value.values).any():
                 rows = np.asarray(np.isinf(value.values).reshape(len(value), -1).any(axis=1))

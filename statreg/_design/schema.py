@@ -1,7 +1,7 @@
 """What was learned from the training data, and the rows that a model sees."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -60,6 +60,7 @@ class Schema:
     offsets: tuple[Variable, ...]
     learned: Learned
     labels: Mapping[str, str]  # words for the columns used, from the data's attrs
+    instruments: Mapping[str, Variable] = field(default_factory=dict)  # those that predict nothing
 
     @property
     def predictor_columns(self) -> list[str]:
@@ -99,6 +100,19 @@ class ModelFrame:
     @property
     def positions(self) -> Ints:
         return np.arange(len(self)) if self.rows is None else self.rows
+
+    def take(self, rows: Ints) -> "ModelFrame":
+        """Keep some of these rows."""
+        return replace(
+            self,
+            index=self.index[rows],
+            predictors={label: value.take(rows) for label, value in self.predictors.items()},
+            response=None if self.response is None else self.response.take(rows),
+            weights=None if self.weights is None else self.weights[rows],
+            offset=None if self.offset is None else self.offset[rows],
+            clusters=tuple(Grouping(own.codes[rows], own.labels) for own in self.clusters),
+            rows=rows if self.rows is None else self.rows[rows],
+        )
 
     def evaluate(self, node: Node, learned: Learned) -> Value:
         """Evaluate a further expression, such as a column behind a variable, on these rows."""

@@ -20,7 +20,7 @@ from statreg._design.rows import Kept, Needs, RowCounts, RowRule
 from statreg._design.schema import LOGICAL_LEVELS, ModelFrame, Schema, Variable, total_offset
 from statreg._design.strata import refuse_groups
 from statreg._design.values import Factor, Matrix, Numbers, Value
-from statreg._errors import Caution, DataError, Note, StatregError
+from statreg._errors import Caution, DataError, FormulaError, Note, StatregError
 from statreg._formula import Formula, Name, Node, expand
 from statreg._parts import Parts
 from statreg._stored import kept, primed
@@ -60,6 +60,12 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
     formula = expand(request.formula, request.columns)
     refuse_groups(formula, request)
     refuse_misplaced_times(formula, needs)
+    if formula.has_sections and not needs.sections:
+        raise FormulaError(
+            f"In {formula.text}, | sets off absorbed effects or instruments, which this kind of "
+            "model does not take. For fixed effects write + factor(g), for a random term "
+            "+ (1 | g), and for a logical 'or' I(a | b)."
+        )
     options = [node for node in (request.weights, request.subset) if node is not None]
     nodes = [*formula.variables.values(), *options, *request.complete]
     require_names(nodes, request.sample, request.constants)
@@ -98,12 +104,12 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
         return made(value.kind, LOGICAL_LEVELS if as_factor else ())
 
     response = describe(formula.response)
-    predictors = {label: describe(label, is_predictor=True) for label in formula.predictors}
+    instruments = {label: describe(label, is_predictor=True) for label in formula.regressors}
+    predictors = {label: instruments.pop(label) for label in formula.predictors}
     unused = set(request.columns) - {*learned.columns, *request.clusters}
     labels = {name: words for name, words in request.sample.labels.items() if name not in unused}
-    schema = Schema(
-        formula, response, predictors, tuple(map(describe, formula.offsets)), learned, labels
-    )
+    offsets = tuple(map(describe, formula.offsets))
+    schema = Schema(formula, response, predictors, offsets, learned, labels, instruments)
     training = Training(request, needs, schema, counts, (*notes, *_ratio_notes(schema)))
     return primed(training, frames=usable.map(partial(_settle, schema)))
 

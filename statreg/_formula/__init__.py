@@ -19,7 +19,7 @@ from statreg._formula.nodes import (
 from statreg._formula.parser import parse_expression, parse_formula
 from statreg._formula.printing import deparse, quote_name, quote_string
 from statreg._formula.random_terms import without_random_terms
-from statreg._formula.terms import Formula, Term, expand, term_label, updated_text
+from statreg._formula.terms import Formula, Term, expand, joined, term_label, updated_text
 
 __all__ = [
     "Argument",
@@ -38,6 +38,7 @@ __all__ = [
     "deparse",
     "error_at",
     "expand",
+    "joined",
     "logarithm",
     "name_in_prose",
     "names_in",

@@ -31,7 +31,10 @@ _REMEDIES = {
     "$": "Name the column alone, without the data frame: x, not d$x.",
     "&&": "Write & to combine conditions row by row.",
     "||": "Write | to combine conditions row by row.",
-    "~": "A formula has exactly one ~. For 'not', write !.",
+    "~": (
+        "A formula has one ~, and a second only before instruments, as in y ~ x | price ~ tax. "
+        "For 'not', write !."
+    ),
     ",": "Join predictors with +, not with commas.",
     ")": "This ) has no matching (.",
 }
@@ -39,13 +42,20 @@ _TOO_DEEP = f"The formula nests more than {MAX_DEPTH} deep. Compute this part as
 
 
 def parse_formula(text: str) -> tuple[Node | None, Node]:
-    """Return the two sides of a formula. The left is None in `~ x`."""
+    """Return the two sides of a formula. The left is None in `~ x`.
+
+    The right side of `y ~ x | price ~ tax` is a chain with the operator ~.
+    """
     parser = _Parser(text)
     left = None if parser.at("~") else parser.checked_expression()
     if parser.token.kind == "end":
         raise error_at(parser.token.span, "The formula has no ~. Write it as response ~ x1 + x2.")
     parser.expect("~")
     right = parser.checked_expression()
+    if parser.at("~") and isinstance(right, Chain) and right.operators[0] == "|":
+        parser.expect("~")
+        instruments = parser.checked_expression()
+        right = Chain((right, instruments), ("~",), span=parser.since(right.span))
     parser.expect_end()
     return left, right
 
@@ -114,7 +124,7 @@ class _Parser:
         self._position += 1
         return self._tokens[self._position - 1]
 
-    def _since(self, first: Span) -> Span:
+    def since(self, first: Span) -> Span:
         return first._replace(end=self._tokens[self._position - 1].span.end)
 
     def _precedence(self) -> int:
@@ -132,14 +142,14 @@ class _Parser:
                 operators.append(self._take().text)
                 # ^ alone groups to the right.
                 operands.append(self._expression(min(level + 1, _POWER), depth + 1))
-            node = Chain(tuple(operands), tuple(operators), span=self._since(node.span))
+            node = Chain(tuple(operands), tuple(operators), span=self.since(node.span))
         return node
 
     def _operand(self, depth: int) -> Node:
         if self.at("-") or self.at("+") or self.at("!"):
             sign = self._take()
             operand = self._expression(_NOT if sign.text == "!" else _SIGN, depth + 1)
-            return Unary(sign.text, operand, span=self._since(sign.span))
+            return Unary(sign.text, operand, span=self.since(sign.span))
         node = self._atom(depth)
         while self.at("["):
             self._take()
@@ -149,7 +159,7 @@ class _Parser:
             if self.at(","):
                 raise error_at(self.token.span, "[ ] cannot pick rows here. Use the option subset.")
             self.expect("]")
-            node = Call(function, arguments, span=self._since(node.span))
+            node = Call(function, arguments, span=self.since(node.span))
         return node
 
     def _atom(self, depth: int) -> Node:
@@ -161,7 +171,7 @@ class _Parser:
                 sides = inner, self._expression(_OR, depth + 1)
                 inner = Chain(sides, ("||",), span=inner.span._replace(end=sides[1].span.end))
             self.expect(")")
-            return Group(inner, span=self._since(opening.span))
+            return Group(inner, span=self.since(opening.span))
         if self.token.kind in ("operator", "end"):
             remedy = _REMEDIES["~"] if self.at("~") else "A name or a number is missing here."
             raise error_at(self.token.span, remedy)
@@ -185,7 +195,7 @@ class _Parser:
             return Name(text, span=span)
         if text.startswith("["):
             raise error_at(span, "Write [ ] after what it picks from, as in poly(x, 2)[, 1].")
-        return Call(text, self._arguments(depth), package, span=self._since(span))
+        return Call(text, self._arguments(depth), package, span=self.since(span))
 
     def _arguments(self, depth: int) -> tuple[Argument, ...]:
         self.expect("(")

@@ -29,6 +29,7 @@ from statreg._formula.nodes import (
 from statreg._formula.parser import parse_formula
 from statreg._formula.printing import deparse, quote_name
 from statreg._formula.random_terms import without_random_terms
+from statreg._formula.sections import Sections, absorbed_factors, split
 
 MAX_TERMS = 10_000
 _MAX_STEPS = 1_000_000  # terms handled on the way, duplicates included
@@ -50,6 +51,18 @@ class Formula:
     notes: tuple[Note, ...]
     has_dot: bool
     random: tuple[Chain, ...] = ()  # what stands within each (x | g)
+    absorbed: tuple[Term, ...] = ()  # each factor, as the variables that ^ combines
+    endogenous: tuple[Term, ...] = ()  # these are also among the terms
+    instruments: tuple[Term, ...] = ()
+
+    @property
+    def has_sections(self) -> bool:
+        """Whether anything stands after a |."""
+        return bool(self.absorbed or self.instruments)
+
+    @property
+    def exogenous(self) -> tuple[Term, ...]:
+        return tuple(term for term in self.terms if term not in self.endogenous)
 
     @property
     def response(self) -> str:
@@ -61,11 +74,38 @@ class Formula:
         used = {label for term in self.terms for label in term}
         return tuple(label for label in self.variables if label in used)
 
+    @property
+    def regressors(self) -> tuple[str, ...]:
+        """The predictors, and the variables that only instruments use."""
+        own = (label for term in self.instruments for label in term)
+        return tuple(dict.fromkeys((*self.predictors, *own)))
+
+    @property
+    def used(self) -> tuple[str, ...]:
+        """The variables whose values bear on the fit."""
+        grouping = (label for factor in self.absorbed for label in factor)
+        return tuple(dict.fromkeys((self.response, *self.regressors, *self.offsets, *grouping)))
+
     def text_with(self, terms: Iterable[Term]) -> str:
         """Spell out the formula with other terms, keeping all else."""
-        parts = [":".join(map(self._operand, term)) for term in terms] + list(self.offsets)
-        parts += [f"({deparse(bar)})" for bar in self.random]
-        return f"{self.response} ~ {' + '.join(parts) or '1'}{'' if self.intercept else ' - 1'}"
+        return joined(self.response, *self.sections_with(terms))
+
+    def sections_with(self, terms: Iterable[Term]) -> tuple[str, str, str, str]:
+        """Spell out the terms, absorbed factors, endogenous terms and instruments."""
+
+        def spelt(own: Iterable[Term], joint: str = ":") -> str:
+            return " + ".join(joint.join(map(self._operand, term)) for term in own)
+
+        terms = list(terms)
+        exogenous = spelt(term for term in terms if term not in self.endogenous)
+        random = (f"({deparse(bar)})" for bar in self.random)
+        first = " + ".join(filter(None, [exogenous, *self.offsets, *random])) or "1"
+        return (
+            first if self.intercept else f"{first} - 1",
+            spelt(self.absorbed, "^"),
+            spelt(term for term in terms if term in self.endogenous),
+            spelt(self.instruments),
+        )
 
     def _operand(self, label: str) -> str:
         return f"({label})" if isinstance(self.variables[label], Chain | Unary) else label
@@ -81,11 +121,54 @@ def expand(text: str, columns: tuple[str, ...]) -> Formula:
     left, right = parse_formula(text)
     if left is None:
         raise error_at(Span(text, 0, 1), "The formula has no response. Name it before the ~.")
-    named_on_left = set(names_in(left))
-    dot = [Name(name) for name in columns if name not in named_on_left]
-    fixed, random = without_random_terms(right)
+    sections = split(right)
+    factors = absorbed_factors(left, sections)
+    named = {name for side in (left, *sections[1:]) if side for name in names_in(side)}
+    dot = [Name(name) for name in columns if name not in named]
+    fixed, random = without_random_terms(sections.terms)
     formula = _Algebra(left, dot).formula(fixed, f"{deparse(left)} ~ {deparse(right)}")
-    return _with_random_terms(formula, left, random)
+    formula = _with_random_terms(formula, left, random)
+    if factors:
+        # The absorbed effects hold a constant, so factors are coded as beside an intercept.
+        formula = replace(
+            formula,
+            variables=formula.variables | {deparse(node): node for f in factors for node in f},
+            intercept=True,
+            absorbed=tuple(tuple(map(deparse, factor)) for factor in factors),
+        )
+    return _with_instruments(formula, left, sections)
+
+
+def _with_instruments(formula: Formula, response: Node, sections: Sections) -> Formula:
+    if sections.endogenous is None or sections.instruments is None:
+        return formula
+    roles = dict.fromkeys(map(frozenset, formula.terms), "a control")
+    parts = []
+    for node, role in (sections.endogenous, "endogenous"), (sections.instruments, "an instrument"):
+        fixed, random = without_random_terms(node)
+        part = _Algebra(response, []).formula(fixed, "")
+        if random or part.has_dot or part.offsets or not part.intercept or not part.terms:
+            raise error_at(node.span, "Name variables here. Offsets, 0 and . go before the |.")
+        for term in part.terms:
+            if (other := roles.setdefault(frozenset(term), role)) != role:
+                raise error_at(
+                    node.span,
+                    f"{term_label(term)} is both {other} and {role}. Name each term once: the "
+                    "controls before the | serve as their own instruments.",
+                )
+        parts.append(part)
+    endogenous, instruments = parts
+    return replace(
+        formula,
+        variables={formula.response: response}
+        | endogenous.variables
+        | formula.variables
+        | instruments.variables,
+        terms=tuple(sorted(endogenous.terms + formula.terms, key=len)),
+        notes=formula.notes + endogenous.notes + instruments.notes,
+        endogenous=endogenous.terms,
+        instruments=instruments.terms,
+    )
 
 
 def _with_random_terms(formula: Formula, response: Node, random: tuple[Chain, ...]) -> Formula:
@@ -100,7 +183,10 @@ def _with_random_terms(formula: Formula, response: Node, random: tuple[Chain, ..
 
 
 def updated_text(old: Formula, change: str) -> str:
-    """Apply a change such as `. ~ . + x`, in which each `.` stands for that side of `old`."""
+    """Apply a change such as `. ~ . + x`, in which each `.` stands for that part of `old`.
+
+    A section after | that the change leaves out stays as it was.
+    """
     left, right = parse_formula(change)
     old_response = old.variables[old.response]
     new_left = old.response
@@ -108,11 +194,22 @@ def updated_text(old: Formula, change: str) -> str:
         assert left is not None
         bare = not isinstance(old_response, Chain | Unary) or isinstance(left, Call)
         new_left = _fill_dots(left, old.response if bare else f"({old.response})")
-    old_right = replace(old, random=()).text_with(old.terms).removeprefix(f"{old.response} ~ ")
+    present = replace(old, random=()).sections_with(old.terms)
+    terms, *others = (
+        before if node is None else _fill_dots(node, f"({before or 1})")
+        for node, before in zip(split(right), present, strict=True)
+    )
     # Random terms stay outside the dot, so that .^2 crosses the others alone.
     kept = "".join(f"({deparse(bar)}) + " for bar in old.random if Name(".") in walk(right))
-    new = expand(f"{new_left} ~ {kept}{_fill_dots(right, f'({old_right})')}", ())
+    new = expand(joined(new_left, kept + terms, *others), ())
     return new.text_with(new.terms)
+
+
+def joined(response: str, *sections: str) -> str:
+    """Put together what `Formula.sections_with` spells out."""
+    terms, absorbed, endogenous, instruments = sections
+    instrumented = f"{endogenous} ~ {instruments}" if endogenous else ""
+    return f"{response} ~ {' | '.join(filter(None, [terms, absorbed, instrumented]))}"
 
 
 def _fill_dots(side: Node, filling: str) -> str:
@@ -190,12 +287,6 @@ class _Algebra:
             case String():
                 remedy = f"Write {quote_name(node.value)} for the column."
                 raise error_at(node.span, f"Text in quotes is not a term. {remedy}")
-            case Chain(operators=("|", *_)):
-                raise error_at(
-                    node.span,
-                    "| is reserved: statreg fits no random or absorbed effects. For a fixed "
-                    "effect write + factor(g), and for a logical 'or' write I(a | b).",
-                )
             case Chain() if any(
                 isinstance(side, Chain) and side.operators[0] == "+" for side in node.operands
             ):

@@ -59,7 +59,7 @@ def summed(
     values = np.array([_by_group(own, groups, count) for own in by_row]).T
     if not isinstance(fit, Parametric):
         return Quantities(values, np.empty((*values.shape, 0)))
-    designs = [design_of(fit.layout, frame, 1) for frame, _ in frames]
+    designs = [fit.gradient_design(frame) for frame, _ in frames]
     weighted = [slopes * multipliers for (_, slopes), multipliers in answers]
     outcomes, equations, _ = weighted[0].shape
     gradients = np.zeros((count, outcomes, len(fit.estimates.values)))

@@ -165,6 +165,8 @@ def remarks(means: Means, frame: pd.DataFrame) -> Iterator[str]:
     fit, axes = means.fit, means.axes
     if held := [_held(name, axis) for name, axis in axes.by_name.items() if not axis.labels]:
         yield f"Held at the mean: {listing(held)}."
+    if fit.facts.absorbed:
+        yield f"The fixed effects of {listing(fit.facts.absorbed)} stand at their weighted average."
     fixed = [
         n for n in axes.chosen if n not in means.cells.codes and len(axes.by_name[n].labels) < 2
     ]

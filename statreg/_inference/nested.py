@@ -79,6 +79,12 @@ def _fits(models: Sequence[object]) -> list[Parametric]:
             f"The models are not nested, because they are of different kinds: {listing(kinds)}. "
             "Fit them with one family and link."
         )
+    formulas = [fit.schema.formula for fit in fits]
+    if len({frozenset(map(frozenset, formula.absorbed)) for formula in formulas}) > 1:
+        raise StatregError(
+            "The models absorb different factors. Absorb the same in all, and enter a factor "
+            "that is to be tested as factor(g), before the |."
+        )
     return sorted(fits, key=_size)
 
 

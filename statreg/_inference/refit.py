@@ -36,4 +36,5 @@ def contrasts_by_label(fit: Parametric) -> dict[str, str]:
 
 
 def _meaning(formula: Formula) -> tuple[object, ...]:
-    return formula.response, formula.terms, formula.intercept, formula.offsets, formula.random
+    sections = formula.random, formula.absorbed, formula.endogenous, formula.instruments
+    return formula.response, formula.terms, formula.intercept, formula.offsets, sections

@@ -17,7 +17,7 @@ TIDY_COLUMNS = pd.Index(["estimate", "std_error", "statistic", "p_value", "conf_
 
 
 def term_index(fit: Parametric) -> pd.Index:
-    return pd.Index(fit.names, name="term")
+    return pd.Index(fit.names[fit.shown], name="term")
 
 
 def tidy_frame(found: Combinations, level: float, index: pd.Index | None = None) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def tidy(
     fit: Parametric, level: float = 0.95, exponentiate: bool = False, standardize: bool = False
 ) -> pd.DataFrame:
     found = _standardized(fit) if standardize else fit.estimates.coefficients()
-    frame = tidy_frame(found, level, term_index(fit))
+    frame = tidy_frame(found, level).iloc[fit.shown].set_axis(term_index(fit))
     if exponentiate:
         ratios = ["estimate", "conf_low", "conf_high"]
         with np.errstate(over="ignore"):

@@ -2,8 +2,9 @@
 
 from statreg._lstsq.blocks import fold_blocks, join_blocks, self_products
 from statreg._lstsq.design import Dense, Design, Indicator, Lookup, Problem
+from statreg._lstsq.factor import least_left
 from statreg._lstsq.solution import Solution
-from statreg._lstsq.solve import solve
+from statreg._lstsq.solve import solve, typical_row
 
 __all__ = [
     "Dense",
@@ -14,6 +15,8 @@ __all__ = [
     "Solution",
     "fold_blocks",
     "join_blocks",
+    "least_left",
     "self_products",
     "solve",
+    "typical_row",
 ]

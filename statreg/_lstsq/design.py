@@ -83,7 +83,7 @@ class Design:
             at += stop - start
 
     def block(self, rows: slice, shift: Floats | None = None, out: Floats | None = None) -> Floats:
-        """Return all columns, less their shift. That of the intercept and of indicators is 0."""
+        """Return all columns, less their shift. That of the intercept is 0."""
         count = len(range(self.rows)[rows])
         out = np.empty((self.width, count)) if out is None else out
         out[: self.intercept] = 1.0
@@ -98,6 +98,8 @@ class Design:
             filled = np.flatnonzero(codes < len(own))
             own[:] = 0.0
             own[codes[filled], filled] = values[filled]
+            if shift is not None and shift[indicator.columns].any():
+                own -= shift[indicator.columns, None]
         return out
 
     def block_times(self, rows: slice, coef: Floats, shift: Floats) -> Floats:
@@ -114,6 +116,8 @@ class Design:
             own = coef[..., indicator.columns.start : indicator.columns.stop]
             padded = np.concatenate([own, np.zeros_like(own[..., :1])], axis=-1)
             total += indicator.times(rows, padded.take(indicator.codes[rows], axis=-1))
+            if shift[indicator.columns].any():
+                total -= own @ shift[indicator.columns, None]
         return total
 
     def times(self, coef: Floats, shift: Floats) -> Floats:

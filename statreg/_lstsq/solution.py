@@ -1,7 +1,7 @@
 """The unlabelled result of a least-squares fit."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
@@ -52,6 +52,31 @@ class Solution:
             if np.abs(self.shift) @ np.abs(self.shifted_coef) < _HARMLESS_SHIFT * noise:
                 return design.times(np.nan_to_num(self.coef), np.zeros_like(self.shift))
         return design.times(self.shifted_coef, self.shift)
+
+    def regressors(self, design: Design) -> Design:
+        """Return the columns that the triangle factors, on which scores and leverages rest."""
+        return design
+
+    def coordinates(self) -> Floats:
+        """Return every column of Z, aliased ones too, in the basis Q."""
+        columns = np.empty((self.rank, len(self.coef)))
+        columns[:, self.kept] = self.triangle
+        columns[:, self.aliased] = self.triangle @ self.aliases
+        return columns
+
+    def with_coefficients(self, coef: Floats) -> Self:
+        """Return a solution that predicts by these coefficients alone."""
+        shifted = coef.copy()
+        shifted[:1] += self.shift @ coef
+        return replace(self, coef=coef, shifted_coef=shifted)
+
+    def halfway_from(self, earlier: Self) -> Self:
+        """Return this solution with coefficients midway between its own and earlier ones."""
+        old = earlier.shifted_coef.copy()
+        if len(old):
+            old[0] += (self.shift - earlier.shift) @ old
+        coef = (self.coef + np.nan_to_num(earlier.coef)) / 2
+        return replace(self, coef=coef, shifted_coef=(self.shifted_coef + old) / 2)
 
     def shifted(self, combinations: Floats) -> Floats:
         """Restate combinations of X's coefficients, one in each row, as combinations of Z's."""

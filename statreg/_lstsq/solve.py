@@ -36,7 +36,7 @@ def solve(
     allowed[sample.lead : -1] = True
     allowed[[sample.lead + column for column in without]] = False
     with np.errstate(all="ignore"):
-        shift = problems.first(_typical_row) if allowed[0] else None
+        shift = problems.first(typical_row) if allowed[0] else None
         shift = np.zeros(sample.width) if shift is None else shift
         factor = gram = None
         if rows * sample.width**2 > _SMALL_WORK and rows > sample.width:
@@ -51,7 +51,7 @@ def solve(
         return _solution(factor, shift, coef, residual_norm, sample.lead, tol)
 
 
-def _typical_row(problem: Problem) -> Floats | None:
+def typical_row(problem: Problem) -> Floats | None:
     """Find a shift near the columns' means, from rows spread over the part."""
     design = problem.design
     if not design.rows:

@@ -6,11 +6,10 @@ from typing import Any
 from statreg._contract.options import Options, Vcov
 from statreg._design import Request
 from statreg._errors import Caution, StatregError, warn
+from statreg._models.dispatch import glm_fit, glm_model, linear_fit, linear_model
 from statreg._models.each import requests_by_name
 from statreg._models.glm.model import GeneralizedLinearModel
-from statreg._models.glm.record import fit_glm
 from statreg._models.linear.model import LinearModel
-from statreg._models.linear.record import fit_linear
 from statreg._models.regression.families import FamilyName, LinkName, family_of
 
 
@@ -34,7 +33,8 @@ def fit(
     Parameters
     ----------
     formula : str
-        An R formula, such as "y ~ x * group".
+        An R formula, such as "y ~ x * group". As in fixest, "y ~ x | firm + year" absorbs fixed
+        effects, and "y ~ x | price ~ tax" instruments price by tax; both give a `PanelModel`.
     data : frame
         A pandas, polars, Arrow or Dask frame, or a dict of arrays. Rows that miss a value which
         the model needs are dropped, and counted in a note.
@@ -83,9 +83,9 @@ def fit(
     """
     options = Options.of(contrasts, vcov, cluster, lags, tol, n_jobs)
     request = Request.of(formula, data, weights, subset, cluster, variables, progress)
-    result = fit_linear(request, options)
+    result = linear_fit(request, options)
     warn(result.notes)
-    return LinearModel(result)
+    return linear_model(result)
 
 
 def glm(
@@ -113,6 +113,7 @@ def glm(
     formula : str
         An R formula. A binomial response is 0/1, logical, text or a factor (its first level is
         failure), a proportion with the trials as `weights`, or cbind(successes, failures).
+        "y ~ x | firm + year" absorbs fixed effects, and gives a `GeneralizedPanelModel`.
     data : frame
         As in `fit`.
     family : str
@@ -141,9 +142,9 @@ def glm(
     distribution = family_of(family, link, has_start=start is not None)
     options = Options.of(contrasts, vcov, cluster, lags, tol, n_jobs)
     request = Request.of(formula, data, weights, subset, cluster, variables, progress)
-    result = fit_glm(request, options, distribution, start)
+    result = glm_fit(request, options, distribution, start)
     warn(result.notes)
-    return GeneralizedLinearModel(result)
+    return glm_model(result)
 
 
 def fit_each(
@@ -192,10 +193,10 @@ def fit_each(
     models = {}
     for name, own in requests_by_name(request, by).items():
         try:
-            result = fit_linear(own, options)
+            result = linear_fit(own, options)
         except StatregError as error:
             raise type(error)(f"In the model for {name}: {error}") from None
         cautions = (note for note in result.notes if isinstance(note, Caution))
         warn(Caution(code, f"In the model for {name}: {message}") for code, message in cautions)
-        models[name] = LinearModel(result)
+        models[name] = linear_model(result)
     return models

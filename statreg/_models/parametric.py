@@ -53,9 +53,8 @@ class ParametricModel(Meaning, Choice, ABC):
     @property
     def coef(self) -> pd.Series:
         """The coefficients by name. An aliased one is NaN."""
-        return pd.Series(
-            self._fit.estimates.values, term_index(self._fit), name="estimate", copy=True
-        )
+        values = self._fit.estimates.values[self._fit.shown]
+        return pd.Series(values, term_index(self._fit), name="estimate", copy=True)
 
     @property
     def fitted(self) -> pd.Series:
@@ -154,8 +153,10 @@ class ParametricModel(Meaning, Choice, ABC):
         >>> float(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).vcov().loc["wt", "wt"].round(4))
         0.3126
         """
-        names = term_index(self._fit)
-        return pd.DataFrame(self._fit.estimates.covariance(), names, names.rename(None))
+        names, shown = term_index(self._fit), self._fit.shown
+        return pd.DataFrame(
+            self._fit.estimates.covariance()[shown, shown], names, names.rename(None)
+        )
 
     def model_matrix(self) -> pd.DataFrame:
         """Return the design matrix of the rows used.
@@ -169,7 +170,9 @@ class ParametricModel(Meaning, Choice, ABC):
         """
         frame, layout = self._fit.training.frames.whole("The model matrix"), self._fit.layout
         columns = design_of(layout, frame, 1).block(slice(None)).T
-        return pd.DataFrame(columns, frame.row_labels(), list(layout.names), copy=False)
+        return pd.DataFrame(columns, frame.row_labels(), list(layout.names), copy=False).iloc[
+            :, self._fit.shown
+        ]
 
     def confint(
         self, level: float = 0.95, *, method: Literal["wald", "profile"] | None = None
@@ -206,7 +209,11 @@ class ParametricModel(Meaning, Choice, ABC):
         elif method == "wald" or not errors.is_classical:
             return table
         limits = self._profile_limits(level)
-        return table if limits is None else pd.DataFrame(limits, table.index, table.columns)
+        return (
+            table
+            if limits is None
+            else pd.DataFrame(limits[self._fit.shown], table.index, table.columns)
+        )
 
     def anova(self, type: Literal[1, 2, 3] = 1, *, effect_sizes: bool = False) -> TableResult:
         """Test each term, by analysis of variance or, for a GLM, of deviance.

@@ -43,8 +43,8 @@ def call_text(fit: Parametric, function: str, **options: str) -> str:
 
 
 def brief(fit: Parametric, call: str) -> str:
-    cells = format_numbers(fit.estimates.values, 4, nan="NA")
-    lines = named_vector_lines(fit.names, cells, gap=2)
+    cells = format_numbers(fit.estimates.values[fit.shown], 4, nan="NA")
+    lines = named_vector_lines(fit.names[fit.shown], cells, gap=2)
     table = ["Coefficients:", *lines] if lines else ["No coefficients"]
     return "\n".join(["Call:", call, "", *table])
 
@@ -54,14 +54,14 @@ def call_block(call: str) -> Printout:
 
 
 def coefficient_block(fit: Parametric, title: str = "Coefficients") -> Printout:
-    if not fit.names:
+    if not (names := fit.names[fit.shown]):
         return Printout("No Coefficients", (Paragraph("No coefficients"),))
     found = fit.estimates.coefficients()
     columns = found.estimates, found.errors, found.statistics, found.p_values
-    estimates, errors, statistics, p_values = (column.tolist() for column in columns)
+    estimates, errors, statistics, p_values = (column[fit.shown].tolist() for column in columns)
     letter = "t" if fit.estimates.df < math.inf else "z"
     df = np.asarray(found.df).tolist() if np.ndim(found.df) else []
-    table = coefficient_table(fit.names, estimates, errors, statistics, p_values, letter, df)
+    table = coefficient_table(names, estimates, errors, statistics, p_values, letter, df)
     aliased = np.count_nonzero(np.isnan(found.estimates))
     remark = f" ({aliased} not defined because of singularities)" if aliased else ""
     text = "\n".join([f"{title}:{remark}", *table.lines()])

@@ -26,7 +26,7 @@ _PLOTTED_COEFFICIENTS = range(3, 31)
 
 def coefficient_sections(fit: Parametric) -> Iterator[Block]:
     ratio, has_errors = fit.facts.ratio, np.isfinite(fit.estimates.coefficients().errors).any()
-    if fit.layout.names:
+    if fit.names[fit.shown]:
         yield Heading("Coefficients", 2)
         yield _coefficients(fit)
     # The coefficients of a polynomial or a spline mean nothing singly, and would dwarf the rest.

@@ -138,7 +138,6 @@ def test_every_new_row_keeps_its_label(cars, fit):
         ("mpg ~ poly(hp, 2, rav = TRUE)", "Did you mean.*raw", "rav = TRUE"),
         ("mpg ~ np.log(hp)", r"R spells np.log\(\) as log\(\)", "np.log(hp)"),
         ('mpg ~ Q("a b")', "backticks", 'Q("a b")'),
-        ("mpg ~ wt | cyl", "reserved", "|"),
         ("mpg ~ __import__('os')", "", ""),
     ],
 )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from statreg._contract import Parametric
+from statreg._design import INTERCEPT
 from statreg._document.figures import COLOURS, finish, panel
 from statreg._document.marks import shortened
 from statreg._errors import StatregError
@@ -26,7 +27,7 @@ def plot_coef(
     table = tidy(fit, level, exponentiate, standardize)
     if table.empty:
         raise StatregError("The model has no coefficients to plot. Add a predictor.")
-    table = table.iloc[int(fit.layout.intercept and len(table) > 1) :]
+    table = table.drop(INTERCEPT, errors="ignore") if len(table) > 1 else table
     count = len(table)
     strongest = np.argsort(-table["statistic"].abs().to_numpy(), kind="stable")[:_MOST_SHOWN]
     table = table.iloc[np.sort(strongest)]

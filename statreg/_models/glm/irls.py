@@ -1,7 +1,7 @@
 """Iteratively reweighted least squares, with R's starting values and stopping rule."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import add, attrgetter, or_
 
@@ -88,7 +88,9 @@ def iterate(
         for count in range(1, MOST_ITERATIONS + 1):
             previous, earlier_deviance = current, deviance
             problems = steps.map(attrgetter("problem"))
-            current = solve(problems, rows, tol, without=without, refined=False)
+            current = parts.sample.solver(previous)(
+                problems, rows, tol, without=without, refined=False
+            )
             steps, deviance = evaluate(current)
             if previous is None and not np.isfinite(deviance):
                 # The first step cannot be shortened, since R's start is no model. A flat one can.
@@ -99,7 +101,7 @@ def iterate(
             for _ in range(MOST_ITERATIONS):
                 if np.isfinite(deviance) or previous is None:
                     break
-                current, last_shortened = _halfway(previous, current), count
+                current, last_shortened = current.halfway_from(previous), count
                 steps, deviance = evaluate(current)
             if not np.isfinite(deviance):
                 raise _impossible(family)
@@ -122,7 +124,7 @@ def starting_at(
 ) -> Solution:
     """Turn coefficients into a start for `iterate`. Aliased columns count too, as in R."""
     problems = parts.map(partial(step_at, family, None)).map(attrgetter("problem"))
-    start = _with_coefficients(solve(problems, rows, tol, refined=False), coef)
+    start = solve(problems, rows, tol, refined=False).with_coefficients(coef)
     if not np.isfinite(parts.map(partial(step_at, family, start)).reduce(_DEVIANCE, add)):
         raise DataError(
             f"start gives means that the {family.name} family cannot have. Give other values, or "
@@ -141,7 +143,7 @@ def _flat_start(parts: Parts[Observations], family: Family, rows: int, like: Sol
     with np.errstate(all="ignore"):
         level = family.link.apply(np.array([total / weight]))[0]
         for offset in (high, low):
-            start = _with_coefficients(like, np.nan_to_num(ones.coef) * (level - offset))
+            start = like.with_coefficients(np.nan_to_num(ones.coef) * (level - offset))
             if np.isfinite(parts.map(partial(step_at, family, start)).reduce(_DEVIANCE, add)):
                 return start
     raise _impossible(family)
@@ -159,12 +161,6 @@ def _offset_range(part: Observations) -> Floats:
 
 def _constant(part: Observations) -> Problem:
     return Problem(part.design, np.ones(len(part.response)), part.weights)
-
-
-def _with_coefficients(like: Solution, coef: Floats) -> Solution:
-    shifted = coef.copy()
-    shifted[:1] += like.shift @ coef
-    return replace(like, coef=coef, shifted_coef=shifted)
 
 
 def _touches_edge(family: Family, at: Solution, part: Observations) -> bool:
@@ -206,14 +202,6 @@ def step_at(family: Family, at: Solution | None, part: Observations) -> Step:
     if part.frame.offset is not None:
         target -= part.frame.offset
     return Step(total, Problem(design, target, weights))
-
-
-def _halfway(earlier: Solution, later: Solution) -> Solution:
-    old = earlier.shifted_coef.copy()
-    if len(old):
-        old[0] += (later.shift - earlier.shift) @ old
-    coef = (later.coef + np.nan_to_num(earlier.coef)) / 2
-    return replace(later, coef=coef, shifted_coef=(later.shifted_coef + old) / 2)
 
 
 def _impossible(family: Family) -> DataError:

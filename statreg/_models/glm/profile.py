@@ -25,7 +25,7 @@ _FARTHEST = 1e3  # standard errors, beyond which a flat profile counts as endles
 
 def profile_limits(fit: GlmFit, level: float) -> Floats:
     limits = _limits(fit, -float(special.ndtri((1 - level) / 2)))
-    if lost := [fit.layout.names[at] for at in fit.solution.kept if np.isnan(limits[at]).any()]:
+    if lost := [fit.layout.names[at] for at in _columns(fit) if np.isnan(limits[at]).any()]:
         message = (
             f"A profile limit of {listing(lost)} is NaN, because the model cannot be fitted that "
             "far from its estimate, as under separation or at the edge of a link's range."
@@ -34,14 +34,18 @@ def profile_limits(fit: GlmFit, level: float) -> Floats:
     return limits
 
 
+def _columns(fit: GlmFit) -> list[int]:
+    return [int(column) for column in fit.solution.kept[fit.shown]]
+
+
 def _limits(fit: GlmFit, critical: float) -> Floats:
     limits = np.full((len(fit.layout.names), 2), np.nan)
     errors, covariances = fit.classical.coefficient_errors, fit.classical.covariance()
     with (
-        fit.parts.bar("Profiling", fit.rank, fit.request.progress) as bar,
+        fit.parts.bar("Profiling", len(_columns(fit)), fit.request.progress) as bar,
         np.errstate(all="ignore"),
     ):
-        for column in fit.solution.kept.tolist():
+        for column in _columns(fit):
             drift = np.nan_to_num(covariances[column] / errors[column], posinf=0, neginf=0)
             drift[column] = errors[column]
             for side, sign in enumerate((-1, 1)):

@@ -50,13 +50,8 @@ def fit_glm(request: Request, options: Options, family: Family, start: Any = Non
     if start is not None:
         start = starting_at(parts, family, nobs, options.tol, _start_values(start, layout.names))
     iterations = iterate(parts, family, nobs, options.tol, start=start, progress=request.progress)
-    df, scale = math.inf, 1.0
-    if family.has_dispersion:
-        df = nobs - iterations.solution.rank
-        length = parts.map(iterations.rows_of(family)).reduce(_working_norm, math.hypot)
-        scale = length / math.sqrt(df) if df else math.nan
-    classical = Covariance(Errors(), df, iterations.solution, scale, None)
-    fit = GlmFit(training, nobs, layout, options, classical, family, scale, iterations)
+    classical = classical_covariance(parts, family, iterations, nobs - iterations.solution.rank)
+    fit = GlmFit(training, nobs, layout, options, classical, family, classical.scale, iterations)
     if not options.errors.is_classical:
         fit = replace(fit, estimates=robust_covariance(primed(fit, parts=parts), math.inf))
     return primed(fit, parts=parts)
@@ -71,6 +66,16 @@ def _start_values(start: Any, names: tuple[str, ...]) -> Floats:
     raise StatregError(
         f"start needs a number for each of {listing(names)}. Give a list in that order, or a dict."
     )
+
+
+def classical_covariance(
+    parts: Parts[Observations], family: Family, iterations: Iterations, df: int
+) -> Covariance:
+    if not family.has_dispersion:
+        return Covariance(Errors(), math.inf, iterations.solution, 1.0, None)
+    length = parts.map(iterations.rows_of(family)).reduce(_working_norm, math.hypot)
+    scale = length / math.sqrt(df) if df else math.nan
+    return Covariance(Errors(), df, iterations.solution, scale, None)
 
 
 def _working_norm(fitted: FittedRows) -> float:
@@ -144,11 +149,13 @@ class GlmFit(Regression):
         return Test.of(float(drop), self.model_df, self.estimates.df)
 
     def refit(self, request: Request, options: Options | None = None) -> GlmFit:
+        from statreg._models.dispatch import glm_fit
+
         options = options or self.options
         if (start := self.iterations.start) is not None and request.formula == self.request.formula:
             with suppress(StatregError):  # other rows may not suit the start
-                return fit_glm(request, options, self.family, start.coef)
-        return fit_glm(request, options, self.family)
+                return glm_fit(request, options, self.family, start.coef)
+        return glm_fit(request, options, self.family)
 
     def solve_again(self, parts: Parts[Observations], rows: int) -> tuple[RowsOf, bool]:
         iterations = iterate(parts, self.family, rows, self.options.tol)

@@ -40,11 +40,17 @@ def to_statsmodels(fit: GlmFit) -> Any:
     return checked(fit, results)
 
 
-def glm_of(fit: GlmFit, inputs: Inputs) -> Any:
+def family_of(fit: GlmFit) -> Any:
     import statsmodels.api as sm
 
     link = getattr(sm.families.links, _LINKS[fit.family.link.name])()
-    family = getattr(sm.families, fit.family.in_statsmodels)(link, check_link=False)
+    return getattr(sm.families, fit.family.in_statsmodels)(link, check_link=False)
+
+
+def glm_of(fit: GlmFit, inputs: Inputs) -> Any:
+    import statsmodels.api as sm
+
+    family = family_of(fit)
     return sm.GLM(
         inputs.response, inputs.design, family, offset=inputs.offset, var_weights=inputs.weights
     )

@@ -39,7 +39,7 @@ def fit_linear(request: Request, options: Options) -> LinearFit:
     """Refits call this too, so it raises no warnings."""
     training = learn(request)
     layout, parts, nobs = prepare(training, GAUSSIAN, options)
-    solution = solve(parts.map(_problem), nobs, options.tol)
+    solution = solve(parts.map(least_squares), nobs, options.tol)
     df = nobs - solution.rank
     sigma = solution.residual_norm / math.sqrt(df) if df else math.nan
     classical = Covariance(Errors(), df, solution, sigma, None)
@@ -52,7 +52,7 @@ def fit_linear(request: Request, options: Options) -> LinearFit:
     return primed(replace(fit, estimates=robust), parts=parts)
 
 
-def _problem(part: Observations) -> Problem:
+def least_squares(part: Observations) -> Problem:
     offset = part.frame.offset
     return Problem(
         part.design, part.response if offset is None else part.response - offset, part.weights
@@ -124,10 +124,12 @@ class LinearFit(Regression):
         return self.statistics_with(sigma=self.scale, **shares)
 
     def refit(self, request: Request, options: Options | None = None) -> LinearFit:
-        return fit_linear(request, options or self.options)
+        from statreg._models.dispatch import linear_fit
+
+        return linear_fit(request, options or self.options)
 
     def solve_again(self, parts: Parts[Observations], rows: int) -> tuple[RowsOf, bool]:
-        solution = solve(parts.map(_problem), rows, self.options.tol, refined=False)
+        solution = solve(parts.map(least_squares), rows, self.options.tol, refined=False)
         return partial(FittedRows, GAUSSIAN, solution), True
 
     def test_terms(self, type: AnovaType, comparisons: Sequence[Comparison]) -> Tests:
@@ -146,11 +148,8 @@ class LinearFit(Regression):
 
     def least_squares(self) -> LeastSquares:
         solution = self.solution
-        columns = np.empty((solution.rank, len(solution.coef)))
-        columns[:, solution.kept] = solution.triangle
-        columns[:, solution.aliased] = solution.triangle @ solution.aliases
         least = least_left(solution.norms, solution.spreads, self.options.tol or LEAST_TOL)
-        return LeastSquares(columns, solution.effects, solution.residual_norm, least)
+        return LeastSquares(solution.coordinates(), solution.effects, solution.residual_norm, least)
 
     def restriction_columns(self, test: Test) -> dict[str, Column]:
         columns = super().restriction_columns(test)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast, get_args
 
 import pandas as pd
 
+from statreg._contract import Fitted
 from statreg._contract.links import IDENTITY
 from statreg._document.result import TableResult
 from statreg._errors import Caution, StatregError, check_choice, warn
@@ -26,6 +27,12 @@ IntervalKind = Literal["confidence", "prediction"]
 class RegressionModel(ParametricModel):
     _fit: Regression
     _usual_residuals: ClassVar[ResidualType]
+
+    def _successor(self, fit: Fitted) -> Self:
+        """A new formula may add or remove what stands after |, and so change the class."""
+        from statreg._models.dispatch import model_of
+
+        return cast(Self, model_of(super()._successor(fit)._fit))
 
     @property
     def deviance(self) -> float:

@@ -1,5 +1,6 @@
 """One part of the training rows as arrays: design, response, weights and offset."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from operator import add
@@ -20,7 +21,7 @@ from statreg._design import (
 )
 from statreg._design.matrix import design_of
 from statreg._errors import DataError, FormulaError, listing
-from statreg._lstsq import Design
+from statreg._lstsq import Design, Solution, solve
 from statreg._models.regression.families import Family
 from statreg._parts import Parts
 
@@ -45,6 +46,10 @@ class Observations:
     def counted(self) -> Bools | slice:
         """Select the rows whose weight is above zero."""
         return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
+
+    def solver(self, earlier: Solution | None) -> Callable[..., Solution]:
+        """Return what solves for such rows, as `solve` does. It may start from `earlier`."""
+        return solve
 
 
 def observations(

@@ -12,12 +12,16 @@ from statreg._models.regression.diagnostics.panels import plot_residuals
 from statreg._models.regression.record import Regression
 
 
-def sections(fit: Regression) -> Iterator[Block]:
+def fit_sections(fit: Regression) -> Iterator[Block]:
     yield Heading("Fit", 2)
     yield Paragraph(" ".join(_fit_sentences(fit)))
     if fit.model_df and (fit.df_residual or not fit.family.has_dispersion):
         yield Heading(fit.anova_title, 2)
         yield from unless_refused(lambda: captioned(anova(fit, 2), f"{fit.anova_title}, type II"))
+
+
+def sections(fit: Regression) -> Iterator[Block]:
+    yield from fit_sections(fit)
     yield Heading("Diagnostics", 2)
     if reason := next(iter(fit.flaws.values()), ""):
         yield Paragraph(f"This model's residuals are not examined, because {reason}.")

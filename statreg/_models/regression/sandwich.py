@@ -15,7 +15,7 @@ from statreg._arrays import Floats, Ints
 from statreg._contract import Errors
 from statreg._design import Grouping
 from statreg._errors import DataError
-from statreg._lstsq import fold_blocks, self_products
+from statreg._lstsq import Design, fold_blocks, self_products
 from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.record import Regression
@@ -25,17 +25,22 @@ _FULL_LEVERAGE = 1 - 1e-10
 
 
 def robust_covariance(
-    fit: Regression, df: float, cluster_factor: float = 1.0, rows: Parts[FittedRows] | None = None
+    fit: Regression,
+    df: float,
+    cluster_factor: float = 1.0,
+    rows: Parts[FittedRows] | None = None,
+    by_fewest: bool = False,
 ) -> Covariance:
     """Give a classical fit the errors of its options. `df` is for the tests, unless clustered.
 
     `rows` may stand in for the fit's own, with another design and solution.
+    `by_fewest` corrects both ways of clustering by the smaller number of clusters, as fixest does.
     """
     errors, nobs, names = fit.options.errors, fit.nobs, fit.request.clusters
     scale = fit.scale if fit.scale > 0 else 1.0
     scored = (rows or fit.fitted_parts()).map(partial(_Scored.of, scale))
     if errors.kind == "cluster":
-        middle, counts = _clustered(scored, names)
+        middle, counts = _clustered(scored, names, by_fewest)
         middle, df = middle * cluster_factor, min(counts) - 1
         errors = Errors("cluster", clusters=tuple(zip(map(_shown, names), counts, strict=True)))
     elif errors.kind == "HAC":
@@ -67,7 +72,11 @@ class _Scored:
 
     def whitened(self, rows: slice) -> Floats:
         solution = self.fitted.solution
-        return solution.whiten(self.fitted.part.design.block(rows, solution.shift))
+        return solution.whiten(self.regressors.block(rows, solution.shift))
+
+    @property
+    def regressors(self) -> Design:
+        return self.fitted.solution.regressors(self.fitted.part.design)
 
 
 def _unequal_variances(kind: str, nobs: int, scored: _Scored) -> Floats:
@@ -125,11 +134,13 @@ def _last(scores: Floats, count: int) -> Floats:
     return scores[:, max(0, scores.shape[1] - count) :].copy()
 
 
-def _clustered(scored: Parts[_Scored], names: tuple[str, ...]) -> tuple[Floats, tuple[int, ...]]:
+def _clustered(
+    scored: Parts[_Scored], names: tuple[str, ...], by_fewest: bool
+) -> tuple[Floats, tuple[int, ...]]:
     """Two ways: add each grouping's sum and subtract that of their cells (Cameron et al. 2011)."""
     solution = scored.sample.fitted.solution
     ways = [(0,)] if len(names) == 1 else [(0,), (1,), (0, 1)]
-    middle, counts = np.zeros((solution.rank, solution.rank)), []
+    products, counts = [], []
     for way in ways:
         sums = scored.reduce(partial(_cluster_sums, way), _add_by_label)
         count = len(sums)
@@ -139,8 +150,10 @@ def _clustered(scored: Parts[_Scored], names: tuple[str, ...]) -> tuple[Floats, 
                 "many; choose a finer grouping."
             )
         scores = solution.whiten(sums.to_numpy().T)
-        middle += (-1) ** (len(way) + 1) * count / (count - 1) * (scores @ scores.T)
+        products.append((-1) ** (len(way) + 1) * (scores @ scores.T))
         counts.append(count)
+    sizes = np.full(len(ways), min(counts)) if by_fewest else np.array(counts)
+    middle = np.tensordot(sizes / (sizes - 1), products, axes=1)
     return middle, tuple(counts[: len(names)])
 
 
@@ -149,7 +162,7 @@ def _cluster_sums(way: tuple[int, ...], scored: _Scored) -> pd.DataFrame:
     groupings = [part.frame.clusters[position] for position in way]
     codes, labels = _cells(groupings)
     shift = scored.fitted.solution.shift
-    sums = part.design.group_sums(shift, scored.multipliers, codes, len(labels))
+    sums = scored.regressors.group_sums(shift, scored.multipliers, codes, len(labels))
     present = np.bincount(codes[part.counted], minlength=len(labels)) > 0
     frame = pd.DataFrame(sums.T, index=labels, copy=False)
     return frame if present.all() else frame[present]

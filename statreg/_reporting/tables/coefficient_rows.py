@@ -59,7 +59,7 @@ def _coefficients(model: Shown, style: CellStyle) -> Iterator[_Coefficient]:
     table = tidy(fit, exponentiate=model.as_ratios).itertuples()
     codings = {own.term: own.codings for own in fit.layout.terms}
     for parameter, row, is_arbitrary in zip(
-        fit.parameters, table, fit.order_dependent, strict=True
+        fit.parameters[fit.shown], table, fit.order_dependent[fit.shown], strict=True
     ):
         if parameter.name in model.hidden:
             continue

@@ -150,10 +150,10 @@ def _frame(models: Sequence[Shown], labels: Mapping[str, str]) -> pd.DataFrame:
     for _, fit, _, power, hidden in models:
         names = [
             labels.get(p.name) or _renamed(spellings[p.outcome, frozenset(p.parts)], labels)
-            for p in fit.parameters
+            for p in fit.parameters[fit.shown]
         ]
         table = tidy(fit, exponentiate=power).set_axis(list(map(str, names)))
-        table = table.loc[[p.name not in hidden for p in fit.parameters]]
+        table = table.loc[[p.name not in hidden for p in fit.parameters[fit.shown]]]
         if not table.index.is_unique:
             raise StatregError(
                 f"Two coefficients of {fit.schema.formula.text} are both named "

@@ -54,7 +54,7 @@ def groups_of(
 ) -> Iterator[Group]:
     """`hidden` names coefficients. `outcome` chooses a class, where each has its own."""
     places: dict[Term, list[int]] = {}
-    for at, parameter in enumerate(fit.parameters):
+    for at, parameter in list(enumerate(fit.parameters))[fit.shown]:
         if parameter.outcome == outcome and (parameter.term or parameter.name.endswith(INTERCEPT)):
             places.setdefault(parameter.term, []).append(at)
     found = fit.estimates.coefficients()

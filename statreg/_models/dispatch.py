@@ -1,0 +1,54 @@
+"""The one place where a formula decides between a plain regression and one with sections after |.
+
+The code of the latter loads on first use.
+"""
+
+from typing import Any
+
+from statreg._contract import Fitted, Options
+from statreg._design import Request
+from statreg._errors import StatregError
+from statreg._formula import expand
+from statreg._models.glm.model import GeneralizedLinearModel
+from statreg._models.glm.record import GlmFit, fit_glm
+from statreg._models.linear.model import LinearModel
+from statreg._models.linear.record import LinearFit, fit_linear
+from statreg._models.regression.families import Family
+
+
+def linear_fit(request: Request, options: Options) -> LinearFit:
+    if not expand(request.formula, request.columns).has_sections:
+        return fit_linear(request, options)
+    from statreg._models.panel.estimators import fit_panel
+
+    return fit_panel(request, options)
+
+
+def glm_fit(request: Request, options: Options, family: Family, start: Any = None) -> GlmFit:
+    if not expand(request.formula, request.columns).has_sections:
+        return fit_glm(request, options, family, start)
+    if start is not None:
+        raise StatregError("A model with absorbed effects finds its own start. Leave start out.")
+    from statreg._models.panel.estimators import fit_panel_glm
+
+    return fit_panel_glm(request, options, family)
+
+
+def linear_model(fit: Fitted) -> LinearModel:
+    if not fit.schema.formula.has_sections:
+        return LinearModel(fit)
+    from statreg._models.panel.model import PanelModel
+
+    return PanelModel(fit)
+
+
+def glm_model(fit: Fitted) -> GeneralizedLinearModel:
+    if not fit.schema.formula.has_sections:
+        return GeneralizedLinearModel(fit)
+    from statreg._models.panel.model import GeneralizedPanelModel
+
+    return GeneralizedPanelModel(fit)
+
+
+def model_of(fit: Fitted) -> LinearModel | GeneralizedLinearModel:
+    return glm_model(fit) if isinstance(fit, GlmFit) else linear_model(fit)

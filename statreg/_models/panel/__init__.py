@@ -1,0 +1,1 @@
+"""Regressions with absorbed effects or instruments."""

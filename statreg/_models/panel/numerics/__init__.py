@@ -1,0 +1,1 @@
+"""Arrays to the solution of a model with absorbed effects or instruments. Knows no names."""
