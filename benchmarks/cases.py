@@ -338,3 +338,15 @@ CASES |= {
     ),
 }
 CASES["slopes"].contenders["mixedlm-rs"] = mixedlm_rs
+
+
+def our_step(d):
+    return lambda: sr.fit("y ~ .", d).step()
+
+
+CASES["step"] = Case(
+    "Backward step() from 200 columns",
+    data.mostly_noise,
+    2_000,
+    {"statreg": our_step, "step": "step(lm(f, d), trace = 0)"},
+)

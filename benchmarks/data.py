@@ -21,6 +21,13 @@ def wide(rows):
     return linear(rows, min(2000, rows // 5))
 
 
+def mostly_noise(rows):
+    """200 columns, of which ten matter."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(200, rows))
+    return _frame(x, y=x[:10].sum(axis=0) + rng.normal(size=rows))
+
+
 def clustered(rows):
     return linear(rows).assign(g=np.random.default_rng(1).integers(0, 1000, rows))
 

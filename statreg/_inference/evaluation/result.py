@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._contract import Combinations, Fitted
+from statreg._design import Labels
 from statreg._document import apa
 from statreg._document.blocks import Numbers, Table, labelled_numbers
 from statreg._document.result import TableResult
@@ -43,7 +44,7 @@ class Evaluation(TableResult):
 
     def __init__(self, fits: Sequence[Fitted], target: Target, trial: Trial) -> None:
         self._target, self._trial = target, trial
-        self._response, self._labels = fits[0].schema.response.name, fits[0].schema.labels
+        self._schema = fits[0].schema
         found = {
             name: measure(target.kind, forecast, name == "baseline")
             for name, forecast in zip((*target.names, "baseline"), trial.forecasts, strict=True)
@@ -108,8 +109,11 @@ class Evaluation(TableResult):
         """
         from statreg._inference.evaluation.pictures import draw
 
-        response = {**self._labels, **(labels or {})}.get(self._response, self._response)
+        response = self._response(labels)
         return draw(self._target, self._trial, self._frame, response, self._caption(response))
+
+    def _response(self, labels: Mapping[str, str] | None) -> str:
+        return Labels.of(self._schema, labels).variable(self._schema.response)
 
     def _columns(self, name: str, forecast: Forecast) -> dict[str, Any]:
         classes = self._target.classes
@@ -131,7 +135,7 @@ class Evaluation(TableResult):
             ("", *self._target.names, "Baseline"),
             tuple((label, *own) for label, own in zip(labels, cells, strict=True)),
             labelled_numbers(len(columns)),
-            self._caption(self._labels.get(self._response, self._response)),
+            self._caption(self._response(None)),
             footnotes,
             indented=tuple(at for at, label in enumerate(labels) if label.startswith("95%")),
             numbers=tuple(Numbers(at, tuple(own)) for at, own in enumerate(columns, start=1)),
