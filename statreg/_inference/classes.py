@@ -6,8 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from statreg._arrays import Floats, Ints
-from statreg._contract import Observed
+from statreg._contract import Classes, Fitted, Observed
 from statreg._errors import StatregError, listing
+
+
+def occurring_classes(fit: Fitted) -> Classes:
+    """A tree keeps levels that have no rows, and a regression drops them."""
+    classes = fit.response_classes
+    if len(classes.labels) <= 2 or len(kept := np.flatnonzero(fit.baseline)) < 2:
+        return classes
+    labels, values = (tuple(own[at] for at in kept) for own in (classes.labels, classes.values))
+    return Classes(labels, values, classes.ordered)
 
 
 def check_threshold(threshold: float | None, labels: tuple[str, ...]) -> None:

@@ -16,7 +16,12 @@ from statreg._document.blocks import Align, Paragraph, Table
 from statreg._document.result import TableResult
 from statreg._document.rounding import significant, trimmed
 from statreg._errors import DataError, counted
-from statreg._inference.classes import check_threshold, class_counts, cross_counts
+from statreg._inference.classes import (
+    check_threshold,
+    class_counts,
+    cross_counts,
+    occurring_classes,
+)
 from statreg._inference.prediction import given_tables, new_rows
 from statreg._stored import without_rows
 
@@ -26,17 +31,25 @@ class _Tally(NamedTuple):
     unscored: int  # rows with a response and no prediction
 
 
+class _Cut(NamedTuple):
+    """Predict the second class where its probability is above the threshold."""
+
+    threshold: float
+    first: int  # positions among the model's classes
+    second: int
+
+
 def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     """A class that the model never saw joins the labels, and counts as an error."""
     classes = fit.response_classes
-    check_threshold(threshold, classes.labels)
+    cut = _cut(fit, threshold)
     if data is None:
         frames = fit.training.frames
         own = fit if fit.request.is_in_memory else without_rows(fit)
     else:
         own = without_rows(fit)
         frames = given_tables(data, [fit]).map(partial(new_rows, own, response=True))
-    tally = frames.reduce(partial(_tally, own, threshold, data is None), _merge)
+    tally = frames.reduce(partial(_tally, own, cut, data is None), _merge)
     labels, known = tuple(tally.counts), len(classes.labels)
     cases = np.pad(np.array(list(tally.counts.values())), ((0, 0), (0, len(labels) - known)))
     if not cases.any():
@@ -46,11 +59,18 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     names = [*classes.values, *labels[known:]]
     frame = pd.DataFrame(counts, pd.Index(names, name="true"), pd.Index(names, name="predicted"))
     table = _table(labels, counts, "the training" if data is None else "new")
-    sentences = _sentences(fit, counts, threshold, tally.unscored)
+    sentences = _sentences(fit, counts, cut, tally.unscored)
     return TableResult(frame, (table, Paragraph(" ".join(sentences))), partial(_phrase, frame))
 
 
-def _tally(fit: Fitted, threshold: float | None, is_training: bool, frame: ModelFrame) -> _Tally:
+def _cut(fit: Fitted, threshold: float | None) -> _Cut | None:
+    if threshold is None:
+        return _Cut(0.5, 0, 1) if fit.facts.outcome == "event" else None
+    check_threshold(threshold, labels := occurring_classes(fit).labels)
+    return _Cut(threshold, *map(fit.response_classes.labels.index, labels))
+
+
+def _tally(fit: Fitted, cut: _Cut | None, is_training: bool, frame: ModelFrame) -> _Tally:
     labels, is_event = fit.response_classes.labels, fit.facts.outcome == "event"
     predicted, chances = (
         fit.as_trained(frame) if is_training else (fit.predict(frame), fit.probabilities(frame))
@@ -59,8 +79,8 @@ def _tally(fit: Fitted, threshold: float | None, is_training: bool, frame: Model
     sizes = np.ones(len(values)) if sizes is None else sizes
     has_response = ~np.isnan(values + sizes)
     scored = has_response & ~np.isnan(predicted)
-    if threshold is not None or is_event:
-        predicted = (chances[:, 1] > (0.5 if threshold is None else threshold)).astype(float)
+    if cut is not None:
+        predicted = np.where(chances[:, cut.second] > cut.threshold, cut.second, cut.first)
     count = len(labels)
     if not is_event and (values >= count).any():
         assert frame.response is not None
@@ -102,7 +122,7 @@ def _ratios(parts: Ints, wholes: Ints) -> list[str]:
     ]
 
 
-def _sentences(fit: Fitted, counts: Ints, threshold: float | None, unscored: int) -> Iterator[str]:
+def _sentences(fit: Fitted, counts: Ints, cut: _Cut | None, unscored: int) -> Iterator[str]:
     right, total = counts.trace(), counts.sum()
     unit = "trial" if len(fit.schema.response.columns) == 2 else "row"
     yield (
@@ -115,8 +135,8 @@ def _sentences(fit: Fitted, counts: Ints, threshold: float | None, unscored: int
         without = f", without {counted(others, 'row')} of classes that it lacks" if others else ""
         each = significant(cost / max(1, priced.sum()))
         yield f"Cost by the loss matrix: {trimmed(significant(cost, 6))}, or {each} a row{without}."
-    if threshold is not None or fit.facts.outcome == "event":
-        limit, label = 0.5 if threshold is None else threshold, fit.response_classes.labels[1]
+    if cut is not None:
+        limit, label = cut.threshold, fit.response_classes.labels[cut.second]
         yield f"The class {label} is predicted where its probability is above {limit:g}."
     if unscored:
         yield f"Left out: {counted(unscored, 'row')} with a missing predictor."

@@ -10,7 +10,7 @@ from statreg._document.result import TableResult
 from statreg._models.model import Model
 
 if TYPE_CHECKING:
-    pass
+    from matplotlib.figure import Figure
 
 
 class Choice(Model):

@@ -274,3 +274,9 @@ def test_confusion_at_a_threshold_and_its_cost(study):
     )
     with pytest.raises(sr.StatregError, match="model of classes"):
         sr.glm("carb ~ wt", CARS, family="poisson").confusion()
+
+
+def test_a_threshold_passes_over_a_level_without_rows():
+    tree = sr.rpart("Species ~ .", IRIS[50:])
+    counts = tree.confusion(threshold=0).to_frame()
+    assert counts.virginica.tolist() == [0, 50, 50]

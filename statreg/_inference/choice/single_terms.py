@@ -112,7 +112,7 @@ def _test(fit: Parametric, change: Change, is_least_squares: bool) -> Test:
     df, gain = abs(change.df), change.misfit if change.df < 0 else -change.misfit
     if not is_least_squares:
         return Test.of(gain, df, math.inf)
-    left = fit.df_residual - max(0, change.df)
+    left = 0 if fit.log_likelihood == math.inf else fit.df_residual - max(0, change.df)
     with np.errstate(all="ignore"):
         return Test.of(np.expm1(gain / fit.nobs) * left if left else math.nan, df, left)
 

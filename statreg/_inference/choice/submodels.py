@@ -200,7 +200,9 @@ def standings(fit: Parametric, changes: Iterable[Change], k: float) -> Iterator[
     own, is_least_squares = fit.misfit(frozenset(), fit)[1], fit.least_squares() is not None
     for change in changes:
         misfit, df = own + change.misfit, fit.df_residual - change.df
-        if (deviance := fit.deviance_at(misfit)) is None:
+        with np.errstate(over="ignore"):
+            deviance = fit.deviance_at(misfit)
+        if deviance is None:
             deviance = change.misfit - 2 * fit.log_likelihood
         if is_least_squares:
             aic = misfit - fit.nobs * math.log(fit.nobs) + k * (fit.nobs - df)

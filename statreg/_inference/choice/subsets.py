@@ -15,7 +15,6 @@ from statreg._document.rounding import decimals_for, fixed
 from statreg._errors import StatregError
 from statreg._inference.choice.scope import Key, Refitter, changed, columns_by_term, keys_of
 from statreg._inference.choice.submodels import Refitted, Submodel, Swept, require_likelihood
-from statreg._inference.remarks import flaw_remarks
 from statreg._progress import Progress
 
 # How many models a search may try: about a minute's work on a small data set.
@@ -43,13 +42,15 @@ def best_subsets(fit: Parametric, max_terms: int | None, progress: bool | None) 
     with Progress("Searching subsets", None, progress) as bar:
         search = _Search(columns, min(len(terms), max_terms or len(terms)), budget, bar)
         search.extend(frozenset(), empty, terms, pool)
-        rows = {}
+        rows, flaws = {}, []
         for size, (_, chosen) in sorted(search.best.items()):
             dropped = (("-", term) for term in formula.terms if frozenset(term) not in chosen)
-            rows[size] = _figures(refit(changed(formula, dropped)), full)
+            best = refit(changed(formula, dropped))
+            rows[size] = _figures(best, full)
+            flaws += [(size, reason) for reason in best.flaws.values()]
             bar.advance()
     frame = pd.DataFrame.from_dict(rows, orient="index").rename_axis("terms")
-    return TableResult(frame, [_table(fit, frame)])
+    return TableResult(frame, [_table(fit, frame, flaws)])
 
 
 def _check(fit: Parametric, max_terms: int | None) -> None:
@@ -138,7 +139,7 @@ def _figures(fit: Parametric, full: Parametric) -> dict[str, object]:
     )
 
 
-def _table(fit: Parametric, frame: pd.DataFrame) -> Table:
+def _table(fit: Parametric, frame: pd.DataFrame, flaws: list[tuple[int, str]]) -> Table:
     shown = [
         name for name in _HEADINGS if name in frame and (name != "deviance" or "cp" not in frame)
     ]
@@ -151,15 +152,16 @@ def _table(fit: Parametric, frame: pd.DataFrame) -> Table:
         tuple(zip(map(str, frame.index), *cells, terms, strict=True)),
         ("left", *numbers * len(shown), "left"),
         f"The best terms of each size for {fit.schema.response.label}",
-        tuple(_footnotes(fit, frame)),
+        tuple(_footnotes(fit, frame, flaws)),
         numbers=tuple(Numbers(at, tuple(frame[name])) for at, name in enumerate(shown, start=1)),
     )
 
 
-def _footnotes(fit: Parametric, frame: pd.DataFrame) -> Iterator[str]:
+def _footnotes(fit: Parametric, frame: pd.DataFrame, flaws: list[tuple[int, str]]) -> Iterator[str]:
     by_aic, by_bic = (frame[name].fillna(np.inf).idxmin() for name in ("aic", "bic"))
     yield f"Of these, AIC is least at size {by_aic}, and BIC at size {by_bic}."
     yield "A model chosen here has p-values and intervals that overstate the evidence."
     if not fit.estimates.errors.is_classical:
         yield "The criteria are classical, and do not use the model's standard errors."
-    yield from flaw_remarks(fit)
+    for size, reason in flaws[:1]:
+        yield f"From size {size} on, the figures cannot be relied on, because {reason}."

@@ -12,6 +12,7 @@ from statreg._arrays import Bools, Floats, Ints
 from statreg._contract import Classes, Fitted, Observed
 from statreg._design import ModelFrame
 from statreg._errors import DataError, listing
+from statreg._inference.classes import occurring_classes
 
 Kind = Literal["number", "class", "time"]
 
@@ -57,7 +58,7 @@ class Target:
         kinds = {_KINDS.get(fit.facts.outcome, "number") for fit in fits}
         if kinds == {"number"} or kinds == {"time"}:
             return Target(kinds.pop(), names, Classes(), ((),) * len(fits), threshold)
-        own = [_occurring(fit) for fit in fits]
+        own = [occurring_classes(fit) for fit in fits]
         shared = max(own, key=lambda classes: len(classes.labels))
         # Beside two classes, a model of the numbers 0 and 1 gives the second's probability.
         if "time" in kinds or any((len(c.labels) or 2) != len(shared.labels) for c in own):
@@ -138,15 +139,6 @@ def differing(fits: Sequence[Fitted]) -> DataError:
         f"The models differ in their response ({how}), so their scores cannot be compared. Fit "
         "them to one response on one scale, or evaluate each by itself."
     )
-
-
-def _occurring(fit: Fitted) -> Classes:
-    """A tree keeps levels that have no rows, and a regression drops them."""
-    classes = fit.response_classes
-    if len(classes.labels) <= 2 or len(kept := np.flatnonzero(fit.baseline)) < 2:
-        return classes
-    labels, values = (tuple(own[at] for at in kept) for own in (classes.labels, classes.values))
-    return Classes(labels, values, classes.ordered)
 
 
 def _recoded(positions: Floats, places: Floats, beyond: float) -> Floats:

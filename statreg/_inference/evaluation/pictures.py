@@ -96,7 +96,7 @@ def _draw_classes(target: Target, forecasts: dict[str, Forecast]) -> Figure:
         calibration.set(xlabel="Predicted probability", ylabel=f"Share in {found}")
         gain.set(xlabel="Likeliest share of rows", ylabel=f"Share found of {found}")
         for ax, title in ((roc, "ROC curve"), (calibration, "Calibration"), (gain, "Gain")):
-            ax.set_title(f"{title}: {model}" if model else title, fontsize=10)
+            ax.set_title(f"{title}\n{model}" if model else title, fontsize=10)
     return figure
 
 
@@ -137,7 +137,7 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def _bins(own: Ranking) -> tuple[Floats, Floats]:
     """Return the mean probability and the share of events, in bins of about equal size."""
     sizes = own.events + own.others
-    count = np.clip(sizes.sum() // _ROWS_IN_BIN, 3, _MOST_BINS)
+    count = np.clip(sizes.sum() // _ROWS_IN_BIN, 5, _MOST_BINS)
     bins = pd.factorize((np.cumsum(sizes) - sizes / 2) * count // sizes.sum())[0]
     totals = np.bincount(bins, sizes)
     return np.bincount(bins, own.probabilities * sizes) / totals, np.bincount(

@@ -146,7 +146,8 @@ def _draw_curve(ax: Axes, values: Numbers, band: Floats, points: Floats | None) 
         if len(np.unique(x)) >= _LEAST_SMOOTHED:
             # Resisting outliers would pull the smoother off skewed residuals' mean.
             marks.draw_smoother(ax, x, points, robust=False)
-            ax.lines[-1].set(color="0.15", linestyle="--", linewidth=1.1)
+            for smoother in ax.lines[1:]:
+                smoother.set(color="0.15", linestyle="--", linewidth=1.1)
     if values.kind in ("date", "datetime"):
         ax.xaxis_date()
         ax.tick_params("x", labelrotation=45)
