@@ -20,7 +20,7 @@ if typing.TYPE_CHECKING:
     from statreg._files.table import read_table
     from statreg._inference.evaluation import evaluate
     from statreg._inference.nested import anova
-    from statreg._models.fitting import fit, fit_each, glm
+    from statreg._models.fitting import fit, fit_each, glm, lm
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
     from statreg._models.mixed.fitting import glmer, lmer
@@ -28,6 +28,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.panel.model import GeneralizedPanelModel, PanelModel
     from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, model_table, report, structure
+    from statreg._storage import load_model, save_model
     from statreg.tree import Tree, rpart
 else:
     # Each name loads on first use, so that a regression does not wait for the code of trees.
@@ -42,7 +43,7 @@ else:
             "wilcox_test",
         ),
         "_files.table": ("read_table",),
-        "_models.fitting": ("fit", "fit_each", "glm"),
+        "_models.fitting": ("fit", "fit_each", "glm", "lm"),
         "_models.glm.model": ("GeneralizedLinearModel",),
         "_models.linear.model": ("LinearModel",),
         "_models.panel.model": ("GeneralizedPanelModel", "PanelModel"),
@@ -52,6 +53,7 @@ else:
         "_models.mixed.model": ("MixedModel",),
         "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "model_table", "report", "structure"),
+        "_storage": ("load_model", "save_model"),
         "tree": ("Tree", "rpart"),
     }
 
@@ -94,12 +96,15 @@ __all__ = [
     "glm",
     "glmer",
     "kruskal_test",
+    "lm",
     "lmer",
+    "load_model",
     "model_table",
     "oneway_test",
     "read_table",
     "report",
     "rpart",
+    "save_model",
     "structure",
     "survfit",
     "t_test",

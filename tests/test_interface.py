@@ -54,6 +54,7 @@ def spelt(name, found):
 
 
 def test_signatures_are_as_pinned():
+    """After adding a name, run this file as a script to pin it."""
     pinned = Path(__file__).with_name("interface.txt").read_text("utf-8").splitlines()
     assert [spelt(name, found) for name, found in public_objects()] == pinned
 
@@ -104,8 +105,8 @@ def test_every_public_object_has_a_docstring_with_an_example():
 
 def test_names_load_on_first_use_and_others_are_absent():
     assert sr.tree.rpart is sr.rpart and set(dir(sr)) == set(sr.__all__)
-    with pytest.raises(AttributeError, match="'lm'"):
-        _ = sr.lm
+    with pytest.raises(AttributeError, match="'ols'"):
+        _ = sr.ols
 
 
 def test_result_columns_are_as_pinned():
@@ -136,3 +137,8 @@ def test_result_columns_are_as_pinned():
     ]
     for result, columns in results:
         assert list(result.to_frame() if hasattr(result, "to_frame") else result) == columns.split()
+
+
+if __name__ == "__main__":
+    lines = (spelt(name, found) + "\n" for name, found in public_objects())
+    Path(__file__).with_name("interface.txt").write_text("".join(lines), "utf-8")

@@ -14,7 +14,7 @@ from statreg._arrays import Bools, Floats, Ints
 from statreg._design import ModelFrame, Profile, Request, Schema, Training, Unseen, evaluate_rows
 from statreg._document.blocks import Block
 from statreg._errors import Note
-from statreg._stored import kept, without_rows
+from statreg._stored import kept, stored, without_rows
 
 Outcome = Literal["measurement", "count", "event", "class", "rate", "time"]
 
@@ -60,6 +60,7 @@ class RiskSets(NamedTuple):
     strata: Ints | None = None
 
 
+@stored
 @dataclass(frozen=True)
 class Classes:
     """A response's levels, as R prints them and as the user's data holds them."""

@@ -1,16 +1,19 @@
 """The options of a fit that do not concern its data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from numbers import Integral, Real
 from typing import Literal, get_args
 
 from statreg._errors import StatregError, check_choice, counted, listing
+from statreg._stored import stored
 from statreg._threads import thread_count
 
 Vcov = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HC4", "HAC"]
 
 
+@stored
 @dataclass(frozen=True)
 class Errors:
     """The kind of standard error."""
@@ -45,12 +48,13 @@ class Errors:
         return Errors("cluster" if has_cluster else vcov or "classical", lags)
 
 
+@stored
 @dataclass(frozen=True)
 class Options:
     errors: Errors
     contrasts: Mapping[str, str] | None
     tol: float
-    threads: int
+    threads: int = field(default_factory=partial(thread_count, None), compare=False)
 
     @staticmethod
     def of(

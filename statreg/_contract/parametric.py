@@ -4,7 +4,8 @@ import itertools
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from operator import add
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from statreg._contract.links import Link
 from statreg._contract.options import Options
 from statreg._design import INTERCEPT, Layout, ModelFrame, Request, Variable, design_of, incomplete
 from statreg._design.cell_weights import CellWeights, cell_weights_of
+from statreg._design.matrix import column_sums
 from statreg._document.anova import AnovaTable, Column
 from statreg._formula import Node, Term
 from statreg._lstsq import Design, join_blocks
@@ -160,6 +162,16 @@ class Parametric(Fitted):
     def cell_weights(self) -> CellWeights:
         weigh = without_rows(self).row_weights
         return cell_weights_of(self.schema, self.profile, self.training.frames, weigh)
+
+    @kept
+    def column_means(self) -> Floats:
+        """Of the design, over the rows used, without weights."""
+        sums: Floats = self.training.frames.reduce(partial(column_sums, self.layout), add)
+        return sums / self.training.counts.kept
+
+    def column_coefficients(self) -> Floats:
+        """Give the linear predictor's coefficient for each design column; 0 for none."""
+        return np.nan_to_num(self.estimates.values)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -23,12 +23,14 @@ from statreg._design.values import (
 )
 from statreg._errors import DataError, listing
 from statreg._parts import Parts
+from statreg._stored import stored
 
 _TRUTH = {"true": 1.0, "false": 0.0, "t": 1.0, "f": 0.0, "1": 1.0, "0": 0.0}
 _WORDS = {"number": "numbers", "integer": "numbers", "logical": "TRUE and FALSE", "text": "text"}
 _WORDS |= {"date": "dates", "datetime": "dates", "duration": "durations", "factor": "categories"}
 
 
+@stored
 @dataclass(frozen=True)
 class ColumnType:
     kind: Kind | Literal["text", "factor"]

@@ -7,12 +7,14 @@ import numpy as np
 from statreg._arrays import Floats, Ints
 from statreg._design.values import Contrast, Matrix
 from statreg._errors import DataError
+from statreg._stored import stored
 
 SCHEMES = ("treatment", "sum", "helmert", "poly", "SAS")
 MAX_DENSE_LEVELS = 2_000
 _MAX_POLYNOMIAL_LEVELS = 95
 
 
+@stored
 @dataclass(frozen=True)
 class Dummies:
     """Columns of 0 and 1, of which each level switches on at most one."""
@@ -24,6 +26,7 @@ class Dummies:
         return np.asarray(self.column_of_level[:, None] == np.arange(len(self.names)), dtype=float)
 
 
+@stored
 @dataclass(frozen=True)
 class Scores:
     """Columns in which every level has a score."""

@@ -30,6 +30,7 @@ from statreg._formula import (
     quote_name,
 )
 from statreg._parts import InMemory, Parts
+from statreg._stored import stored
 
 MAX_CONSTANT_LENGTH = 1_000_000
 MAX_CONSTANT_VALUES = 10_000_000  # in the whole formula, with every step on the way
@@ -47,6 +48,7 @@ _RESERVED: dict[str, Value] = {
 _PYTHON_WORDS = {"True": "TRUE", "False": "FALSE", "None": "NULL", "np.pi": "pi", "np.nan": "NA"}
 
 
+@stored
 @dataclass(frozen=True)
 class Learned:
     """All that expressions took from the training data and the user's `variables`."""

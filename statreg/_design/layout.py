@@ -8,7 +8,7 @@ a:b, b leaves a, which came earlier, but a leaves b, which did not.
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from statreg._design.contrasts import SCHEMES, Coding, all_dummies, coding_of
 from statreg._design.levels import MAX_COLUMNS, check_coefficient_count
@@ -16,10 +16,12 @@ from statreg._design.schema import Schema, Variable
 from statreg._design.values import Contrast
 from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
 from statreg._formula import Formula, Term, term_label
+from statreg._stored import stored
 
 INTERCEPT = "(Intercept)"
 
 
+@stored
 @dataclass(frozen=True)
 class TermColumns:
     term: Term
@@ -32,12 +34,19 @@ class TermColumns:
         return term_label(self.term)
 
 
+@stored
 @dataclass(frozen=True)
 class Layout:
     names: tuple[str, ...]
     intercept: bool
     terms: tuple[TermColumns, ...]
     contrasts: Mapping[str, Contrast]  # for each factor
+
+    @staticmethod
+    def of_term(own: TermColumns) -> "Layout":
+        """Lay out one term's columns alone."""
+        width = len(own.columns)
+        return Layout(("",) * width, False, (replace(own, columns=range(width)),), {})
 
     def columns_of(self, terms: Iterable[Term]) -> frozenset[int]:
         wanted = set(terms)

@@ -35,6 +35,12 @@ def design_of(layout: Layout, frame: ModelFrame, threads: int) -> Design:
     return Design(len(frame), width, layout.intercept, tuple(dense), tuple(indicators), threads)
 
 
+def column_sums(layout: Layout, frame: ModelFrame) -> Floats:
+    count, width = len(frame), len(layout.names)
+    design = design_of(layout, frame, 1)
+    return design.group_sums(np.zeros(width), np.ones(count), np.zeros(count, np.intp), 1)[:, 0]
+
+
 def incomplete(frame: ModelFrame) -> Bools:
     """Mark new rows that miss a level. A missing number needs no mark: NaN spreads by itself."""
     marks = np.zeros(len(frame), dtype=bool)

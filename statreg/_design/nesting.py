@@ -16,10 +16,12 @@ from statreg._design.operators import vector
 from statreg._design.values import Value, as_text
 from statreg._formula import Formula
 from statreg._parts import Parts
+from statreg._stored import stored
 
 Names = Mapping[str, tuple[str, ...]]
 
 
+@stored
 @dataclass(frozen=True)
 class Nest:
     """The factors within which another is nested, and which of its levels each cell of them has."""

@@ -19,10 +19,13 @@ from statreg._design.values import Factor, Matrix, Numbers, Value, as_text
 from statreg._formula import Name
 from statreg._parts import Parts
 from statreg._sketch import Sketch
+from statreg._stored import stored
 
+_MOST_TEXTS = 1_000
 SHARES = (0.0, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 1.0)
 
 
+@stored
 @dataclass(frozen=True)
 class Distribution:
     """Text and factors have `distinct` values, and numbers a `mean` and `quantiles`.
@@ -57,6 +60,7 @@ class Distribution:
         return self.quantiles.take(np.array([SHARES.index(share) for share in shares]))
 
 
+@stored
 @dataclass(frozen=True)
 class Profile:
     distributions: Mapping[str, Distribution]  # by a column's name, or a variable's
@@ -67,8 +71,14 @@ class Profile:
 
     def axes(self, variable: Variable) -> tuple[str, ...]:
         """Name the columns whose points span a variable, or else itself, as for cut(x, 3)."""
-        is_spanned = variable.kind != "factor" or all(self[n].labels for n in variable.sources)
-        return variable.sources if is_spanned and not variable.positional else (variable.name,)
+        is_spanned = self.has_sources(variable) and (
+            variable.kind != "factor" or all(self[name].labels for name in variable.sources)
+        )
+        return variable.sources if is_spanned else (variable.name,)
+
+    def has_sources(self, variable: Variable) -> bool:
+        """Tell whether made-up values of its columns can give a variable."""
+        return not variable.positional and all(n in self.distributions for n in variable.sources)
 
 
 def profile_of(schema: Schema, frames: Parts[ModelFrame]) -> Profile:
@@ -80,6 +90,9 @@ def profile_of(schema: Schema, frames: Parts[ModelFrame]) -> Profile:
     tallies = values.reduce(partial(_tally_all, most), partial(_merge_all, most))
     declared = {variable.name: variable.levels for variable in variables}
     declared |= {name: column.levels for name, column in schema.learned.columns.items()}
+    own = {variable.name for variable in variables}
+    # Text that names rows, as in substr(id, 1, 2), would make the profile hold them.
+    tallies = {n: t for n, t in tallies.items() if n in own or not t.names_rows(most[n])}
     levelled = {name for variable in variables if variable.levels for name in variable.sources}
     profile = Profile({n: t.settled(declared[n], n in levelled) for n, t in tallies.items()}, {})
     axes = {label: profile.axes(variable) for label, variable in schema.predictors.items()}
@@ -112,6 +125,10 @@ class _Tally:
     count: int
     total: Floats
     sketch: Sketch
+
+    def names_rows(self, most: int) -> bool:
+        found = self.distinct
+        return found is not None and len(found) > max(most, min(_MOST_TEXTS, found.sum() / 2))
 
     def settled(self, declared: tuple[str, ...], makes_levels: bool) -> Distribution:
         like, found = self.like, pd.Series(dtype=int) if self.distinct is None else self.distinct

@@ -14,9 +14,10 @@ from statreg._design.values import Value
 from statreg._errors import DataError, StatregError, suggestion
 from statreg._formula import Name, Node, deparse, parse_expression
 from statreg._parts import Absent, InMemory, Partitioned, Parts
-from statreg._stored import PER_ROW
+from statreg._stored import PER_ROW, stored
 
 
+@stored
 @dataclass(frozen=True)
 class Request:
     """Use `Request.of` for the user's arguments, and `dataclasses.replace` to vary a fit."""
@@ -27,7 +28,7 @@ class Request:
     subset: Node | None
     clusters: tuple[str, ...]
     constants: Mapping[str, Value]
-    progress: bool | None
+    progress: bool | None = field(default=None, compare=False)
     complete: tuple[Node, ...] = ()  # more expressions whose missing values drop a row
 
     @staticmethod
@@ -48,6 +49,29 @@ class Request:
         data, subset_node = _with_expression(data, "(subset)", subset)
         request = Request(formula, data, weights_node, subset_node, (), constants, progress)
         return request if cluster is None else request.with_clusters(cluster)
+
+    def on_rows(self, data: Any, subset: Any, weights: Any) -> Request:
+        """Ask the same of other rows. What is None stays."""
+        own = self
+        if data is not None:
+            own = replace(self, data=data.copy() if is_dask(data) else as_table(data))
+            arrays = {"weights": (self.weights, weights), "subset": (self.subset, subset)}
+            lost = [
+                name
+                for name, (old, new) in arrays.items()
+                if old == Name(f"({name})") and new is None
+            ]
+            lost += ["cluster" for name in self.clusters if name not in own.sample]
+            if lost:
+                raise DataError(
+                    f"The model's {lost[0]} belongs to its old rows, and is no column of the new "
+                    "data. Give it anew, or fit the model with a column's name."
+                )
+        data, new_weights = _with_expression(own.data, "(weights)", weights)
+        data, new_subset = _with_expression(data, "(subset)", subset)
+        return replace(
+            own, data=data, weights=new_weights or own.weights, subset=new_subset or own.subset
+        )
 
     def with_clusters(self, cluster: Any) -> Request:
         data, names = self.data, []

@@ -25,10 +25,12 @@ from statreg._design.tables import Table
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import DataError, Note
 from statreg._formula import Constant, Formula, Node, deparse, error_at, logarithm, walk
+from statreg._stored import stored
 
 _MANY_ROWS = 10_000
 
 
+@stored
 @dataclass(frozen=True)
 class RowCounts:
     """What happened to the rows. The counts of partitions add up."""
@@ -75,6 +77,7 @@ class Kept:
     row_counts: RowCounts
 
 
+@stored
 @dataclass(frozen=True)
 class Needs:
     """What a kind of model asks of its predictors."""

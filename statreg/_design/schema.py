@@ -12,14 +12,16 @@ from statreg._design.evaluate import Learned, Scope, require_columns
 from statreg._design.operators import vector
 from statreg._design.tables import Table, as_table
 from statreg._design.values import Contrast, Factor, Kind, Numbers, Value, as_text
-from statreg._errors import DataError, Note, check_choice, listing, suggestion
+from statreg._errors import Caution, DataError, Note, check_choice, counted, listing, suggestion
 from statreg._formula import Formula, Name, Node, category_name, name_in_prose
+from statreg._stored import stored
 
 Unseen = Literal["error", "missing"]
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 
 
+@stored
 @dataclass(frozen=True)
 class Variable:
     """One expression of a formula, as it came out on the training rows."""
@@ -52,6 +54,7 @@ class Variable:
         return Factor(codes, self.levels, self.ordered)
 
 
+@stored
 @dataclass(frozen=True)
 class Schema:
     formula: Formula
@@ -151,8 +154,10 @@ def evaluate_rows(
             )
         value = scope.evaluate(variable.node)
         settled = variable.settle(value)
-        if variable.kind == "factor" and unseen == "error":
-            _refuse_unseen(variable, as_text(vector(value)), settled)
+        if variable.kind == "factor":
+            scope.notes += _unseen_notes(
+                variable, as_text(vector(value)), settled, table.index, unseen
+            )
         return settled
 
     frame = ModelFrame(
@@ -172,12 +177,19 @@ def total_offset(offsets: list[Value]) -> Floats | None:
     return sum(parts[1:], parts[0]) if parts else None
 
 
-def _refuse_unseen(variable: Variable, found: Factor, settled: Value) -> None:
-    lost = found.codes[settled.missing() & ~found.missing()]
-    if len(lost):
-        levels = [found.levels[code] for code in pd.unique(lost)]
+def _unseen_notes(
+    variable: Variable, found: Factor, settled: Value, index: pd.Index, unseen: Unseen
+) -> list[Note]:
+    if not (lost := settled.missing() & ~found.missing()).any():
+        return []
+    levels = [found.levels[code] for code in pd.unique(found.codes[lost])]
+    named = listing(map(repr, levels))
+    lead = f"{variable.label} has the level {named}, which the model was not fitted on"
+    if unseen == "error":
         raise DataError(
-            f"{variable.label} has the level {listing(map(repr, levels))}, which the model was "
-            f"not fitted on.{suggestion(levels[0], variable.levels[:1000])} The known levels are "
-            f"{listing(map(repr, variable.levels), 12)}. Correct or drop those rows."
+            f"{lead}.{suggestion(levels[0], variable.levels[:1000])} The known levels are "
+            f"{listing(map(repr, variable.levels), 12)}. Correct or drop those rows, or predict "
+            'with unseen="missing" to treat it as a missing value.'
         )
+    rows = f"{counted(int(lost.sum()), 'row')} ({listing(map(repr, index[lost].tolist()))})"
+    return [Caution("unseen_levels", f"{lead}. It counts as missing in {rows}.")]

@@ -23,12 +23,13 @@ from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import Caution, DataError, FormulaError, Note, StatregError
 from statreg._formula import Formula, Name, Node, expand
 from statreg._parts import Parts
-from statreg._stored import kept, primed
+from statreg._stored import kept, primed, stored
 
 _EMPTY = Numbers(np.empty(0))
 _REGRESSION = Needs()
 
 
+@stored
 @dataclass(frozen=True)
 class Training:
     """What a model knows of the data that it was fitted to. Only `frames` holds rows."""

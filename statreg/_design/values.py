@@ -15,6 +15,7 @@ from statreg._design.clock import SECONDS_PER_DAY, as_datetimes, to_clock
 from statreg._design.collation import sort_text
 from statreg._document.numbers import format_number
 from statreg._errors import DataError
+from statreg._stored import stored
 
 # Dates count days, and date-times seconds, since 1970. A duration counts days, and what elapsed
 # between two date-times counts seconds.
@@ -24,6 +25,7 @@ TIMES = ("date", "datetime")
 _FEW_VALUES = 100
 
 
+@stored
 @dataclass(frozen=True)
 class Numbers:
     """A vector in float64, with NaN for missing. It may be a view of the user's data."""
@@ -51,6 +53,7 @@ class Numbers:
         return np.isnan(self.values)
 
 
+@stored
 @dataclass(frozen=True)
 class Matrix:
     """Several numeric columns that enter a model together, such as poly(x, 2)."""
@@ -68,6 +71,7 @@ class Matrix:
         return np.asarray(np.isnan(self.values).any(axis=1))
 
 
+@stored
 @dataclass(frozen=True)
 class Contrast:
     """How a factor is to be coded: by a named scheme, or by the user's own matrix."""
@@ -77,6 +81,7 @@ class Contrast:
     count: int | None = None  # keep only the first columns
 
 
+@stored
 @dataclass(frozen=True)
 class Factor:
     """Positions in `levels`, with -1 for missing.

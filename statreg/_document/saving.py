@@ -18,13 +18,12 @@ from statreg._errors import StatregError, listing
 ENDINGS = (".txt", ".md", ".html", ".tex", ".docx", ".pdf", ".xlsx", ".csv")
 
 
-def check_destination(path: str | os.PathLike[str]) -> Path:
-    """Refuse a path that no document can be saved to, before any work is done."""
+def check_destination(path: str | os.PathLike[str], endings: Sequence[str] = ENDINGS) -> Path:
+    """Refuse a path that no file can be saved to, before any work is done."""
     target = Path(path).expanduser()
-    if target.suffix.lower() not in ENDINGS:
-        raise StatregError(
-            f"The ending of {target.name!r} names no format. The endings are {listing(ENDINGS)}."
-        )
+    if target.suffix.lower() not in endings:
+        known = f"The endings are {listing(endings)}" if endings[1:] else f"End it in {endings[0]}"
+        raise StatregError(f"The ending of {target.name!r} names no format. {known}.")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {str(target.parent)!r}. Create it first.")
     if target.is_dir():

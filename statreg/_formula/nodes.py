@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from statreg._document.console import display_width
 from statreg._errors import FormulaError
+from statreg._stored import stored
 
 _SHOWN_AROUND = 50  # characters of a long formula on each side of a fault
 
@@ -27,21 +28,25 @@ class Node:
         return ()
 
 
+@stored
 @dataclass(frozen=True)
 class Name(Node):
     name: str
 
 
+@stored
 @dataclass(frozen=True)
 class Number(Node):
     value: float
 
 
+@stored
 @dataclass(frozen=True)
 class String(Node):
     value: str
 
 
+@stored
 @dataclass(frozen=True)
 class Constant(Node):
     """A reserved word such as TRUE, NA or NULL."""
@@ -49,6 +54,7 @@ class Constant(Node):
     word: str
 
 
+@stored
 @dataclass(frozen=True)
 class Group(Node):
     """Parentheses, which R keeps in labels."""
@@ -60,6 +66,7 @@ class Group(Node):
         return (self.inner,)
 
 
+@stored
 @dataclass(frozen=True)
 class Unary(Node):
     operator: str
@@ -70,6 +77,7 @@ class Unary(Node):
         return (self.operand,)
 
 
+@stored
 @dataclass(frozen=True)
 class Chain(Node):
     """Operands joined from the left by operators of one precedence.
@@ -85,11 +93,13 @@ class Chain(Node):
         return self.operands
 
 
+@stored
 class Argument(NamedTuple):
     name: str | None
     value: Node
 
 
+@stored
 @dataclass(frozen=True)
 class Call(Node):
     """A function call. `v[2]` is the function "[" of `v` and 2, and `m[, 2]` the function "[,"."""

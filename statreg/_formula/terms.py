@@ -30,6 +30,7 @@ from statreg._formula.parser import parse_formula
 from statreg._formula.printing import deparse, quote_name
 from statreg._formula.random_terms import without_random_terms
 from statreg._formula.sections import Sections, absorbed_factors, split
+from statreg._stored import stored
 
 MAX_TERMS = 10_000
 _MAX_STEPS = 1_000_000  # terms handled on the way, duplicates included
@@ -38,6 +39,7 @@ _MODEL_OPERATORS = frozenset({"+", "-", "*", "/", ":", "^", "%in%"})
 Term = tuple[str, ...]  # the labels of its variables
 
 
+@stored
 @dataclass(frozen=True)
 class Formula:
     """A formula with `.` and all model operators worked out."""

@@ -38,7 +38,7 @@ def values_at(fit: Fitted, settings: Settings, variables: Iterable[Variable]) ->
         return stretched(settings[name] if name in settings else typical(fit.profile[name]), count)
 
     def evaluate(variable: Variable) -> Value:
-        if variable.name in settings or variable.positional:
+        if variable.name in settings or not fit.profile.has_sources(variable):
             return variable.settle(setting(variable.name))
         table = blank_table(count).with_values({name: setting(name) for name in variable.sources})
         return variable.settle(Scope(table, fit.schema.learned).evaluate(variable.node))

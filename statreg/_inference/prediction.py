@@ -1,16 +1,31 @@
 """Predictions for new rows, and their intervals."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from statreg._arrays import Floats
 from statreg._contract import Combinations, Fitted, Parametric
-from statreg._design import ModelFrame, Table, Unseen, as_table, design_of, is_dask, row_label
+from statreg._design import (
+    ModelFrame,
+    Request,
+    Scope,
+    Table,
+    Unseen,
+    as_table,
+    design_of,
+    is_dask,
+    row_label,
+)
+from statreg._design.evaluate import learn_expressions, require_names
+from statreg._design.operators import numbers
 from statreg._design.request import partitions
-from statreg._errors import Caution, counted, warn
+from statreg._errors import Caution, DataError, counted, warn
 from statreg._lstsq import fold_blocks
 from statreg._parts import InMemory, Parts
 from statreg._stored import without_rows
@@ -23,6 +38,8 @@ def new_rows(
     fit: Fitted, data: Any, unseen: Unseen = "error", response: bool = False
 ) -> ModelFrame:
     """Evaluate new rows, and warn of those that the model can say little about."""
+    if isinstance(data, pd.Series):  # one row, as from data.iloc[0]
+        data = pd.DataFrame([data])
     frame = fit.frame(data, unseen, response=response)
     warn(frame.notes)
     if count := int(np.count_nonzero(doubtful := ~fit.estimable(frame))):
@@ -46,7 +63,13 @@ def given_tables(data: Any, fits: Iterable[Fitted], progress: bool | None = None
 def for_each_row(
     answer: Callable[[Fit, ModelFrame], Any], fit: Fit, data: Any, unseen: Unseen = "error"
 ) -> Any:
-    """Give a Series or frame with one row for each of `data`; lazily for a Dask frame."""
+    """Give a Series or frame with one row for each of `data`; lazily for a Dask frame.
+
+    Without data, it is for the rows used.
+    """
+    if data is None:
+        frame = fit.training.frames.whole("Without data, a prediction")
+        return answer(fit, replace(frame, index=frame.row_labels()))
     if not is_dask(data):
         return answer(fit, new_rows(fit, data, unseen))
     work = partial(for_each_row, answer, without_rows(fit), unseen=unseen)
@@ -58,13 +81,16 @@ def predictions(fit: Parametric, frame: ModelFrame, scale: Scale = "response") -
     return pd.Series(values, index=frame.index, name=fit.schema.response.label, copy=False)
 
 
-def intervals(fit: Parametric, frame: ModelFrame, level: float, noise: float = 0.0) -> pd.DataFrame:
+def intervals(
+    fit: Parametric, frame: ModelFrame, level: float, noise: Floats | float = 0.0
+) -> pd.DataFrame:
     """`noise` is the standard deviation of a new observation about its mean."""
     design, eta = design_of(fit.layout, frame, fit.options.threads), fit.linear(frame)
+    noises = np.broadcast_to(noise, len(frame))
 
     def spreads(rows: slice) -> list[np.ndarray]:
         found = fit.estimates.combine(design.block(rows).T)
-        widened = Combinations(found.estimates, np.hypot(found.errors, noise), found.df)
+        widened = Combinations(found.estimates, np.hypot(found.errors, noises[rows]), found.df)
         return [np.array([found.errors, widened.margins(level)])]
 
     blocks = fold_blocks(design.rows, design.width, design.threads, spreads, list.__add__)
@@ -74,3 +100,19 @@ def intervals(fit: Parametric, frame: ModelFrame, level: float, noise: float = 0
         means, errors = fit.link.inverse(eta), errors * np.abs(fit.link.slope(eta))
     columns = {"fit": means, "lower": low, "upper": high, "std_error": errors}
     return pd.DataFrame(columns, index=frame.index)
+
+
+def weights_of(fit: Fitted, frame: ModelFrame, weights: Any) -> Floats:
+    """Read weights for new rows: a number, a column's name, an R expression, or one for each."""
+    if isinstance(weights, Real):
+        values = np.full(len(frame), float(weights))
+    else:
+        request = Request.of("", frame.table, weights)
+        assert request.weights is not None
+        constants = fit.schema.learned.constants
+        require_names([request.weights], request.data, constants)
+        learned = learn_expressions([request.weights], request.tables(()), constants)
+        values = numbers(Scope(request.data, learned).evaluate(request.weights)).values
+    if (values <= 0).any():
+        raise DataError("The weights of new rows must be above zero. Correct them.")
+    return values

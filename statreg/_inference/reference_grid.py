@@ -100,7 +100,7 @@ def axes_of(
     profile = replace(fit.profile, distributions={**fit.profile.distributions, **chosen})
     of_variable = {}
     for variable in (*fit.schema.predictors.values(), *_offsets(fit, offset)):
-        sizes = [len(profile[name].labels) for name in variable.sources]
+        sizes = [len(profile[name].labels) for name in profile.axes(variable)]
         is_own = variable.label in asked and variable.levels and sizes != [len(variable.levels)]
         is_own = is_own and chosen.keys().isdisjoint(variable.sources)
         of_variable[variable.label] = (variable.name,) if is_own else profile.axes(variable)

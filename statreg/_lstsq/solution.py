@@ -7,12 +7,14 @@ import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
 from statreg._lstsq.design import Design
+from statreg._stored import stored
 
 _ESTIMABLE = 1e-6
 _MANY_ROWS = 10_000
 _HARMLESS_SHIFT = 1e3  # in residual standard errors, of which rounding then costs 1e-13
 
 
+@stored
 @dataclass(frozen=True)
 class Solution:
     """With Z = X - shift, the weighted kept columns of Z are Q @ triangle, for an orthonormal Q.

@@ -88,6 +88,9 @@ def fit(
     return linear_model(result)
 
 
+lm = fit  # R's name
+
+
 def glm(
     formula: str,
     data: Any,

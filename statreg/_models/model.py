@@ -95,6 +95,39 @@ class Model:
 
         return plot_effect(self._fit, x, by, reference, level, labels, ax)
 
+    def update(
+        self,
+        formula: str | None = None,
+        *,
+        data: Any = None,
+        subset: Any = None,
+        weights: Any = None,
+    ) -> Self:
+        """Fit the same model again, with another formula or on other rows. All options stay.
+
+        Parameters
+        ----------
+        formula : str, optional
+            Each `.` stands for that side of the present formula. As in R, the rows are those that
+            the new formula can use.
+        data : frame, optional
+            Levels, knots and the like are learned anew from it.
+        subset, weights : str or array, optional
+            As in `fit`, in place of the present ones.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars"))
+        >>> model.update(". ~ . - hp + qsec").formula
+        'mpg ~ wt + qsec'
+        >>> model.update(subset="am == 1").nobs
+        13
+        """
+        from statreg._inference import refit
+
+        return self._successor(refit.update(self._fit, formula, data, subset, weights))
+
     def _successor(self, fit: Fitted) -> Self:
         """Wrap a refit, and warn of what this model has not warned of already."""
         warn(note for note in fit.notes if note not in self.notes)

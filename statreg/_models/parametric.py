@@ -13,10 +13,11 @@ import pandas as pd
 from statreg._arrays import Floats
 from statreg._contract import Errors, Parametric
 from statreg._contract.options import Vcov
-from statreg._design import design_of
+from statreg._design import Unseen, design_of
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import Caution, check_choice, warn
+from statreg._inference import prediction
 from statreg._inference.tidy import term_index, tidy
 from statreg._models.choice import Choice
 from statreg._models.meaning import Meaning
@@ -294,20 +295,28 @@ class ParametricModel(Meaning, Choice, ABC):
             refit = replace(refit, remarks=self._fit.remarks, path=self._fit.path)
         return self._successor(refit)
 
-    def update(self, formula: str) -> Self:
-        """Refit with another formula, in which each `.` stands for that side of the present one.
+    def predict_terms(self, data: Any = None, *, unseen: Unseen = "error") -> pd.DataFrame:
+        """Return each term's part of the linear predictor, as R's predict(type = "terms") does.
 
-        The data and all options stay. As in R, the rows are those that the new formula can use.
+        A part is measured from that term's mean over the rows used. With the frame's
+        ``attrs["constant"]`` and any offset, a row's parts add up to its linear predictor.
+
+        Parameters
+        ----------
+        data, unseen
+            As in `predict`.
 
         Examples
         --------
         >>> import statreg as sr
-        >>> sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars")).update(". ~ . - hp + qsec").formula
-        'mpg ~ wt + qsec'
+        >>> cars = sr.datasets.load("mtcars")
+        >>> sr.fit("mpg ~ wt + factor(cyl)", cars).predict_terms(cars.loc["Valiant"]).round(2)
+                   wt  factor(cyl)
+        Valiant -0.78        -0.67
         """
-        from statreg._inference import refit
+        from statreg._inference.explanation import term_parts
 
-        return self._successor(refit.update(self._fit, formula))
+        return prediction.for_each_row(term_parts, self._fit, data, unseen)
 
     def plot_fit(
         self,

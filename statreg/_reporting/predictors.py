@@ -161,7 +161,7 @@ class _Slope(Predictor):
         variable = self.variables[0]
         if self.distribution.labels == _BINARY:
             return [Condition(f"{self.name} is {x}", self.setting(x)) for x in (0, 1)]
-        if len(variable.sources) == 1 and not variable.positional:
+        if len(variable.sources) == 1 and self.fit.profile.has_sources(variable):
             return _Curve(self.fit, variable.sources[0], self.variables).conditions()
         points = _points(self.distribution, 0.25, 0.75)
         return [Condition(f"{self.name} is {words}", {variable.name: x}) for words, x in points]
@@ -224,6 +224,6 @@ def predictors_of(fit: Parametric) -> Iterator[Predictor]:
         else:
             for column in (column for column in columns[label] if column not in done):
                 users = tuple(v for n, v in variables.items() if column in columns[n])
-                is_positional = any(user.positional for user in users)
-                yield (Predictor if is_positional else _Curve)(fit, column, users)
+                can_vary = all(map(fit.profile.has_sources, users))
+                yield (_Curve if can_vary else Predictor)(fit, column, users)
             done.update(columns[label])

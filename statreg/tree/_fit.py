@@ -16,11 +16,12 @@ from statreg._design.evaluate import require_columns
 from statreg._document.blocks import Block
 from statreg._errors import Note, StatregError, check_choice
 from statreg._formula import expand
+from statreg._stored import stored
 from statreg.tree._growing.control import number, whole_number
 from statreg.tree._growing.features import Feature, feature_matrix
 from statreg.tree._growing.grower import Sample
 from statreg.tree._growing.kernels.engine import worth_compiling
-from statreg.tree._growing.kernels.layout import LEFT, RIGHT, Record, Records
+from statreg.tree._growing.kernels.layout import LEFT, NODE, RIGHT, RULE, Record, Records
 from statreg.tree._growing.outcome import Units
 from statreg.tree._growing.response import observed
 from statreg.tree._growing.structure import Structure
@@ -30,6 +31,7 @@ from statreg.tree._options import Pruning, TreeOptions
 _RULES = ("1se", "min")
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class FittedTree(Fitted):
     """`tree` is listed, and its complexities are relative to the root's risk."""
@@ -55,6 +57,28 @@ class FittedTree(Fitted):
         frame = self.training.frames.whole("This")
         x = feature_matrix(self.features, frame)
         return sample_of(x, frame, self.features, self.method, self.classes, self.options)
+
+    def restored(self) -> FittedTree:
+        """Compiled code checks no position, so those that a file gives are checked here."""
+        tree = self.tree
+        nodes, rules = _as_records(tree.nodes, NODE), _as_records(tree.rules, RULE)
+        at = np.flatnonzero(nodes["left"])
+        splits, counts = nodes[at], np.array([len(feature.levels) for feature in self.features])
+        others, on_levels = (
+            [splits["competitors"], splits["surrogates"]],
+            rules[rules["first_level"] >= 0],
+        )
+        ranges = [
+            (at + 1, [splits["left"], splits["right"]], len(nodes) - 1),
+            (0, [splits["rule"], *others, splits["rule"] + sum(others)], len(rules) - 1),
+            (0, rules["variable"], len(counts) - 1),
+            (1, counts[on_levels["variable"]], len(tree.sides) - on_levels["first_level"]),
+        ]
+        if not all(((low <= np.array(x)) & (np.array(x) <= high)).all() for low, x, high in ranges):
+            raise ValueError("A position lies outside the tree.")
+        return replace(
+            self, tree=replace(tree, nodes=nodes, rules=rules, sides=tree.sides.astype(np.uint8))
+        )
 
     def homes(self, purpose: str) -> tuple[ModelFrame, Ints]:
         """Return the training rows, and the node that each reached while the tree grew."""
@@ -121,7 +145,7 @@ class FittedTree(Fitted):
     def respond(self, frame: ModelFrame) -> tuple[Floats, Floats]:
         if not self.outcomes:
             return super().respond(frame)
-        shares = self._probabilities_at(self.reach(frame)).T
+        shares = self.class_probabilities(self.reach(frame)).T
         return shares, np.empty((len(shares), 0, len(frame)))
 
     def observed(self, frame: ModelFrame) -> Observed:
@@ -137,9 +161,9 @@ class FittedTree(Fitted):
 
     def as_trained(self, frame: ModelFrame) -> tuple[Floats, Floats]:
         _, homes = self.homes("This")
-        return self.values[homes], self._probabilities_at(homes)
+        return self.values[homes], self.class_probabilities(homes)
 
-    def _probabilities_at(self, nodes: Ints) -> Floats:
+    def class_probabilities(self, nodes: Ints) -> Floats:
         shares = self.node_probabilities
         absent = len(self.classes.labels) - shares.shape[1]
         return np.pad(shares, ((0, 0), (0, absent))).take(nodes, axis=0)
@@ -217,6 +241,14 @@ class FittedTree(Fitted):
     def is_split_on(self) -> Bools:
         variables = self.tree.rules["variable"][self.tree.nodes["rule"][~self.tree.is_leaf]]
         return np.bincount(variables, minlength=len(self.features)) > 0
+
+
+def _as_records(found: Records, layout: np.dtype) -> Records:
+    """Match the fields by name, so that the kernels' own may come and go."""
+    records = np.zeros(len(found), layout)
+    for name in set(layout.names or ()).intersection(found.dtype.names or ()):
+        records[name] = found[name]
+    return records
 
 
 def prune(fit: FittedTree, cp: float | None, rule: str | None, leaves: int | None) -> FittedTree:

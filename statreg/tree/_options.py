@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from statreg._stored import PER_ROW
+from statreg._stored import PER_ROW, stored
 from statreg.tree._growing.control import Control
 
 
+@stored
 class Pruning(NamedTuple):
     """One call of prune(). Exactly one is given."""
 
@@ -15,6 +16,7 @@ class Pruning(NamedTuple):
     leaves: int | None
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class TreeOptions:
     """A grown tree holds `prior`, `loss` and `cost` as they were read: arrays, and a dict."""

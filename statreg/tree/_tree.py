@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Ints
 from statreg._design import Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import Result, TableResult, note_blocks
 from statreg._errors import StatregError
-from statreg._inference.prediction import new_rows
+from statreg._inference.prediction import for_each_row, new_rows
 from statreg._models.classifier import Classifier
 from statreg.tree._export.r_code import write_r
 from statreg.tree._fit import FittedTree, prune
@@ -74,8 +74,7 @@ class Tree(Classifier, Result):
     @property
     def fitted(self) -> pd.Series:
         """The value of the node that each training row reached while the tree grew."""
-        frame, homes = self._fit.homes("Listing the fitted values")
-        return self._values(frame.row_labels(), homes)
+        return self.predict()
 
     def summary(self) -> TableResult:
         """Return R's summary(): the cp table, importance, and each node with its other splits.
@@ -137,14 +136,17 @@ class Tree(Classifier, Result):
         """
         return Tree(prune(self._fit, cp, rule, leaves))
 
-    def predict(self, data: Any, *, unseen: Unseen = "error") -> pd.Series:
+    def predict(self, data: Any = None, *, unseen: Unseen = "error") -> pd.Series:
         """Return each row's class, mean or rate. A missing value follows the surrogates.
 
         Parameters
         ----------
-        data : frame
+        data : frame or Series, optional
+            New rows, or one row; by default the rows used, each in the node that it reached while
+            the tree grew. A Dask frame gives a lazy Dask Series.
         unseen : {"error", "missing"}
-            Refuse a level that the training data did not declare, or treat it as missing.
+            Refuse a level that the training data did not declare, or treat it as missing, with a
+            warning.
 
         Examples
         --------
@@ -153,9 +155,9 @@ class Tree(Classifier, Result):
         >>> tree.predict({"wt": [2.0, None], "hp": [90, 200]}).round(2).tolist()
         [29.03, 14.28]
         """
-        return self._values(*self._reach(data, unseen))
+        return self._for_each_row(tables.values_at, data, unseen)
 
-    def predict_proba(self, data: Any, *, unseen: Unseen = "error") -> pd.DataFrame:
+    def predict_proba(self, data: Any = None, *, unseen: Unseen = "error") -> pd.DataFrame:
         """Return each row's class probabilities, with a column for each class.
 
         Examples
@@ -166,10 +168,9 @@ class Tree(Classifier, Result):
         {'setosa': 0.0, 'versicolor': 0.907, 'virginica': 0.093}
         """
         self._require_classes("predict_proba()")
-        frame, classes = new_rows(self._fit, data, unseen), list(self._fit.classes.values)
-        return pd.DataFrame(self._fit.probabilities(frame), frame.index, classes, copy=False)
+        return self._for_each_row(tables.probabilities_at, data, unseen)
 
-    def predict_node(self, data: Any, *, unseen: Unseen = "error") -> pd.Series:
+    def predict_node(self, data: Any = None, *, unseen: Unseen = "error") -> pd.Series:
         """Return the number of the node where each row stops.
 
         Examples
@@ -179,8 +180,30 @@ class Tree(Classifier, Result):
         >>> sr.rpart("Species ~ .", iris).predict_node(iris).value_counts().to_dict()
         {6: 54, 2: 50, 7: 46}
         """
-        index, nodes = self._reach(data, unseen)
-        return pd.Series(self._fit.tree.nodes["number"][nodes], index, name="node")
+        return self._for_each_row(tables.numbers_at, data, unseen)
+
+    def paths(self, data: Any, *, unseen: Unseen = "error") -> pd.DataFrame:
+        """Explain predictions: list each step that each row takes down the tree.
+
+        Returns
+        -------
+        DataFrame
+            row (its label), node (that the step leads into), condition (of that node), and
+            decided_by: the split's variable or, where the row lacks it, "surrogate" and that
+            variable's name, or "the majority".
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> tree = sr.rpart("mpg ~ wt + hp", sr.datasets.load("mtcars"))
+        >>> tree.paths({"wt": [None], "hp": [200]})
+           row  node     condition    decided_by
+        0    0     2  wt >= 2.3925  surrogate hp
+        1    0     4   hp >= 177.5            hp
+        """
+        from statreg.tree._reading.paths import paths
+
+        return paths(self._fit, new_rows(self._fit, data, unseen))
 
     def rules(self) -> TableResult:
         """Return one rule for each leaf, by node number: rule, value, n and share.
@@ -310,10 +333,8 @@ class Tree(Classifier, Result):
                 'Grow it with method="class".'
             )
 
-    def _reach(self, data: Any, unseen: Unseen) -> tuple[pd.Index, Ints]:
-        frame = new_rows(self._fit, data, unseen)
-        return frame.index, self._fit.reach(frame)
-
-    def _values(self, index: pd.Index, nodes: Ints) -> pd.Series:
-        name = self._fit.schema.response.name
-        return pd.Series(tables.node_values(self._fit, nodes), index, name=name, copy=False)
+    def _for_each_row(self, answer: tables.ByNode, data: Any, unseen: Unseen) -> Any:
+        if data is None:
+            frame, homes = self._fit.homes("Without data, a prediction")
+            return answer(self._fit, frame.row_labels(), homes)
+        return for_each_row(partial(tables.where_rows_stop, answer), self._fit, data, unseen)

@@ -75,3 +75,19 @@ def test_every_function_is_compared_with_r_and_documented():
     assert names - set(re.findall(r"([\w.]+)\(", " ".join(FITTED))) == set()
     page = (HERE.parents[1] / "docs" / "formulas.md").read_text("utf-8")
     assert names - set(re.findall(r"`([\w.]+)[(`]", page)) == set()
+
+
+@pytest.mark.parametrize("formula", FITTED)
+def test_a_saved_model_prints_and_predicts_the_same(formula, recorded_data, tmp_path):
+    model, new = sr.fit(formula, recorded_data[:60]), recorded_data[60:]
+    sr.save_model(model, tmp_path / "m.statreg")
+    loaded = sr.load_model(tmp_path / "m.statreg")
+    if model.df_residual > 5:
+        assert str(loaded.summary()) == str(model.summary())
+    try:
+        expected = model.predict(new)
+    except sr.StatregError:
+        with pytest.raises(sr.StatregError):
+            loaded.predict(new)
+    else:
+        np.testing.assert_array_equal(loaded.predict(new), expected)

@@ -17,6 +17,7 @@ from statreg._design.operators import common_length, numbers, power, stretched
 from statreg._design.values import Matrix, Numbers, Value
 from statreg._errors import DataError, FormulaError
 from statreg._parts import Parts
+from statreg._stored import stored
 
 _MAX_DEGREE = 50
 
@@ -58,6 +59,7 @@ def scale(arguments: Arguments, learned: tuple[Floats, Floats]) -> Value:
     return Matrix((matrix.values - centre) / divisor, matrix.names)
 
 
+@stored
 @dataclass(frozen=True)
 class Recurrence:
     """Orthonormal polynomials in u = (x - centre)/unit, by the three-term recurrence.

@@ -28,6 +28,7 @@ from statreg._design.values import (
 )
 from statreg._errors import DataError, listing, suggestion
 from statreg._parts import Parts
+from statreg._stored import stored
 
 _MAX_INTERVALS = 10_000
 _NA = "NA"  # the level that missing values get, where they get one
@@ -259,6 +260,7 @@ def interaction(arguments: Arguments, learned: tuple[list[Levels], Levels]) -> F
     return _crossed(each, arguments).on_levels(levels)
 
 
+@stored
 @dataclass(frozen=True)
 class Intervals:
     breaks: Floats

@@ -14,8 +14,10 @@ from statreg._design.values import Matrix
 from statreg._errors import Caution, DataError
 from statreg._formula import deparse
 from statreg._parts import Parts
+from statreg._stored import stored
 
 
+@stored
 @dataclass(frozen=True)
 class Knots:
     inner: Floats

@@ -77,6 +77,8 @@ def plot_fit(
             f"The model has no predictor {x!r}.{suggestion(x, columns)} It is made from "
             f"{listing(columns) if columns else 'no column'}."
         )
+    if x not in fit.profile.distributions:
+        raise StatregError(f"{x} names rows, so the model has no line along it. Choose another.")
     if by == x:
         raise StatregError(f"x and by are both {x!r}. Give by another column, or leave it out.")
     if data is None:
@@ -93,7 +95,10 @@ def plot_fit(
         names = f"{fit.schema.response.label} and {x}{f' and {by}' if by else ''}"
         raise DataError(f"No row has a value for {names}, so there is nothing to plot.")
     # The training rows set the other predictors, so that held-out rows meet the same line.
-    held = {name: typical(fit.profile[name]) for name in columns if name not in (x, by)}
+    others = (name for name in columns if name not in (x, by))
+    held = {
+        name: typical(fit.profile[name]) for name in others if name in fit.profile.distributions
+    }
     ax = panel(ax)
     drawn = _draw_points(ax, across, y, groups)
     lines = groups

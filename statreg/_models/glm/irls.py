@@ -14,6 +14,7 @@ from statreg._models.regression.families import Family
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.observations import Observations
 from statreg._parts import Parts
+from statreg._stored import stored
 
 MOST_ITERATIONS = 25
 _CONVERGED = 1e-8
@@ -22,6 +23,7 @@ _NEAR_EDGE = 1e-3  # as a share of the largest linear predictor
 _DEVIANCE = attrgetter("deviance")
 
 
+@stored
 @dataclass(frozen=True)
 class Iterations:
     """As in R, the solution's factor has the weights at `previous`, the last step but one."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._design import r_numbers
+from statreg._design import Unseen, r_numbers
 from statreg._document.blocks import Block
 from statreg._errors import check_choice
 from statreg._inference import prediction
@@ -48,15 +48,19 @@ class GeneralizedLinearModel(RegressionModel, Classifier):
         """1 for the binomial and Poisson families; otherwise Pearson's estimate."""
         return self._fit.scale**2
 
-    def predict(self, data: Any, *, scale: prediction.Scale = "response") -> pd.Series:
+    def predict(
+        self, data: Any = None, *, scale: prediction.Scale = "response", unseen: Unseen = "error"
+    ) -> pd.Series:
         """Predict each row of `data`, as NaN where a predictor is missing.
 
         Parameters
         ----------
-        data : frame
-            New rows. For a Dask frame, the result is a lazy Dask Series.
+        data : frame or Series, optional
+            New rows, or one row; by default the rows used. A Dask frame gives a lazy Dask Series.
         scale : {"response", "link"}
             Means, such as probabilities; or the linear predictor, which is R's default.
+        unseen : {"error", "missing"}
+            Refuse a level that the model was not fitted on, or give its rows NaN, with a warning.
 
         Examples
         --------
@@ -67,7 +71,7 @@ class GeneralizedLinearModel(RegressionModel, Classifier):
         """
         check_choice("scale", scale, get_args(prediction.Scale))
         return prediction.for_each_row(
-            partial(prediction.predictions, scale=scale), self._fit, data
+            partial(prediction.predictions, scale=scale), self._fit, data, unseen
         )
 
     def to_statsmodels(self) -> Any:

@@ -27,7 +27,7 @@ from statreg._models.regression.observations import Observations, event_classes,
 from statreg._models.regression.record import Regression, ResidualStyle, RowsOf
 from statreg._models.regression.sandwich import robust_covariance
 from statreg._parts import Parts
-from statreg._stored import kept, primed
+from statreg._stored import kept, primed, stored
 
 _TITLES = {
     ("binomial", "logit"): "Logistic regression",
@@ -83,6 +83,7 @@ def _working_norm(fitted: FittedRows) -> float:
     return float(norm(fitted.working_residuals * np.sqrt(fitted.working_weights)))
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class GlmFit(Regression):
     iterations: Iterations

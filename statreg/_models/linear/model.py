@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._design import r_numbers
+from statreg._design import Unseen, r_numbers
 from statreg._document.blocks import Block
 from statreg._inference import prediction
 from statreg._models.linear import summary
@@ -52,10 +52,15 @@ class LinearModel(RegressionModel):
         """R² adjusted for the number of coefficients."""
         return self._fit.adj_r_squared
 
-    def predict(self, data: Any) -> pd.Series:
+    def predict(self, data: Any = None, *, unseen: Unseen = "error") -> pd.Series:
         """Predict each row of `data`, as NaN where a predictor is missing.
 
-        For a Dask frame, the result is a lazy Dask Series.
+        Parameters
+        ----------
+        data : frame or Series, optional
+            New rows, or one row; by default the rows used. A Dask frame gives a lazy Dask Series.
+        unseen : {"error", "missing"}
+            Refuse a level that the model was not fitted on, or give its rows NaN, with a warning.
 
         Examples
         --------
@@ -65,7 +70,7 @@ class LinearModel(RegressionModel):
         1      NaN
         Name: mpg, dtype: float64
         """
-        return prediction.for_each_row(prediction.predictions, self._fit, data)
+        return prediction.for_each_row(prediction.predictions, self._fit, data, unseen)
 
     def boxcox(self, *, level: float = 0.95, progress: bool | None = None) -> BoxCox:
         """Find the power of a positive response that suits the model best, as MASS::boxcox does.

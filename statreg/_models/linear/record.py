@@ -32,7 +32,7 @@ from statreg._models.regression.sandwich import robust_covariance
 from statreg._models.regression.submodels import LEAST_TOL, lost_directions
 from statreg._parts import Parts
 from statreg._sketch import Sketch
-from statreg._stored import kept, primed
+from statreg._stored import kept, primed, stored
 
 
 def fit_linear(request: Request, options: Options) -> LinearFit:
@@ -59,6 +59,7 @@ def least_squares(part: Observations) -> Problem:
     )
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class LinearFit(Regression):
     anova_title = "Analysis of variance"

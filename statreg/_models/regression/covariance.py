@@ -8,10 +8,12 @@ import numpy as np
 from statreg._arrays import Bools, Floats, norm
 from statreg._contract import Combinations, Estimates, Test
 from statreg._lstsq import Design, Solution
+from statreg._stored import stored
 
 _SHARE = 1e-6  # below which a column's part in an aliased one is rounding
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Covariance(Estimates):
     """For the kept columns of Z, the covariance is scale**2 * inverse @ middle @ inverse.T.

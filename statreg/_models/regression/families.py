@@ -11,6 +11,7 @@ from statreg._arrays import Floats
 from statreg._contract.fitted import Outcome
 from statreg._contract.links import LINKS, Link
 from statreg._errors import StatregError, check_choice, listing
+from statreg._stored import stored
 
 FamilyName = Literal[
     "gaussian", "binomial", "poisson", "gamma", "inverse_gaussian", "quasibinomial", "quasipoisson"
@@ -20,6 +21,7 @@ LinkName = Literal[
 ]
 
 
+@stored
 @dataclass(frozen=True)
 class Family:
     """The Gaussian family, which the others override."""
@@ -77,6 +79,7 @@ class Family:
         return bool(in_range and is_possible)
 
 
+@stored
 class Binomial(Family):
     base, title, in_r, in_statsmodels = "binomial", "binomial", "binomial", "Binomial"
     links = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
@@ -98,6 +101,7 @@ class Binomial(Family):
         return np.asarray((ways[0] - ways[1] - ways[2] + chance) / trials)
 
 
+@stored
 class Poisson(Family):
     base, title, in_r, in_statsmodels = "poisson", "Poisson", "poisson", "Poisson"
     links: ClassVar[tuple[str, ...]] = ("log", "identity", "sqrt")
@@ -118,6 +122,7 @@ class Poisson(Family):
         return np.where(is_count, density, -np.inf)
 
 
+@stored
 class Gamma(Family):
     base, title, in_r, in_statsmodels = "gamma", "gamma", "Gamma", "Gamma"
     links = ("inverse", "log", "identity", "sqrt")
@@ -138,6 +143,7 @@ class Gamma(Family):
         return np.asarray(constant - np.log(y) - shape * self.unit_deviance(y, mu) / 2)
 
 
+@stored
 class InverseGaussian(Family):
     base, title = "inverse_gaussian", "inverse Gaussian"
     in_r, in_statsmodels = "inverse.gaussian", "InverseGaussian"

@@ -59,7 +59,12 @@ class RegressionModel(ParametricModel):
         return pd.Series(values, rows.part.frame.row_labels(), name="residual")
 
     def predict_interval(
-        self, data: Any, *, kind: IntervalKind = "confidence", level: float = 0.95
+        self,
+        data: Any,
+        *,
+        kind: IntervalKind = "confidence",
+        level: float = 0.95,
+        weights: Any = None,
     ) -> pd.DataFrame:
         """Predict with intervals, on the response's scale, one row for each row of `data`.
 
@@ -71,6 +76,8 @@ class RegressionModel(ParametricModel):
             An interval for the mean, or for one new observation.
         level : float
             The confidence level.
+        weights : number, str or array, optional
+            The weights of the new observations, for prediction intervals; by default 1.
 
         Returns
         -------
@@ -92,14 +99,18 @@ class RegressionModel(ParametricModel):
                 f"A {fit.family.name} model with the {fit.link.name} link has no prediction "
                 'interval of this form. Use kind="confidence" for the interval of the mean.'
             )
+        if weights is not None and not is_prediction:
+            raise StatregError('weights goes with kind="prediction". Add that, or leave it out.')
         frame = prediction.new_rows(fit, data)
-        if is_prediction and fit.request.weights is not None:
+        if is_prediction and weights is None and fit.request.weights is not None:
             message = (
                 "The model has weights, and these prediction intervals are for new rows of weight "
-                "1, as in R. Scale the weights so that 1 suits the new rows."
+                "1, as in R. Give the weights of the new rows as weights."
             )
             warn([Caution("prediction_weights", message)])
-        return prediction.intervals(fit, frame, level, fit.scale if is_prediction else 0.0)
+        noise = fit.scale if is_prediction else 0.0
+        roots = 1.0 if weights is None else prediction.weights_of(fit, frame, weights) ** 0.5
+        return prediction.intervals(fit, frame, level, noise / roots)
 
     def cross_validate(
         self, folds: int = 10, *, seed: int = 0, progress: bool | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from statreg._contract import Parametric
 from statreg._design import r_call, r_numbers, r_strings
+from statreg._design.values import Contrast
 from statreg._formula import Chain, Group, Node, Number, quote_string
 
 
@@ -32,7 +33,7 @@ def _contrasts(fit: Parametric) -> Iterator[str]:
     for label, contrast in fit.layout.contrasts.items():
         variable = fit.schema.predictors[label]
         usual = "poly" if variable.ordered else "treatment"
-        if contrast is not variable.contrast and (variable.contrast or contrast.scheme != usual):
+        if repr(contrast) != repr(variable.contrast or Contrast(usual)):
             name = variable.name
             yield f'{quote_string(name)} = "contr.{contrast.scheme}"'
 

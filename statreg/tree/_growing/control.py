@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from numbers import Real
 
 from statreg._errors import StatregError, check_choice
+from statreg._stored import stored
 
 _LARGEST = 2**31 - 1
 
 
+@stored
 @dataclass(frozen=True)
 class Control:
     """What R keeps in rpart.control(), and the kind of pruning."""

@@ -8,8 +8,10 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._design import Factor, Matrix, ModelFrame, Schema, Variable
 from statreg._errors import FormulaError
+from statreg._stored import stored
 
 
+@stored
 @dataclass(frozen=True)
 class Feature:
     """A predictor, or one column of a predictor such as poly(x, 2)."""

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 
 from statreg._arrays import Floats, Ints
+from statreg._stored import stored
 from statreg.tree._growing.kernels.layout import ANOVA, GINI, INFORMATION, POISSON, Rows
 
 
+@stored
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Units:
     """How to read the kernels' results back. It holds no rows."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._stored import PER_ROW
+from statreg._stored import PER_ROW, stored
 from statreg.tree._growing.kernels.engine import run
 from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, STEP, Records, Rows, Sides
 from statreg.tree._growing.kernels.route import route
@@ -19,6 +19,7 @@ _ROWS_AT_ONCE = 1 << 20  # so that Ctrl-C is heard
 _BATCH = 256
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Structure:
     """The arrays of `layout`. After `listed`, the nodes stand in R's printed order."""

@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
+from statreg._stored import stored
 from statreg.tree._growing.grower import Grower
 from statreg.tree._growing.kernels.layout import LEFT, RIGHT
 from statreg.tree._growing.structure import Structure
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class CpTable:
     """One row for each size of tree, the smallest first."""

@@ -7,7 +7,7 @@ from statreg._contract import Facts
 from statreg._contract.fitted import Outcome
 from statreg._document.blocks import Block, Heading, Paragraph, Picture
 from statreg._document.rounding import significant
-from statreg._document.sections import captioned
+from statreg._document.sections import captioned, unless_refused
 from statreg._errors import counted, listing
 from statreg.tree._export.r_code import r_options
 from statreg.tree._fit import FittedTree
@@ -92,7 +92,7 @@ def _accuracy(tree: Tree) -> Iterator[Block]:
     fit = tree._fit
     yield Heading("Accuracy", 2)
     if fit.method == "class" and len(fit.classes.labels) <= _MOST_CLASSES:
-        yield from captioned(tree.confusion(), _CONFUSION, overrule=True)
+        yield from unless_refused(lambda: captioned(tree.confusion(), _CONFUSION, overrule=True))
     training = _error(fit, float(fit.table.rel_error[-1]))
     if fit.table.xerror is None:
         outlook = "The tree was not cross-validated; expect a larger error on new data."

@@ -1,9 +1,13 @@
-"""A tree's nodes, rules and stability, as tables."""
+"""A tree's predictions, nodes, rules and stability, as tables."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statreg._arrays import Ints
+from statreg._design import ModelFrame
 from statreg._document.blocks import Paragraph, Table
 from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult
@@ -17,6 +21,25 @@ from statreg.tree._growing.grower import Grower
 from statreg.tree._growing.threads import Workers
 from statreg.tree._growing.validation import CpTable, FoldErrors, hold_out, validated
 from statreg.tree._reading.labels import leaf_rules, r_labels, value_labels
+
+ByNode = Callable[[FittedTree, pd.Index, Ints], Any]  # an answer for rows, from their nodes
+
+
+def where_rows_stop(answer: ByNode, fit: FittedTree, frame: ModelFrame) -> Any:
+    return answer(fit, frame.index, fit.reach(frame))
+
+
+def values_at(fit: FittedTree, index: pd.Index, nodes: Ints) -> pd.Series:
+    return pd.Series(node_values(fit, nodes), index, name=fit.schema.response.name, copy=False)
+
+
+def probabilities_at(fit: FittedTree, index: pd.Index, nodes: Ints) -> pd.DataFrame:
+    classes = list(fit.classes.values)
+    return pd.DataFrame(fit.class_probabilities(nodes), index, classes, copy=False)
+
+
+def numbers_at(fit: FittedTree, index: pd.Index, nodes: Ints) -> pd.Series:
+    return pd.Series(fit.tree.nodes["number"][nodes], index, name="node")
 
 
 def node_values(fit: FittedTree, nodes: Ints) -> object:

@@ -1,0 +1,5 @@
+"""A model to a file, and back. docs/model-files.md describes the format."""
+
+from statreg._storage.archive import load_model, save_model
+
+__all__ = ["load_model", "save_model"]
