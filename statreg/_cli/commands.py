@@ -6,87 +6,131 @@ from pathlib import Path
 from typing import Any
 
 import statreg as sr
-from statreg._cli import output
-from statreg._cli.arguments import COMMANDS, given
-from statreg._cli.inputs import Mentions, find_mentions, new_rows, opened_data, read_labels
+from statreg._cli import inputs, output
+from statreg._cli.arguments import given
+from statreg._cli.commands_table import COMMANDS
+from statreg._cli.flags import SCORING, spelled
+from statreg._cli.inputs import Mentions
 from statreg._cli.output import Output
-from statreg._document.saving import check_destination
-from statreg._errors import Caution, listing
+from statreg._document.saving import ENDINGS, check_destination
+from statreg._errors import Caution, listing, suggestion
+from statreg._files.reading import Reading
 
 
 def run(arguments: Namespace) -> int:
+    _check_flags(arguments)
     _check_files(arguments)
-    mentions = find_mentions(arguments)
-    with opened_data(arguments, mentions) as data:
-        if arguments.command == "describe":
-            options = given(arguments, COMMANDS["describe"].flags)
-            options["labels"] = read_labels(arguments, mentions)
-            table = sr.describe(data, **options)
-            _deliver(arguments, output.of_description(table), [table])
-            return 0
-        return _run_model(arguments, data, mentions)
+    if arguments.model is not None:
+        return _use_saved(arguments)
+    mentions = inputs.find_mentions(arguments)
+    with inputs.opened_data(arguments, mentions) as data:
+        data = inputs.labelled(data, inputs.read_labels(arguments, mentions))
+        # Read first, so that a fault in this file does not wait for a long fit.
+        rows = None if arguments.predict is None else inputs.rows_like(arguments, data, mentions)
+        result = _call(arguments, data, mentions)
+        if arguments.save:
+            sr.save_model(result, arguments.save, rows=arguments.rows)
+        if rows is not None:
+            _say_notes(result)
+        return _deliver(arguments, result, rows)
+
+
+def _check_flags(arguments: Namespace) -> None:
+    if arguments.dataset is not None and arguments.file is not None:
+        raise sr.StatregError("Give either a file or --dataset, not both.")
+    if arguments.rows and not arguments.save:
+        raise sr.StatregError("--rows goes with --save. Add that, or leave it out.")
+    if arguments.sql and arguments.format:
+        raise sr.StatregError("--sql prints SQL, in no other format. Leave out --format.")
+    for flag in SCORING[:2]:  # --unseen was free of this rule when it was released
+        if getattr(arguments, flag.option) and not (arguments.predict or arguments.model):
+            raise sr.StatregError(
+                f"{spelled(flag.option)} goes with --predict. Add that, or leave it out."
+            )
 
 
 def _check_files(arguments: Namespace) -> None:
     """Refuse what can be refused before any data is read."""
     if arguments.predict == "-" and arguments.dataset is None and arguments.file in (None, "-"):
         raise sr.StatregError("Standard input cannot hold both the data and the rows to predict.")
-    if arguments.report is None:
-        return
-    report = Path(arguments.report).expanduser()
-    read = (arguments.file, arguments.predict, arguments.labels)
-    inputs = [Path(name).expanduser() for name in read if name]
-    if report.exists() and any(path.exists() and report.samefile(path) for path in inputs):
-        raise sr.StatregError(f"The report would replace {arguments.report}. Give another name.")
-    check_destination(report)
+    read = (arguments.file, arguments.predict, arguments.labels, arguments.model)
+    sources = [Path(name).expanduser() for name in read if name]
+    written = {"report": (arguments.report, ENDINGS), "model": (arguments.save, (".statreg",))}
+    for what, (name, endings) in written.items():
+        if name is not None:
+            target = Path(name).expanduser()
+            if target.exists() and any(p.exists() and target.samefile(p) for p in sources):
+                raise sr.StatregError(f"The {what} would replace {name}. Give another name.")
+            check_destination(target, endings)
 
 
-def _run_model(arguments: Namespace, data: Any, mentions: Mentions) -> int:
-    # Read first, so that a fault in this file does not wait for a long fit.
-    rows = None if arguments.predict is None else new_rows(arguments, data, mentions)
-    try:
-        model = _fit(arguments, data)
-    except sr.FormulaError as error:
-        if set(data.columns).issuperset(mentions.in_formula) or "Did you mean" in str(error):
-            raise
-        # Unlike a frame in Python, a file's columns are not at hand to look at.
-        columns = listing(map(repr, data.columns), limit=30)
-        raise sr.FormulaError(f"{error}\nThe columns are {columns}.") from error
-    is_tree = arguments.command == "tree"
-    if rows is not None:
-        options = {"unseen": arguments.unseen} if is_tree else {}
-        shown = output.of_predictions(model.predict(rows, **options))
-    else:
-        shown = output.of_tree(model) if is_tree else output.of_regression(model)
-    if rows is not None or arguments.format == "csv":  # which have no room for the notes
-        for note in model.notes:
-            if not isinstance(note, Caution):  # already said as a warning
-                output.say("note", note.message)
-    if not arguments.crosscheck:
-        _deliver(arguments, shown, [model])
-        return 0
-    check = model.crosscheck()
-    if arguments.format == "csv":  # which has room for one table only
-        print(check, file=sys.stderr)
-    _deliver(arguments, output.with_crosscheck(shown, check), [model, check])
-    return 0 if check.agrees else 1
+def _use_saved(arguments: Namespace) -> int:
+    if not Path(arguments.model).expanduser().is_file():
+        raise sr.StatregError(f"There is no file {arguments.model}. Give one that --save wrote.")
+    model = sr.load_model(arguments.model)
+    is_scoring = COMMANDS[arguments.command].reads_data
+    return _deliver(
+        arguments, model, inputs.rows_for(arguments, model._fit) if is_scoring else None
+    )
 
 
-def _fit(arguments: Namespace, data: Any) -> Any:
-    options = given(arguments, COMMANDS[arguments.command].flags)
+def _call(arguments: Namespace, data: Any, mentions: Mentions) -> Any:
+    command = COMMANDS[arguments.command]
+    options = given(arguments, command.flags)
     for option in {"contrasts", "variables"}.intersection(options):
         options[option] = dict(options[option])
     if len(options.get("cluster", ())) == 1:
         options["cluster"] = options["cluster"][0]
-    if arguments.command == "tree":
-        tree = sr.rpart(arguments.formula, data, progress=arguments.progress, **options)
-        return tree.prune(rule=arguments.prune) if arguments.prune else tree
-    fit = sr.fit if arguments.command == "fit" else sr.glm
-    return fit(arguments.formula, data, progress=arguments.progress, **options)
+    if arguments.progress is not None:
+        options["progress"] = arguments.progress
+    operands = (arguments.formula, data) if command.operand else (data,)
+    try:
+        result = getattr(sr, command.function)(*operands, **options)
+    except sr.FormulaError as error:
+        names = list(map(str, data.columns))
+        if all(name in names or suggestion(name, names) for name in mentions.in_formula):
+            raise
+        # Unlike a frame in Python, a file's columns are not at hand to look at.
+        raise sr.FormulaError(
+            f"{error}\nThe columns are {listing(map(repr, names), 30)}."
+        ) from error
+    return result.prune(rule=arguments.prune) if arguments.prune else result
 
 
-def _deliver(arguments: Namespace, shown: Output, reported: list[Any]) -> None:
+def _predictions(arguments: Namespace, model: Any, rows: Reading) -> Output:
+    unseen, chances = arguments.unseen or "error", None
+    predictions = model.predict(rows.frame, unseen=unseen)
+    # The prediction of an event is its probability already.
+    if arguments.probabilities and (outcome := model._fit.facts.outcome) != "event":
+        if outcome != "class":
+            raise sr.StatregError("This model predicts no classes. Leave out --probabilities.")
+        chances = model.predict_proba(rows.frame, unseen=unseen)
+    return output.of_predictions(predictions, rows.kept, chances)
+
+
+def _say_notes(result: Any) -> None:
+    """For output that has no room for them. Cautions were said as warnings."""
+    for note in getattr(result, "notes", ()):
+        if not isinstance(note, Caution):
+            output.say("note", note.message)
+
+
+def _deliver(arguments: Namespace, result: Any, rows: Reading | None) -> int:
+    shown = output.of_result(result) if rows is None else _predictions(arguments, result, rows)
+    if rows is None and arguments.format == "csv":
+        _say_notes(result)
+    checks = [result.crosscheck()] if arguments.crosscheck else []
+    for check in checks:
+        shown = output.with_crosscheck(shown, check)
+        if arguments.format == "csv":  # which has room for one table only
+            print(check, file=sys.stderr)
     # The report comes first, so that a reader who closes the pipe early still gets it.
     if arguments.report:
-        sr.report(*reported).save(arguments.report)
-    output.WRITERS[arguments.format](shown)
+        sr.report(result, *checks).save(arguments.report)
+    if not arguments.sql:
+        output.WRITERS[arguments.format or "text"](shown)
+    elif hasattr(result, "to_sql"):
+        print(result.to_sql())
+    else:
+        raise sr.StatregError("This kind of model has no SQL. Score its rows with statreg predict.")
+    return 0 if all(check.agrees for check in checks) else 1

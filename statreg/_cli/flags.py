@@ -15,6 +15,7 @@ class Flag(NamedTuple):
     help: str
     convert: Callable[[str], Any] = str
     action: str | type[argparse.Action] = "store"
+    choices: tuple[str, ...] = ()
 
 
 def spelled(option: str) -> str:
@@ -137,10 +138,8 @@ TREE = (
     Flag("shrink", "X", "the shrinkage of rates in a Poisson tree (default: 1)", _NUMBER),
     Flag("pruning", "NAME", "rpart (default), or optimal for true weakest-link pruning"),
 )
-LABELS = Flag("labels", "FILE", "a table of two columns: names, and the words to show for them")
 DESCRIBE = (
     Flag("by", "COLUMN", "describe each group of this column"),
-    LABELS,
     Flag("tests", "", "add a p-value for each variable", action="store_true"),
     Flag("smd", "", "add standardized mean differences", action="store_true"),
     Flag(
@@ -159,8 +158,66 @@ DESCRIBE = (
     ),
 )
 
-_PLACEHOLDERS = {flag.option: flag.placeholder for flag in (*FILE, *GLM, *TREE, *DESCRIBE)}
-_OPTIONS = "|".join([*_PLACEHOLDERS, "unseen", "rule"])
+# What is done with a result.
+LABELS = Flag("labels", "FILE", "a table of two columns: names, and the words to show for them")
+FORMAT = Flag(
+    "format", "", "of standard output (default: text)", choices=("text", "markdown", "csv", "json")
+)
+REPORT = Flag("report", "FILE", "also save a report: .html .docx .pdf .md .tex .txt .xlsx")
+SQL = Flag("sql", "", "print one SQL expression that predicts", action="store_true")
+SCHEDULER = Flag(
+    "scheduler",
+    "WHERE",
+    "where to fit a folder: threads (default), processes, synchronous, or the address of a Dask "
+    "scheduler",
+)
+SCORING = (
+    Flag(
+        "keep",
+        "COLUMN",
+        "print this column, as typed, beside the predictions; repeatable",
+        action="append",
+    ),
+    Flag(
+        "probabilities", "", "add each class's probability to the predictions", action="store_true"
+    ),
+    Flag(
+        "unseen",
+        "",
+        "refuse a level that the model has not seen (default), or take it as missing",
+        choices=("error", "missing"),
+    ),
+)
+WITH_TABLE = (FORMAT, REPORT, LABELS)
+_WITH_MODEL = (
+    *WITH_TABLE,
+    Flag("save", "FILE", "also save the model, in a file that ends in .statreg"),
+    Flag("rows", "", "save the used columns of the data with the model", action="store_true"),
+    Flag("predict", "FILE", "print predictions for this file's rows, not the model"),
+    *SCORING,
+    Flag(
+        "progress",
+        "",
+        "show a progress bar (default: for long work on a terminal)",
+        action=argparse.BooleanOptionalAction,
+    ),
+)
+WITH_COEFFICIENTS = (
+    *_WITH_MODEL,
+    Flag(
+        "crosscheck",
+        "",
+        "refit in statsmodels and compare; exit status 1 if they differ",
+        action="store_true",
+    ),
+)
+WITH_TREE = (
+    *_WITH_MODEL,
+    Flag("prune", "", "prune by cross-validated error", choices=("1se", "min")),
+)
+
+_PLACEHOLDERS = {flag.option: flag.placeholder for flag in (*FILE, *GLM, *TREE, *DESCRIBE, LABELS)}
+_OPTIONS = "|".join([*_PLACEHOLDERS, "unseen", "rule", "rows"])
 _LIST = r'\[(?:(?:\d+|"(?:[^"\\]|\\.)*")(?:, )?)+\]'
 # The first two choices pass over calls and quotations, which hold R code or the user's own text.
 _OPTION = re.compile(
@@ -181,6 +238,8 @@ def _as_flag(match: re.Match[str]) -> str:
     option, value = match.groups()
     if option is None:
         return match[0]
+    if option == "rows":
+        return "--rows" if value == "True" else match[0]
     if option == "dayfirst":
         return "--no-dayfirst" if value == "False" else "--dayfirst"
     if value.startswith("["):

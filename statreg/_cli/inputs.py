@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +14,8 @@ import pandas as pd
 from statreg import datasets
 from statreg._cli import flags
 from statreg._cli.arguments import given
+from statreg._cli.commands_table import COMMANDS
+from statreg._contract import Fitted
 from statreg._errors import DataError, FormulaError, StatregError, check_choice, counted, suggestion
 from statreg._extras import require
 from statreg._files.folder import read_folder
@@ -99,10 +101,12 @@ def _folded(name: object) -> str:
 @contextmanager
 def opened_data(arguments: Namespace, mentions: Mentions) -> Iterator[Any]:
     """Yield a pandas frame; or, for a folder, a Dask frame while its scheduler is in force."""
-    if arguments.dataset is not None and arguments.file is not None:
-        raise StatregError("Give either a file or --dataset, not both.")
     options = _file_options(arguments)
-    if arguments.file and Path(arguments.file).is_dir() and arguments.command in ("fit", "glm"):
+    if (
+        arguments.file
+        and Path(arguments.file).is_dir()
+        and COMMANDS[arguments.command].takes_folder
+    ):
         if arguments.crosscheck:
             raise StatregError("--crosscheck needs all rows in memory. Give it one of the files.")
         data = read_folder(Path(arguments.file), options, mentions.needed)
@@ -110,15 +114,13 @@ def opened_data(arguments: Namespace, mentions: Mentions) -> Iterator[Any]:
             yield data.rename(columns=mentions.renaming(data.columns))
     elif arguments.file and Path(arguments.file).is_dir():
         raise StatregError(
-            f"{arguments.file} is a folder, which only fit and glm take. Give a file."
+            f"{arguments.file} is a folder, which statreg {arguments.command} does not take. "
+            "Give a file."
         )
     elif arguments.scheduler is not None:
         raise StatregError("--scheduler is for a folder of files. One file is fitted in memory.")
     elif arguments.dataset is not None:
-        check_choice("dataset", arguments.dataset, datasets.names())
-        if options != Options():
-            raise StatregError("The options for reading a file have no meaning with --dataset.")
-        yield _prepared(Reading(datasets.load(arguments.dataset)), mentions)
+        yield _prepared(_example(arguments), mentions)
     else:
         source = _source(arguments.file)
         refuse_idle_options(source, options)
@@ -144,20 +146,63 @@ def read_labels(arguments: Namespace, mentions: Mentions) -> dict[str, str]:
     return labels | {new: labels[old] for old, new in mentions.renaming(labels).items()}
 
 
-def new_rows(arguments: Namespace, data: Any, mentions: Mentions) -> pd.DataFrame:
-    """Read the file to predict for, whose values are written like those of the data."""
-    options, source = replace(_file_options(arguments), every_row=True), _source(arguments.predict)
+def labelled(data: Any, labels: dict[str, str]) -> Any:
+    """Give a pandas or Dask frame labels, over those that its file held."""
+    attrs = getattr(data, "_meta", data).attrs
+    attrs["labels"] = {**attrs.get("labels", {}), **labels}
+    return data
+
+
+def rows_like(arguments: Namespace, data: Any, mentions: Mentions) -> Reading:
+    """Read the file of `--predict`, whose values are written like those of the data."""
+    options = _file_options(arguments)
     if arguments.predict != arguments.file:
         options = replace(options, sep=None, sheet=None, skip=None, dropped=frozenset())
-    names = tuple(mentions.used(data.columns))
-    # A few rows may not show that 01 or T is a level.
     texts = [name for name, column in getattr(data, "_meta", data).items() if _is_text(column)]
+    names = mentions.used(data.columns)
+    return _rows_to_score(_source(arguments.predict), options, names, texts, arguments.keep or ())
+
+
+def rows_for(arguments: Namespace, fit: Fitted) -> Reading:
+    """Read the file that a saved model is to score."""
+    if arguments.dataset is not None:
+        frame = _numbered(_example(arguments).frame)
+        for name in arguments.keep or ():
+            check_choice("--keep", name, frame.columns)
+        return Reading(frame, kept=frame[arguments.keep or []])
+    source, options, columns = (
+        _source(arguments.file),
+        _file_options(arguments),
+        fit.schema.learned.columns,
+    )
+    refuse_idle_options(source, options)
+    texts = [name for name, column in columns.items() if column.kind in ("text", "factor")]
+    names = [
+        name
+        for name in columns
+        if name not in fit.schema.response.sources or name in fit.schema.predictor_columns
+    ]
+    return _rows_to_score(source, options, names, texts, arguments.keep or ())
+
+
+def _rows_to_score(
+    source: Source, options: Options, names: list[str], texts: list[str], keep: Collection[str]
+) -> Reading:
+    """`texts` are the columns of levels, since a few rows may not show that 01 or T is one."""
+    options = replace(options, every_row=True, keep=keep)
     reading = read(source, replace(options, text_columns=texts))
-    renamed = Mentions(None, names, ()).renaming(reading.frame.columns)
+    renamed = Mentions(None, tuple(names), ()).renaming(reading.frame.columns)
     if respelled := [column for column, name in renamed.items() if name in texts]:
         reading = read(source, replace(options, text_columns=[*texts, *respelled]))
     frame = reading.checked({*names, *renamed}, where=source.name)
-    return _numbered(frame.rename(columns=renamed))
+    return Reading(_numbered(frame.rename(columns=renamed)), kept=reading.kept)
+
+
+def _example(arguments: Namespace) -> Reading:
+    check_choice("dataset", arguments.dataset, datasets.names())
+    if _file_options(arguments) != Options():
+        raise StatregError("The options for reading a file have no meaning with --dataset.")
+    return Reading(datasets.load(arguments.dataset))
 
 
 def _is_text(column: pd.Series) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._cli.flags import with_flags
+from statreg._contract import Parametric, fitted_of
 from statreg._document.blocks import Align, Block, Table
 from statreg._document.result import Result
 from statreg._document.spreadsheet import write_rows
@@ -28,9 +29,11 @@ class _Predictions(Result):
         self._table = table
 
     def _blocks(self) -> tuple[Block, ...]:
-        rows = tuple((str(label), _shown(value)) for label, value in self._table.itertuples(False))
-        align: Align = "decimal" if self._table["prediction"].dtype.kind == "f" else "left"
-        return (Table(tuple(self._table.columns), rows, ("left", align)),)
+        rows = tuple(tuple(map(_shown, row)) for row in self._table.itertuples(False))
+        align: list[Align] = [
+            "decimal" if dtype.kind == "f" else "left" for dtype in self._table.dtypes
+        ]
+        return (Table(tuple(self._table.columns), rows, tuple(align)),)
 
 
 def _shown(value: object) -> str:
@@ -39,7 +42,14 @@ def _shown(value: object) -> str:
     return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
-def of_regression(model: Any) -> Output:
+def of_result(result: Any) -> Output:
+    """Take a model, a tree or a table."""
+    if (fit := fitted_of(result)) is None:
+        return _of_table(result)
+    return _of_coefficients(result) if isinstance(fit, Parametric) else _of_tree(result)
+
+
+def _of_coefficients(model: Any) -> Output:
     table = model.tidy().rename_axis("term").reset_index()
     counts = {"nobs": model.nobs, "df_residual": model.df_residual}  # glance has them as floats
     statistics = model.glance().to_dict() | counts
@@ -47,7 +57,7 @@ def of_regression(model: Any) -> Output:
     return Output((model.summary(),), table, fields | _notes(model))
 
 
-def of_tree(tree: Any) -> Output:
+def _of_tree(tree: Any) -> Output:
     table = tree.nodes.rename_axis("node").reset_index()
     pruning = tree.cp_table()
     fields = {
@@ -59,15 +69,25 @@ def of_tree(tree: Any) -> Output:
     return Output((tree, pruning), table, fields | _notes(tree))
 
 
-def of_description(result: Any) -> Output:
+def _of_table(result: Any) -> Output:
     table = result.to_frame().reset_index()
     return Output((result,), table, {"statistics": table})
 
 
-def of_predictions(predictions: pd.Series) -> Output:
-    table = pd.DataFrame(
-        {"row": predictions.index.to_flat_index(), "prediction": predictions.array}
-    )
+def of_predictions(
+    predictions: pd.Series, kept: pd.DataFrame | None, chances: pd.DataFrame | None
+) -> Output:
+    """A name of ours that a kept column has too gets a dot in front."""
+    theirs = {} if kept is None else {name: column.array for name, column in kept.items()}
+    ours = {"prediction": predictions.array}
+    if chances is not None:
+        ours |= {f"probability_{name}": column.array for name, column in chances.items()}
+
+    def free(name: str) -> str:
+        return free(f".{name}") if name in theirs else name
+
+    first = {free("row"): predictions.index.to_flat_index()}
+    table = pd.DataFrame(first | theirs | {free(name): column for name, column in ours.items()})
     return Output((_Predictions(table),), table, {"predictions": table})
 
 

@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from statreg._cli import commands
-from statreg._cli.arguments import COMMANDS, flags_of, parse
+from statreg._cli.arguments import flags_of, parse
+from statreg._cli.commands_table import COMMANDS
 from statreg._cli.flags import with_flags
 
 
@@ -54,6 +55,12 @@ def test_help_has_examples_that_parse(statreg, words):
         ("fit mpg~wt cars.csv --skip 99999999999 --drop-line 3", "empty below"),
         ("fit Species~. --dataset iris", "statreg glm --family binomial"),
         ("tree mpg~wt .", "is a folder"),
+        ("fit mpg~wt cars.csv --save cars.pkl", "End it in .statreg"),
+        ("fit mpg~wt cars.csv --rows", "goes with --save"),
+        ("fit mpg~wt cars.csv --keep cyl", "goes with --predict"),
+        ("fit mpg~wt cars.csv --predict cars.csv --probabilities", "no classes"),
+        ("predict cars.csv cars.csv", "no model file"),
+        ("show fuel.statreg", "no file fuel.statreg"),
         ("describe cars.csv --by cyll", "'cyl'"),
     ],
 )
@@ -75,13 +82,17 @@ def test_the_released_flags_stay():
     tree += "--pruning --prune --unseen"
     released = {"fit": fit, "glm": fit + "--family --link", "tree": tree}
     released["describe"] = every + "--by --labels --tests --smd --summary --digits"
-    assert {name: set(flags_of(name)) for name in COMMANDS} == {
-        name: set(flags.split()) for name, flags in released.items()
-    }
+    scoring = "--keep --probabilities --unseen "
+    for name in ("fit", "glm", "tree"):
+        released[name] += f" {scoring} --save --rows --labels"
+    released["predict"] = every.replace("--report", scoring)
+    released["show"] = "--help --format --report --sql"
+    for name, flags in released.items():
+        assert set(flags.split()) <= set(flags_of(name)), name
 
 
 def test_a_fault_of_our_own_shows_no_traceback(statreg, monkeypatch):
-    monkeypatch.setattr(commands, "_fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(commands, "_call", lambda *_: 1 / 0)
     run = statreg("fit", "mpg ~ wt", "cars.csv")
     assert run == (3, "", "statreg: internal error: ZeroDivisionError: division by zero\n")
 

@@ -1,0 +1,87 @@
+"""The commands. A new kind of model is one entry."""
+
+from typing import NamedTuple
+
+from statreg._cli import flags
+from statreg._cli.flags import Flag
+
+
+class Command(NamedTuple):
+    purpose: str
+    function: str  # the public one that it calls on the data; none for a saved model
+    flags: tuple[Flag, ...]  # that function's options
+    examples: tuple[str, ...]
+    actions: tuple[Flag, ...] = flags.WITH_COEFFICIENTS  # what can be done with the result
+    operand: str = "FORMULA"  # what stands before the file
+    takes_folder: bool = True
+    reads_data: bool = True
+
+
+COMMANDS = {
+    "fit": Command(
+        "fit a linear regression, as R's lm does",
+        "fit",
+        flags.FIT,
+        (
+            '"mpg ~ wt + factor(cyl)" --dataset mtcars',
+            '"log(price) ~ area" homes.xlsx --vcov HC3 --report homes.html',
+            '"price ~ area" homes.csv --predict new.csv --format csv',
+            '"price ~ area" homes.csv --save homes.statreg',
+            '"y ~ ." folder-of-parquet-files --progress',
+        ),
+    ),
+    "glm": Command(
+        "fit a generalized linear model, as R's glm does",
+        "glm",
+        flags.GLM,
+        (
+            '"am ~ wt" --dataset mtcars --family binomial',
+            '"claims ~ age + offset(log(years))" claims.csv --family poisson',
+        ),
+    ),
+    "tree": Command(
+        "grow a regression or classification tree, as R's rpart does",
+        "rpart",
+        flags.TREE,
+        (
+            '"Species ~ ." --dataset iris',
+            '"price ~ ." homes.csv --cp 0.001 --prune 1se --report tree.html',
+        ),
+        actions=flags.WITH_TREE,
+        takes_folder=False,
+    ),
+    "describe": Command(
+        "tabulate descriptive statistics",
+        "describe",
+        flags.DESCRIBE,
+        (
+            "--dataset penguins --by species",
+            "survey.sav --format markdown",
+            "trial.csv --by arm --labels labels.csv --summary median --tests --report table1.docx",
+        ),
+        actions=flags.WITH_TABLE,
+        operand="",
+        takes_folder=False,
+    ),
+    "predict": Command(
+        "score the rows of a file with a saved model",
+        "",
+        (),
+        (
+            "homes.statreg new.csv --keep id --format csv",
+            "churn.statreg march.xlsx --keep customer --probabilities --unseen missing",
+        ),
+        actions=(flags.FORMAT, *flags.SCORING),
+        operand="MODEL",
+        takes_folder=False,
+    ),
+    "show": Command(
+        "print a saved model, its report or its SQL",
+        "",
+        (),
+        ("homes.statreg", "homes.statreg --report homes.docx", "churn.statreg --sql"),
+        actions=(flags.FORMAT, flags.REPORT, flags.SQL),
+        operand="MODEL",
+        reads_data=False,
+    ),
+}

@@ -1,0 +1,91 @@
+"""Fit on one file, save, and score another."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+import statreg as sr
+
+NEXT_MONTH = "ID,WT,cyl,row\n007,2.5,4,a\n,,,\n0080,3.5,5,b\n1.50,4,8,c\n"
+
+
+def cells(run):
+    assert run.status == 0, run.err
+    return list(csv.DictReader(io.StringIO(run.out)))
+
+
+@pytest.fixture
+def fuel(statreg):
+    Path("next.csv").write_text(NEXT_MONTH)
+    return statreg("fit", "mpg ~ wt + factor(cyl)", "cars.csv", "--save", "fuel.statreg")
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "csv", "json"])
+@pytest.mark.parametrize("command", ["fit", "glm", "tree"])
+def test_show_prints_what_the_fit_printed(statreg, command, form):
+    fitted = statreg(command, "mpg ~ wt + hp", "cars.csv", "--save", "m.statreg", "--format", form)
+    assert statreg("show", "m.statreg", "--format", form) == fitted and fitted.status == 0
+
+
+def test_each_row_gets_one_output_with_its_kept_cells_as_typed(statreg, fuel):
+    refused = statreg("predict", "fuel.statreg", "next.csv")
+    assert refused.status == 2 and "'5'" in refused.err and "--unseen missing" in refused.err
+    words = "predict fuel.statreg next.csv --keep ID --keep row --unseen missing --format csv"
+    run = statreg(*words.split())
+    rows = cells(run)
+    assert [(row[".row"], row["ID"], row["row"]) for row in rows] == [
+        ("1", "007", "a"),
+        ("2", "", ""),
+        ("3", "0080", "b"),
+        ("4", "1.50", "c"),
+    ]
+    expected = sr.load_model("fuel.statreg").predict({"wt": [2.5, 4], "cyl": [4, 8]})
+    assert [row["prediction"] for row in rows] == [str(expected[0]), "", "", str(expected[1])]
+    assert "1 row (3)" in run.err
+
+
+def test_codes_stay_levels_in_a_file_that_is_too_short_to_show_it(statreg):
+    Path("shops.csv").write_text("sales,shop\n1,01\n2,01\n5,A7\n6,A7\n9,1\n8,1\n")
+    statreg("fit", "sales ~ shop", "shops.csv", "--save", "m.statreg")
+    (row,) = cells(statreg("predict", "m.statreg", "--format", "csv", stdin="shop\n01\n"))
+    assert float(row["prediction"]) == pytest.approx(1.5)
+
+
+def test_probabilities_stand_beside_the_class(statreg):
+    statreg("tree", "Species ~ .", "--dataset", "iris", "--save", "m.statreg")
+    words = "predict m.statreg --dataset iris --probabilities --keep Species --format json"
+    row = json.loads(statreg(*words.split()).out)["predictions"][60]
+    assert row["row"] == 61 and row["Species"] == row["prediction"] == "versicolor"
+    assert row["probability_versicolor"] == pytest.approx(49 / 54)
+
+
+def test_a_misspelt_or_absent_column_is_named(statreg, fuel):
+    assert "'ID'" in statreg("predict", "fuel.statreg", "next.csv", "--keep", "IDs").err
+    assert "no column 'cyl'" in statreg("predict", "fuel.statreg", stdin="wt\n3\n").err
+
+
+def test_rows_and_labels_are_saved_if_asked(statreg, fuel):
+    with pytest.raises(sr.StatregError, match="rows=True"):
+        sr.load_model("fuel.statreg").residuals()
+    Path("labels.csv").write_text("wt,Weight in tons\n")
+    statreg(
+        *["fit", "mpg~wt", "cars.csv", "--save", "m.statreg", "--rows", "--labels", "labels.csv"]
+    )
+    model = sr.load_model("m.statreg")
+    assert len(model.residuals()) == 32 and model._fit.schema.labels == {"wt": "Weight in tons"}
+    assert statreg("show", "fuel.statreg", "--report", "fuel.html").status == 0
+    assert "<table" in Path("fuel.html").read_text("utf-8")
+
+
+def test_a_folder_is_fitted_and_saved(statreg):
+    Path("parts").mkdir()
+    cars = sr.datasets.load("mtcars")
+    for name, part in (("a", cars[:20]), ("b", cars[20:])):
+        part.to_csv(f"parts/{name}.csv", index=False)
+    Path("labels.csv").write_text("wt,Weight\n")
+    run = statreg("fit", "mpg ~ wt", "parts", "--save", "m.statreg", "--labels", "labels.csv")
+    assert statreg("show", "m.statreg").out == run.out != ""
+    assert sr.load_model("m.statreg")._fit.schema.labels == {"wt": "Weight"}
