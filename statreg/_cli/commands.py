@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> int:
         rows = None if arguments.predict is None else inputs.rows_like(arguments, data, mentions)
         result = _call(arguments, data, mentions)
         if arguments.save:
-            sr.save_model(result, arguments.save, rows=arguments.rows)
+            sr.save_model(result, arguments.save, rows=bool(arguments.rows))
         if rows is not None:
             _say_notes(result)
         return _deliver(arguments, result, rows)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from statreg._cli import flags
-from statreg._cli.flags import Flag
+from statreg._cli.flags import WITH_COEFFICIENTS, Flag
 
 
 class Command(NamedTuple):
@@ -11,7 +11,7 @@ class Command(NamedTuple):
     function: str  # the public one that it calls on the data; none for a saved model
     flags: tuple[Flag, ...]  # that function's options
     examples: tuple[str, ...]
-    actions: tuple[Flag, ...] = flags.WITH_COEFFICIENTS  # what can be done with the result
+    actions: tuple[Flag, ...] = WITH_COEFFICIENTS  # what can be done with the result
     operand: str = "FORMULA"  # what stands before the file
     takes_folder: bool = True
     reads_data: bool = True
