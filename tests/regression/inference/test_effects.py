@@ -1,6 +1,6 @@
 """Average effects against calculus and against `predict`. R's figures are in test_recorded.py."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ import statreg as sr
 from statreg._design import Numbers
 from statreg._inference.effects import average_change
 from statreg._models.glm.record import GlmFit
-from statreg._stored import primed, without_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::statreg.StatregWarning")
 
@@ -155,23 +154,19 @@ def test_a_model_of_classes_gets_effects_and_means_for_each(cars):
     assert difference == pytest.approx(np.diff(expected.estimate)[0])
 
 
-def test_without_rows_only_effects_are_refused(cars):
+def test_without_rows_only_effects_are_refused(cars, tmp_path):
     model = sr.fit("mpg ~ wt + factor(cyl) * am", cars)
-    fit = without_rows(model._fit)
-    training = primed(fit.training, profile=model._fit.profile)
-    bare = type(model)(primed(replace(fit, training=training), **kept_by(model._fit)))
+    sr.save_model(model, tmp_path / "model.statreg")
+    bare = sr.load_model(tmp_path / "model.statreg")
     for ask in (
         lambda m: m.means("cyl", weights="proportional", at={"wt": 3}, letters=True),
         lambda m: m.contrast("cyl", "control", adjust="dunnett"),
         lambda m: m.estimate("wt / am"),
+        lambda m: m.plot_effect("cyl", "am").axes[0].lines[1].get_ydata(),
     ):
         assert str(ask(bare)) == str(ask(model))
     with pytest.raises(sr.StatregError, match="rows=True"):
         bare.effects()
-
-
-def kept_by(fit):
-    return {"notes": fit.notes, "cell_weights": fit.cell_weights}
 
 
 @pytest.mark.parametrize(
