@@ -22,7 +22,7 @@ from statreg._design.matrix import column_sums
 from statreg._document.anova import AnovaTable, Column
 from statreg._formula import Node, Term
 from statreg._lstsq import Design, join_blocks
-from statreg._stored import kept, without_rows
+from statreg._stored import kept, stored, without_rows
 
 AnovaType = Literal[1, 2, 3]
 
@@ -80,6 +80,7 @@ class LeastSquares(NamedTuple):
     least: Floats  # how much of each column must be left, after others, for it not to be aliased
 
 
+@stored
 @dataclass(frozen=True)
 class Step:
     """One model on the path of a search."""

@@ -116,6 +116,12 @@ def test_the_path_belongs_to_the_chosen_model():
             _ = other.steps
 
 
+def test_a_saved_model_keeps_its_path(tmp_path):
+    chosen = sr.fit("mpg ~ wt + drat", CARS).step()
+    sr.save_model(chosen, tmp_path / "m.statreg")
+    assert str(sr.load_model(tmp_path / "m.statreg").steps) == str(chosen.steps)
+
+
 def test_single_terms_follow_robust_errors():
     large = sr.fit("mpg ~ wt + cyl", CARS, vcov="HC3")
     expected = large.anova(type=2).to_frame().loc["cyl", "p_value"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,7 +26,6 @@ from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure, wrap_labels
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, listing
-from statreg._lstsq import fold_blocks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,13 +118,7 @@ def _centred_design(fit: Parametric, frame: ModelFrame, rows: Ints) -> Floats:
     predictors = {label: value.take(rows) for label, value in frame.predictors.items()}
     some = replace(frame, index=frame.index[rows], predictors=predictors)
     block = design_of(fit.layout, some, 1).block(slice(None)).T
-    if not fit.schema.formula.intercept:
-        return block
-    design = design_of(fit.layout, frame, fit.options.threads)
-    sums = fold_blocks(
-        design.rows, design.width, design.threads, lambda at: design.block(at).sum(axis=1), add
-    )
-    return np.asarray(block - sums / len(frame))
+    return block - fit.column_means if fit.layout.intercept else block
 
 
 def _working_residuals(fit: Parametric, frame: ModelFrame) -> Floats | None:
