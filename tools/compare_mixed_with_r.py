@@ -39,7 +39,8 @@ def differences(model, r):
 
     def gap(ours, theirs, unit=None):
         theirs = np.array(theirs, dtype=float)
-        return np.max(np.abs(ours - theirs) / (theirs if unit is None else unit), initial=0)
+        gaps = np.abs(ours - theirs) / (theirs if unit is None else unit)
+        return float(gaps.to_numpy().max(initial=0))
 
     table = model.tidy().loc[r["names"]]
     yield "estimate", gap(table.estimate, r["estimate"], table.std_error)
