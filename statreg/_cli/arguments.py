@@ -115,4 +115,5 @@ def _add_flags(group: Any, added: Iterable[Flag]) -> None:
         )
         if flag.choices:
             value = {"choices": flag.choices}
+        value["required"] = flag.is_required
         group.add_argument(spelled(flag.option), help=flag.help, action=flag.action, **value)

@@ -39,6 +39,22 @@ COMMANDS = {
             '"claims ~ age + offset(log(years))" claims.csv --family poisson',
         ),
     ),
+    "lmer": Command(
+        "fit a linear mixed model, as lme4's lmer does",
+        "lmer",
+        flags.LMER,
+        (
+            '"Temp ~ Wind + (1 | Month)" --dataset airquality',
+            '"reaction ~ day + (day | person)" sleep.csv --no-reml --report sleep.html',
+        ),
+    ),
+    "glmer": Command(
+        "fit a mixed model for events or counts, as lme4's glmer does",
+        "glmer",
+        flags.GLMER,
+        ('"Temp > 80 ~ Wind + (1 | Month)" --dataset airquality --family binomial',),
+        takes_folder=False,
+    ),
     "tree": Command(
         "grow a regression or classification tree, as R's rpart does",
         "rpart",

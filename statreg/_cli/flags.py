@@ -16,6 +16,7 @@ class Flag(NamedTuple):
     convert: Callable[[str], Any] = str
     action: str | type[argparse.Action] = "store"
     choices: tuple[str, ...] = ()
+    is_required: bool = False
 
 
 def spelled(option: str) -> str:
@@ -118,6 +119,21 @@ GLM = (
     Flag("start", "X,X", "a first guess for each coefficient", _NUMBERS),
     *FIT,
 )
+_MIXED = tuple(flag for flag in FIT if flag.option not in ("vcov", "cluster", "lags"))
+LMER = (
+    Flag(
+        "reml",
+        "",
+        "estimate by REML (default), or by maximum likelihood",
+        action=argparse.BooleanOptionalAction,
+    ),
+    *_MIXED,
+)
+GLMER = (
+    Flag("family", "NAME", "binomial or poisson", is_required=True),
+    Flag("link", "NAME", "such as logit, probit or log (default: as in R)"),
+    *_MIXED,
+)
 TREE = (
     Flag("method", "NAME", "anova, class or poisson (default: by the response's type)"),
     *_ROWS,
@@ -184,8 +200,9 @@ SCORING = (
     Flag(
         "unseen",
         "",
-        "refuse a level that the model has not seen (default), or take it as missing",
-        choices=("error", "missing"),
+        "refuse a level that the model has not seen (default), or take it as missing; "
+        "population takes a mixed model's new group as typical",
+        choices=("error", "missing", "population"),
     ),
 )
 WITH_TABLE = (FORMAT, REPORT, LABELS)
@@ -230,7 +247,7 @@ def with_flags(message: str) -> str:
     """Respell the options and calls that a message names, as in `skip=2`, for the command line."""
     first, *quoted_formula = message.split("\n")
     first = re.sub(r'(?<= )glm\(family="(\w+)"\)', r"statreg glm --family \1", first)
-    first = first.replace(" rpart()", " statreg tree")
+    first = re.sub(r" (g?lmer)\(\)", r" statreg \1", first.replace(" rpart()", " statreg tree"))
     return "\n".join([_OPTION.sub(_as_flag, first), *quoted_formula])
 
 

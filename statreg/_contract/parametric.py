@@ -16,7 +16,16 @@ from statreg._contract.estimates import Estimates, Test
 from statreg._contract.fitted import Fitted
 from statreg._contract.links import Link
 from statreg._contract.options import Options
-from statreg._design import INTERCEPT, Layout, ModelFrame, Request, Variable, design_of, incomplete
+from statreg._design import (
+    INTERCEPT,
+    Labels,
+    Layout,
+    ModelFrame,
+    Request,
+    Variable,
+    design_of,
+    incomplete,
+)
 from statreg._design.cell_weights import CellWeights, cell_weights_of
 from statreg._design.matrix import column_sums
 from statreg._document.anova import AnovaTable, Column
@@ -55,6 +64,14 @@ class Spread(NamedTuple):
     groups: int
     effect: tuple[tuple[Variable, str], ...]  # each with its level; none for the intercept
     std_dev: float
+
+    def words(self, labels: Labels) -> tuple[str, str]:
+        """Name the groups, and the coefficient."""
+        parts = (
+            labels.variable(variable) + (f" ({labels.level(variable, level)})" if level else "")
+            for variable, level in self.effect
+        )
+        return " × ".join(map(labels.expression, self.grouping)), " × ".join(parts) or "intercept"
 
 
 class Comparison(NamedTuple):

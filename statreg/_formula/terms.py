@@ -85,7 +85,9 @@ class Formula:
     @property
     def used(self) -> tuple[str, ...]:
         """The variables whose values bear on the fit."""
-        grouping = (label for factor in self.absorbed for label in factor)
+        in_bars = {node for bar in self.random for node in walk(bar)}
+        grouping = [label for factor in self.absorbed for label in factor]
+        grouping += [label for label, node in self.variables.items() if node in in_bars]
         return tuple(dict.fromkeys((self.response, *self.regressors, *self.offsets, *grouping)))
 
     def text_with(self, terms: Iterable[Term]) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from statreg._contract import Fitted, Parameter, Parametric
-from statreg._contract.parametric import Spread
 from statreg._design import INTERCEPT, Labels, Variable
 from statreg._design.contrasts import Dummies, Scores
 from statreg._formula import logarithm
@@ -73,15 +72,6 @@ def parameter_parts(fit: Parametric, labels: Labels, parameter: Parameter) -> tu
         else:
             parts.append(f"{words}, part {level}" if level else words)
     return tuple(parts)
-
-
-def spread_words(labels: Labels, spread: Spread) -> tuple[str, str]:
-    """Word a random effect's groups, and the coefficient that differs between them."""
-    parts = (
-        labels.variable(variable) + (f" ({labels.level(variable, level)})" if level else "")
-        for variable, level in spread.effect
-    )
-    return " × ".join(map(labels.expression, spread.grouping)), " × ".join(parts) or "intercept"
 
 
 def _contrast_words(name: str) -> str:

@@ -154,8 +154,8 @@ def test_what_statsmodels_cannot_fit_is_sent_to_r(logistic):
 def test_pictures(model, logistic):
     for own in (model, logistic):
         assert len(own.plot().axes) == 4
-    figure = model.plot_random_effects()
-    assert [ax.get_title() for ax in figure.axes] == ["(Intercept)", "(Intercept)", "time"]
+    figure = model.plot_random_effects(labels={"time": "Week"})
+    assert [ax.get_title() for ax in figure.axes] == ["Intercept", "Intercept", "Week"]
     effects = (
         model.random_effects()
         .query("group == 'id'")

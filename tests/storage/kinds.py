@@ -47,6 +47,10 @@ KINDS = {
         "y ~ ns(x, 3) + g * scale(z) + cut(hours, 2) + poly(as.numeric(day), 2)", d, cluster="firm"
     ),
     "glm": lambda d: sr.glm("count ~ x + C(g, sum) + offset(log(hours))", d, family="quasipoisson"),
+    "lmer": lambda d: sr.lmer(
+        "y ~ x + g + (scale(z) || firm) + (1 | firm:hours)", d, weights="hours"
+    ),
+    "glmer": lambda d: sr.glmer("event ~ x + g + (1 | firm)", d, family="binomial"),
     "tree-class": lambda d: sr.rpart("rating ~ x + z + g", d, prior=[0.2, 0.3, 0.5]).prune(
         leaves=3
     ),

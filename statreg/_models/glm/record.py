@@ -78,6 +78,20 @@ def classical_covariance(
     return Covariance(Errors(), df, iterations.solution, scale, None)
 
 
+def glm_facts(family: Family, request: Request) -> Facts:
+    link = family.link.name
+    parts = [f"the {'quasi-' if family.quasi else ''}{family.title} family", f"the {link} link"]
+    if request.weights is not None:
+        parts.append("prior weights")
+    return Facts(
+        _TITLES.get((family.name, link), "Generalized linear model"),
+        f"{family.name}, {link}",
+        f"{'quasi-' if family.quasi else 'maximum '}likelihood, with {listing(parts)}",
+        family.outcome,
+        _RATIOS.get((family.outcome, link), ""),
+    )
+
+
 def _working_norm(fitted: FittedRows) -> float:
     assert fitted.working_weights is not None
     return float(norm(fitted.working_residuals * np.sqrt(fitted.working_weights)))
@@ -96,17 +110,7 @@ class GlmFit(Regression):
 
     @property
     def facts(self) -> Facts:
-        family, link = self.family, self.link.name
-        parts = [f"the {'quasi-' if family.quasi else ''}{family.title} family", f"the {link} link"]
-        if self.request.weights is not None:
-            parts.append("prior weights")
-        return Facts(
-            _TITLES.get((family.name, link), "Generalized linear model"),
-            f"{family.name}, {link}",
-            f"{'quasi-' if family.quasi else 'maximum '}likelihood, with {listing(parts)}",
-            family.outcome,
-            _RATIOS.get((family.outcome, link), ""),
-        )
+        return glm_facts(self.family, self.request)
 
     @property
     def response_classes(self) -> Classes:

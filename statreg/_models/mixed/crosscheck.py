@@ -78,7 +78,7 @@ def _mixed_lm(
 
     is_nested = all(lies_within(own, codes[-1]) for own in codes)
     outer = codes[-1] if is_nested else np.zeros(len(y), dtype=np.intp)
-    outermost = [at for at, term in enumerate(fit.terms) if term.groups is fit.terms[-1].groups]
+    outermost = [at for at, term in enumerate(fit.terms) if term.belongs_to(fit.terms[-1].groups)]
     main = max(outermost, key=lambda at: len(columns[at])) if is_nested else None
     others = [at for at in range(len(columns)) if at != main]
     _refuse_beyond([fit.terms[at] for at in others], len(np.unique(outer)))

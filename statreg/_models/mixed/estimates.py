@@ -13,6 +13,7 @@ from statreg._arrays import Floats, norm
 from statreg._contract import Combinations, Test
 from statreg._lstsq import Solution
 from statreg._models.regression.covariance import Covariance
+from statreg._stored import stored
 
 
 def moved(solution: Solution, change: Floats) -> Solution:
@@ -25,6 +26,7 @@ def moved(solution: Solution, change: Floats) -> Solution:
     return replace(solution, coef=coef, shifted_coef=shifted, effects=solution.effects + change)
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Satterthwaite(Covariance):
     """`df` is only their upper limit."""

@@ -14,7 +14,7 @@ from statreg._contract.parametric import AnovaType
 from statreg._design import Request
 from statreg._errors import DataError
 from statreg._models.glm.irls import iterate, linear_predictor, step_at
-from statreg._models.glm.record import GlmFit, fit_glm
+from statreg._models.glm.record import GlmFit, fit_glm, glm_facts
 from statreg._models.mixed import steps
 from statreg._models.mixed.estimates import moved
 from statreg._models.mixed.numerics.elimination import TooLarge
@@ -27,7 +27,7 @@ from statreg._models.regression.families import Family
 from statreg._models.regression.observations import event_classes
 from statreg._models.regression.record import ResidualStyle
 from statreg._parts import InMemory
-from statreg._stored import primed
+from statreg._stored import primed, stored
 
 # The variance of the latent error that a link stands for; for the root, that of a root of a count.
 _LINK_VARIANCES = {"logit": math.pi**2 / 3, "probit": 1.0, "cloglog": math.pi**2 / 6, "sqrt": 0.25}
@@ -56,7 +56,6 @@ def fit_glmer(request: Request, options: Options, family: Family) -> Generalized
         converged=optimum.converged,
         is_identified=optimum.is_identified,
         reml=False,
-        pooled_facts=pooled.facts,
     )
     return primed(fit, pooled=pooled)
 
@@ -100,10 +99,9 @@ def _estimate(
     return found, found.optimum.evaluation.deviance + saturated
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class GeneralizedMixedFit(MixedFit):
-    pooled_facts: Facts
-
     in_r = "glmer"
 
     @cached_property
@@ -113,7 +111,7 @@ class GeneralizedMixedFit(MixedFit):
 
     @property
     def own_facts(self) -> Facts:
-        pooled = self.pooled_facts
+        pooled = glm_facts(self.family, self.request)
         title = pooled.title.removesuffix(" regression").removesuffix(" model")
         method = pooled.method.replace("likelihood", "likelihood (Laplace approximation)")
         kind = f"mixed {pooled.kind}"

@@ -15,10 +15,12 @@ from statreg._design.operators import vector
 from statreg._errors import DataError, listing
 from statreg._formula import Node
 from statreg._parts import Parts
+from statreg._stored import stored
 
 
+@stored
 @dataclass(frozen=True)
-class Groups:
+class RandomGroups:
     name: str
     variables: tuple[Node, ...]
     levels: tuple[tuple[str, ...], ...]  # of each variable
@@ -27,14 +29,14 @@ class Groups:
     @staticmethod
     def of(
         name: str, variables: tuple[Node, ...], frames: Parts[ModelFrame], learned: Learned
-    ) -> Groups:
+    ) -> RandomGroups:
         found = frames.reduce(partial(_distinct, variables, learned), _union)
         levels = tuple(
             _in_order(set(labels), vector(frames.sample.evaluate(node, learned)))
             for node, labels in zip(variables, found, strict=True)
         )
         cells = np.array([pd.Index(own).get_indexer(found[at]) for at, own in enumerate(levels)])
-        return Groups(name, variables, levels, cells[:, np.lexsort(cells[::-1])])
+        return RandomGroups(name, variables, levels, cells[:, np.lexsort(cells[::-1])])
 
     def __len__(self) -> int:
         return len(self.cells[0])

@@ -26,7 +26,7 @@ from statreg._models.mixed.random_part import RandomPart
 from statreg._models.mixed.record import MixedFit
 from statreg._models.regression.observations import Observations
 from statreg._models.regression.record import ResidualStyle
-from statreg._stored import kept, primed
+from statreg._stored import kept, primed, stored
 
 
 def fit_lmer(request: Request, options: Options, reml: bool) -> LinearMixedFit:
@@ -90,6 +90,7 @@ def _unweighted(part: Observations) -> Problem:
     return Problem(part.design, part.response, np.sign(part.weights_or_ones))
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class LinearMixedFit(MixedFit):
     estimates: Satterthwaite

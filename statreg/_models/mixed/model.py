@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._design import Unseen
+from statreg._design import Labels, Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import check_choice
@@ -209,8 +209,17 @@ class MixedModel(ParametricModel, Classifier):
 
         return plot_residuals(self._fit)
 
-    def plot_random_effects(self, level: float = 0.95) -> Figure:
+    def plot_random_effects(
+        self, level: float = 0.95, *, labels: Mapping[str, str] | None = None
+    ) -> Figure:
         """Draw a caterpillar plot: each group's effect with its interval, in order of size.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level.
+        labels : dict, optional
+            Words for columns, in place of the data's own labels.
 
         Examples
         --------
@@ -221,7 +230,7 @@ class MixedModel(ParametricModel, Classifier):
         """
         from statreg._models.mixed.plots import plot_random_effects
 
-        return plot_random_effects(self._fit, level)
+        return plot_random_effects(self._fit, level, Labels.of(self._fit.schema, labels))
 
     def to_r(self) -> str:
         """Return R code that repeats the fit with lme4, on a data frame named data.

@@ -17,8 +17,10 @@ from statreg._formula import (
     parse_formula,
     without_random_terms,
 )
+from statreg._stored import stored
 
 
+@stored
 @dataclass(frozen=True)
 class RandomTerm:
     effects: str  # the right side of a formula, such as "1 + x"

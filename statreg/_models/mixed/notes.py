@@ -10,7 +10,7 @@ import scipy
 from statreg._arrays import Floats
 from statreg._errors import Caution, Note, counted, listing
 from statreg._formula import category_name, deparse
-from statreg._models.mixed.groups import Groups
+from statreg._models.mixed.groups import RandomGroups
 from statreg._models.mixed.notation import RandomTerm, fixed_part, operand
 from statreg._models.mixed.random_part import FittedTerm
 from statreg._models.mixed.record import MixedFit, MixedRows
@@ -68,10 +68,10 @@ def _variance_notes(fit: MixedFit) -> Iterator[Note]:
         yield from _singular_notes(fit)
 
 
-def _group_notes(fit: MixedFit, groups: Groups) -> Iterator[Note]:
+def _group_notes(fit: MixedFit, groups: RandomGroups) -> Iterator[Note]:
     name, predictors = groups.name, fit.schema.predictors
     own = set(map(category_name, groups.variables))
-    has_intercept = any(t.groups is groups and t.term.layout.intercept for t in fit.terms)
+    has_intercept = any(t.belongs_to(groups) and t.term.layout.intercept for t in fit.terms)
     for term in fit.layout.terms:
         factors = {predictors[label].prose for label in term.term}
         if has_intercept and factors == own and all(predictors[v].levels for v in term.term):

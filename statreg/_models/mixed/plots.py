@@ -9,6 +9,7 @@ from scipy import special
 
 from statreg._contract.estimates import critical_value
 from statreg._contract.links import IDENTITY
+from statreg._design import Labels
 from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure
 from statreg._models.mixed.random_part import FittedTerm
@@ -69,11 +70,11 @@ def _thinned(count: int) -> np.ndarray:
     return np.unique(np.concatenate([even, ends, count - 1 - ends]))
 
 
-def plot_random_effects(fit: MixedFit, level: float) -> Figure:
+def plot_random_effects(fit: MixedFit, level: float, labels: Labels) -> Figure:
     quantile = float(critical_value(level, np.inf))
     lines = []  # of panels that share their groups
     for groups in fit.random_part.groupings:
-        own = [(t, at) for t in fit.terms if t.groups is groups for at in range(len(t.kept))]
+        own = [(t, at) for t in fit.terms if t.belongs_to(groups) for at in range(len(t.kept))]
         order = np.argsort(own[0][0].effects[0], kind="stable")
         lines += [(order, own[at : at + _MOST_ACROSS]) for at in range(0, len(own), _MOST_ACROSS)]
     heights = [0.9 + 0.17 * len(order) if len(order) <= _MOST_NAMED else 3.2 for order, _ in lines]
@@ -82,9 +83,12 @@ def plot_random_effects(fit: MixedFit, level: float) -> Figure:
     grid = figure.add_gridspec(len(lines), across, height_ratios=heights)
     for row, (order, panels) in enumerate(lines):
         for column, (term, at) in enumerate(panels):
-            _caterpillar(
-                figure.add_subplot(grid[row, column]), term, at, order, quantile, not column
-            )
+            ax = figure.add_subplot(grid[row, column])
+            name, effect = list(term.spreads())[at].words(labels)
+            ax.set_title(marks.shortened(effect[:1].upper() + effect[1:], 32), fontsize=10)
+            _caterpillar(ax, term, at, order, quantile)
+            if not column:
+                _name_groups(ax, term, order, name)
     scale = "" if fit.link is IDENTITY else f" on the {fit.link.name} scale"
     figure.supxlabel(
         f"Difference from a typical group{scale}, with {100 * level:g}% interval", fontsize=9
@@ -94,24 +98,26 @@ def plot_random_effects(fit: MixedFit, level: float) -> Figure:
     return figure
 
 
-def _caterpillar(
-    ax: Axes, term: FittedTerm, at: int, order: np.ndarray, quantile: float, is_first: bool
-) -> None:
+def _caterpillar(ax: Axes, term: FittedTerm, at: int, order: np.ndarray, quantile: float) -> None:
     places, is_named = _thinned(len(order)), len(order) <= _MOST_NAMED
     effects, margins = term.effects[at, order[places]], quantile * term.errors[at, order[places]]
     ax.axvline(0, color="0.5", linewidth=0.8, linestyle=":")
     thickness, alpha = (1.4, 1.0) if is_named else (0.6, 0.35)
     ax.hlines(places, effects - margins, effects + margins, COLOURS[0], lw=thickness, alpha=alpha)
     ax.plot(effects, places, "o", color=COLOURS[0], markersize=4 if is_named else 1.5)
-    ax.set_title(marks.shortened(term.names[at], 28), fontsize=10)
     ax.locator_params(axis="x", nbins=5)
     ax.set_yticks([])
     if is_named:
         ax.set_ylim(-0.7, len(order) - 0.3)
-    if is_first and is_named:
+
+
+def _name_groups(ax: Axes, term: FittedTerm, order: np.ndarray, name: str) -> None:
+    name, shown = marks.shortened(name, 30), len(_thinned(len(order)))
+    if len(order) <= _MOST_NAMED:
         names = [marks.shortened(term.groups.labels[group], 24) for group in order]
-        ax.set_yticks(places, names, fontsize=8)
-    if is_first:
-        count = f"{len(places):,} of {len(order):,}" if len(places) < len(order) else len(order)
-        name = marks.shortened(term.groups.name, 30)
-        ax.set_ylabel(name if is_named else f"{name} ({count} groups, in order)", fontsize=9)
+        ax.set_yticks(range(len(order)), names, fontsize=8)
+    else:
+        name += (
+            f" ({f'{shown:,} of ' if shown < len(order) else ''}{len(order):,} groups, in order)"
+        )
+    ax.set_ylabel(name, fontsize=9)

@@ -24,14 +24,16 @@ from statreg._design import (
 )
 from statreg._errors import DataError, suggestion
 from statreg._lstsq import Design
-from statreg._models.mixed.groups import Groups
+from statreg._models.mixed.groups import RandomGroups
 from statreg._models.mixed.notation import RandomTerm
+from statreg._stored import stored
 
 NewGroups = Literal["error", "missing", "population"]
 
 
+@stored
 @dataclass(frozen=True)
-class Term:
+class RandomDesign:
     spelling: RandomTerm
     grouping: int
     schema: Schema
@@ -50,16 +52,18 @@ class Term:
 class RandomPart:
     """As in lme4, the grouping with the most levels comes first."""
 
-    groupings: tuple[Groups, ...]
-    terms: tuple[Term, ...]
+    groupings: tuple[RandomGroups, ...]
+    terms: tuple[RandomDesign, ...]
 
     @staticmethod
     def of(spellings: list[RandomTerm], training: Training) -> RandomPart:
         request, schema = training.request, training.schema
-        found: dict[frozenset[object], Groups] = {}
+        found: dict[frozenset[object], RandomGroups] = {}
         for term in spellings:
             if (key := frozenset[object](term.grouping)) not in found:
-                found[key] = Groups.of(term.group, term.grouping, training.frames, schema.learned)
+                found[key] = RandomGroups.of(
+                    term.group, term.grouping, training.frames, schema.learned
+                )
         keys = sorted(found, key=lambda key: -len(found[key]))
         if len(fewest := found[keys[-1]]) < 2:
             raise DataError(
@@ -72,21 +76,25 @@ class RandomPart:
             formula = f"{schema.formula.response} ~ {term.effects}"
             own = learn(replace(request, formula=formula, complete=complete)).schema
             layout = lay_out(own, None, training.counts.kept)
-            terms.append(Term(term, keys.index(frozenset(term.grouping)), own, layout))
+            terms.append(RandomDesign(term, keys.index(frozenset(term.grouping)), own, layout))
         terms.sort(key=lambda term: term.grouping)
         return RandomPart(tuple(found[key] for key in keys), tuple(terms))
 
 
+@stored
 @dataclass(frozen=True)
 class FittedTerm:
     """Arrays run over the columns in `kept`. The others are aliased within the term."""
 
-    term: Term
-    groups: Groups
+    term: RandomDesign
+    groups: RandomGroups
     kept: Ints
     root: Floats  # of the covariance, with a column of zeros for each dimension that it lacks
     effects: Floats  # columns by groups
     errors: Floats  # their standard deviations, given the data
+
+    def belongs_to(self, groups: RandomGroups) -> bool:
+        return self.groups.name == groups.name
 
     @property
     def names(self) -> list[str]:
@@ -135,7 +143,7 @@ class FittedTerm:
             raise DataError(
                 f"The new data has no column {absent[0]!r}, which names the groups."
                 f"{suggestion(absent[0], frame.table.names)} Add it, or predict for a typical "
-                "group with random=False."
+                'group with random=False or unseen="population".'
             )
         codes = groups.codes(frame, learned)
         if new_groups == "error" and (codes < 0).any():

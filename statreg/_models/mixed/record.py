@@ -29,12 +29,13 @@ from statreg._models.regression.observations import response_of
 from statreg._models.regression.record import Regression, ResidualStyle
 from statreg._parts import Parts
 from statreg._sketch import Sketch
-from statreg._stored import kept
+from statreg._stored import kept, stored
 
 _LEAST_TO_FIT = 2  # groups, which the other folds must keep
 
 
-class Shares(NamedTuple):
+@stored
+class VarianceShares(NamedTuple):
     """The variance of an average row, on the link's scale and over sigma squared, by its source."""
 
     fixed: float
@@ -52,7 +53,9 @@ class MixedFit(Parametric):
     converged: bool
     is_identified: bool  # no change of the variances leaves the likelihood as it is
     reml: bool
-    new_groups: NewGroups | Literal["ignored"] = field(default="population", kw_only=True)
+    new_groups: NewGroups | Literal["ignored"] = field(
+        default="population", kw_only=True, compare=False
+    )
 
     in_r: ClassVar[str]
 
@@ -67,7 +70,7 @@ class MixedFit(Parametric):
 
     @abstractmethod
     def residual_variance(self, inverse_weight: float, response: float) -> float:
-        """Give it in the units of `Shares`, from the means of 1/weight and of the response."""
+        """Give it in the units of `VarianceShares`, from the means of 1/weight and of the response."""
 
     @property
     @abstractmethod
@@ -118,12 +121,12 @@ class MixedFit(Parametric):
         return tuple(spread for term in self.terms for spread in term.spreads())
 
     @kept
-    def shares(self) -> Shares:
+    def shares(self) -> VarianceShares:
         """As Nakagawa and Schielzeth (2013) define them, with Johnson's (2014) rule for slopes."""
         sums = self.fitted_parts().reduce(partial(_moments, self.sigma), add) / self.nobs
         mean, square, inverse_weight, response = sums[:4]
         fixed = max(0.0, square - mean**2) * self.nobs / (self.nobs - 1)
-        return Shares(fixed, sums[4:], self.residual_variance(inverse_weight, response))
+        return VarianceShares(fixed, sums[4:], self.residual_variance(inverse_weight, response))
 
     @kept
     def residual_quantiles(self) -> tuple[Floats, bool]:

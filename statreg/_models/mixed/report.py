@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from statreg._design import Labels
 from statreg._document.blocks import Block, Heading, Picture
 from statreg._document.sections import captioned, unless_refused
 from statreg._inference.terms import anova
@@ -13,7 +14,7 @@ from statreg._models.mixed.variances import variances
 def sections(fit: MixedFit) -> Iterator[Block]:
     yield Heading("Groups", 2)
     yield from captioned(variances(fit, False, 0.95, False), "Random effects")
-    yield Picture(plot_random_effects(fit, 0.95), "The groups' effects")
+    yield Picture(plot_random_effects(fit, 0.95, Labels.of(fit.schema)), "The groups' effects")
     if fit.layout.terms:
         yield from unless_refused(lambda: captioned(anova(fit, 2), "Tests of the terms"))
     yield from unless_refused(lambda: [Picture(plot_residuals(fit), "Diagnostic plots")])

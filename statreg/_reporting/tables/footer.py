@@ -11,7 +11,7 @@ from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing, suggestion
 from statreg._formula import parse_expression
 from statreg._reporting.figures import figure
-from statreg._reporting.words import capitalized, spread_words
+from statreg._reporting.words import capitalized
 
 _NAMES = {
     "nobs": "Observations",
@@ -71,7 +71,7 @@ def _absorbed(fit: Parametric, labels: Labels) -> Iterator[str]:
 
 def _spreads(fit: Parametric, labels: Labels) -> Iterator[tuple[str, str]]:
     for spread in fit.spreads:
-        groups, effect = spread_words(labels, spread)
+        groups, effect = spread.words(labels)
         yield f"Groups: {groups}", figure(spread.groups, 0)
         yield f"SD of {effect} by {groups}", figure(spread.std_dev)
 
