@@ -38,9 +38,9 @@ def test_a_saved_model_scores_old_and_new_groups(run, trial):
 
 def test_glmer_takes_a_family(run, trial):
     printed = run(
-        "glmer", "k ~ x + (1 | id)", "trial.csv", "--family", "poisson", "--format", "json"
+        "glmer", "k ~ x + time + (1 | id)", "trial.csv", "--family", "poisson", "--format", "json"
     )
-    estimate = sr.glmer("k ~ x + (1 | id)", trial, family="poisson").coef["x"]
+    estimate = sr.glmer("k ~ x + time + (1 | id)", trial, family="poisson").coef["x"]
     assert f"{estimate:.6f}"[:-1] in json.dumps(json.loads(printed[1]))
 
 

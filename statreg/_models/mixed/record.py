@@ -70,7 +70,7 @@ class MixedFit(Parametric):
 
     @abstractmethod
     def residual_variance(self, inverse_weight: float, response: float) -> float:
-        """Give it in the units of `VarianceShares`, from the means of 1/weight and of the response."""
+        """Give it as `VarianceShares` has it, from the means of 1/weight and of the response."""
 
     @property
     @abstractmethod
