@@ -37,6 +37,7 @@ class ColumnType:
     levels: tuple[str, ...] = ()  # of a factor alone
     ordered: bool = False
     zone: tzinfo | None = None
+    categories: Kind | None = None  # where a factor's levels stand for numbers or truth values
 
 
 def learn_column_types(tables: Parts[Table], names: Sequence[str]) -> dict[str, ColumnType]:
@@ -56,7 +57,9 @@ def _describe(table: Table, name: str) -> ColumnType | None:
     """Return None where no value shows the type."""
     value = table.value(name)
     if isinstance(value, Factor) and value.declared:
-        return ColumnType("factor", value.levels, value.ordered)
+        held = getattr(table.series(name).dtype, "categories", None)
+        kind = None if held is None else numeric_kind(held.to_series())
+        return ColumnType("factor", value.levels, value.ordered, categories=kind)
     if value.missing().all():
         return None
     if isinstance(value, Factor):

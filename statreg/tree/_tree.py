@@ -233,8 +233,20 @@ class Tree(Classifier, Result):
         """
         return tables.stability_result(self._fit, repeats, n_jobs, progress)
 
-    def to_sql(self) -> str:
+    def to_sql(
+        self, *, probability_of: Any = None, node: bool = False, surrogates: bool = True
+    ) -> str:
         """Return one SQL expression that predicts as ``predict(data, unseen="missing")`` does.
+
+        Parameters
+        ----------
+        probability_of : optional
+            A class, whose probability the expression then gives.
+        node : bool
+            Give the number of the node where the row stops.
+        surrogates : bool
+            False makes the SQL much shorter. A row that lacks a split's variable then follows the
+            majority, and may be predicted otherwise than by `predict`.
 
         Examples
         --------
@@ -248,7 +260,9 @@ class Tree(Classifier, Result):
         """
         from statreg.tree._export.sql import write_sql
 
-        return write_sql(self._fit)
+        if probability_of is not None:
+            self._require_classes("probability_of")
+        return write_sql(self._fit, probability_of, node, surrogates)
 
     def to_r(self) -> str:
         """Return R code that grows the same tree, as `model`, from a data frame named `data`.

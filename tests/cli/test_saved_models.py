@@ -89,3 +89,8 @@ def test_a_folder_is_fitted_and_saved(statreg):
     run = statreg("fit", "mpg ~ wt", "parts", "--save", "m.statreg", "--labels", "labels.csv")
     assert statreg("show", "m.statreg").out == run.out != ""
     assert sr.load_model("m.statreg")._fit.schema.labels == {"wt": "Weight"}
+
+
+def test_show_prints_the_sql(statreg, fuel):
+    run = statreg("show", "fuel.statreg", "--sql")
+    assert run.out == sr.load_model("fuel.statreg").to_sql() + "\n" and run.status == 0

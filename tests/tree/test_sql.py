@@ -70,3 +70,47 @@ def test_a_deep_tree_and_a_root(cars):
 def test_a_predictor_without_sql_is_named(cars):
     with pytest.raises(sr.StatregError, match=r"ns\(wt, 3\)"):
         sr.rpart("mpg ~ ns(wt, 3)", cars).to_sql()
+
+
+def test_probabilities_and_nodes(mixed):
+    tree = sr.rpart("kind ~ a + b + c + g + o", mixed(300), cp=0.001, xval=0)
+    new = mixed(80, seed=1, gaps=0.4)
+    for name, expected in tree.predict_proba(new).items():
+        for answer in answers(tree.to_sql(probability_of=name), new):
+            assert answer == pytest.approx(expected.tolist(), 1e-14)
+    for answer in answers(tree.to_sql(node=True), new):
+        assert answer == tree.predict_node(new).tolist()
+    with pytest.raises(sr.StatregError, match="is not a class"):
+        tree.to_sql(probability_of="none")
+
+
+def test_without_surrogates_only_incomplete_rows_differ(mixed):
+    tree = sr.rpart("y ~ a + b + c + g", mixed(300), cp=0.001, xval=0)
+    new, short = mixed(80, seed=1).dropna(), tree.to_sql(node=True, surrogates=False)
+    assert len(short) < len(tree.to_sql(node=True)) / 2
+    for answer in answers(short, new):
+        assert answer == tree.predict_node(new).tolist()
+
+
+def test_logarithms_use_what_postgresql_has(cars):
+    tree = sr.rpart("mpg ~ log2(hp)", cars)
+    assert "LOG2" not in tree.to_sql()
+    assert_same_predictions(tree, cars)
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
+def test_zoned_times(zone):
+    times = pd.date_range("2024-03-09", periods=90, freq="h", tz=zone)
+    data = pd.DataFrame({"time": times, "y": np.arange(90) // 30})
+    tree = sr.rpart("y ~ time", data)
+    query = f"SELECT {tree.to_sql()} FROM data"
+    with closing(sqlite3.connect(":memory:")) as database:
+        data.to_sql("data", database)
+        for rows in (database.execute(query).fetchall(), duckdb.sql(query).fetchall()):
+            assert [row[0] for row in rows] == data.y.tolist()
+
+
+def test_a_cut_in_the_repeated_hour_is_refused():
+    times = pd.date_range("2024-11-03 00:30", periods=40, freq="3min", tz="America/New_York")
+    with pytest.raises(sr.StatregError, match="clock shows twice"):
+        sr.rpart("y ~ time", {"time": times, "y": np.arange(40) // 20}).to_sql()

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from functools import partial
 from operator import add, itemgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,8 +74,11 @@ class Recurrence:
     norms: tuple[float, ...]
 
     def columns(self, x: Floats) -> list[Floats]:
-        u = (x - self.centre) / self.unit
-        columns = [np.zeros_like(u), np.full_like(u, 1 / self.norms[0])]
+        return self.polynomials((x - self.centre) / self.unit)
+
+    def polynomials(self, u: Any) -> list[Any]:
+        """Evaluate them on numbers, or on a numpy Polynomial for their coefficients."""
+        columns: list[Any] = [0.0, 1 / self.norms[0]]
         for shift, last, length in zip(self.shifts, self.norms, self.norms[1:], strict=False):
             columns.append(((u - shift) * columns[-1] - last * columns[-2]) / length)
         return columns[2:]
@@ -151,16 +155,20 @@ def _sums(recurrence: Recurrence, x: Floats) -> Floats:
     return np.array([squares.sum(), squares @ ((x - recurrence.centre) / recurrence.unit)])
 
 
+def degree_mixes(count: int, degree: int) -> list[tuple[int, ...]]:
+    """List every mix of degrees up to the total, with the first variable's varying fastest."""
+    picks = itertools.combinations_with_replacement(range(count + 1), degree)
+    mixes = [tuple(pick.count(i) for i in range(count)) for pick in picks]
+    return sorted((mix for mix in mixes if any(mix)), key=lambda mix: mix[::-1])
+
+
 def poly(arguments: Arguments, recurrences: list[Recurrence] | None) -> Matrix | Numbers:
     inputs, degree = _poly_inputs(arguments)
     if recurrences is None:
         bases = [[power(x, times) for times in range(1, degree + 1)] for x in inputs]
     else:
         bases = [recurrence.columns(x) for recurrence, x in zip(recurrences, inputs, strict=True)]
-    # Every mix of degrees up to the total, with the first variable's degree varying fastest.
-    picks = itertools.combinations_with_replacement(range(len(inputs) + 1), degree)
-    mixes = [tuple(pick.count(i) for i in range(len(inputs))) for pick in picks]
-    mixes = sorted((mix for mix in mixes if any(mix)), key=lambda mix: mix[::-1])
+    mixes = degree_mixes(len(inputs), degree)
     columns = [
         math.prod(basis[times - 1] for basis, times in zip(bases, mix, strict=True) if times)
         for mix in mixes

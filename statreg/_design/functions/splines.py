@@ -35,6 +35,11 @@ class Knots:
         count = len(knots) - self.degree - 1
         return BSpline(knots, np.eye(count)[:, 0 if self.intercept else 1 :], self.degree)
 
+    def without_curvature(self) -> Floats:
+        """Return, as columns, the combinations of the basis that are straight at both ends."""
+        curvature = self.basis()([self.low, self.high], nu=2)
+        return np.asarray(np.linalg.qr(curvature.T, mode="complete").Q[:, 2:])
+
 
 def _learn(degree: int, columns_without_knots: int, calls: Parts[Arguments]) -> Knots:
     arguments = calls.sample
@@ -103,9 +108,7 @@ def ns(arguments: Arguments, knots: Knots) -> Matrix:
     columns = basis(nearest)
     outside = np.flatnonzero(np.abs(x - nearest) > 0)
     columns[outside] += (x - nearest)[outside, None] * basis(nearest[outside], nu=1)
-    # Keep the combinations that have no curvature at either end.
-    curvature = basis([knots.low, knots.high], nu=2)
-    return _numbered(columns @ np.linalg.qr(curvature.T, mode="complete").Q[:, 2:])
+    return _numbered(columns @ knots.without_curvature())
 
 
 def _numbered(columns: Floats) -> Matrix:

@@ -76,11 +76,16 @@ class _WithSections(RegressionModel):
         return diagnosis.diagnose(self._fit)
 
     def predict_interval(
-        self, data: Any, *, kind: IntervalKind = "confidence", level: float = 0.95
+        self,
+        data: Any,
+        *,
+        kind: IntervalKind = "confidence",
+        level: float = 0.95,
+        weights: Any = None,
     ) -> pd.DataFrame:
         if self._fit.absorbed:
             self._fit.refuse("The interval of a prediction", with_instruments=True)
-        return super().predict_interval(data, kind=kind, level=level)
+        return super().predict_interval(data, kind=kind, level=level, weights=weights)
 
     def cross_validate(
         self, folds: int = 10, *, seed: int = 0, progress: bool | None = None

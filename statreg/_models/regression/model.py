@@ -58,6 +58,22 @@ class RegressionModel(ParametricModel):
         values = getattr(rows, f"{type or self._usual_residuals}_residuals")
         return pd.Series(values, rows.part.frame.row_labels(), name="residual")
 
+    def to_sql(self) -> str:
+        """Return one SQL expression that predicts as ``predict(data, unseen="missing")`` does.
+
+        It is NULL where a predictor is missing or infinite, or has a level that is new.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> print(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).to_sql())  # doctest: +ELLIPSIS
+        37.28512616734...E0
+        + (-5.34447157272...E0) * CAST("wt" AS DOUBLE PRECISION)
+        """
+        from statreg._inference.sql.prediction import write_sql
+
+        return write_sql(self._fit)
+
     def predict_interval(
         self,
         data: Any,
