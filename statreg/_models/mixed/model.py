@@ -17,8 +17,9 @@ from statreg._errors import check_choice
 from statreg._inference import prediction
 from statreg._models.classifier import Classifier
 from statreg._models.mixed import summary, variances
+from statreg._models.mixed.generalized import GeneralizedMixedFit
+from statreg._models.mixed.linear import LinearMixedFit
 from statreg._models.mixed.random_part import NewGroups
-from statreg._models.mixed.record import MixedFit
 from statreg._models.parametric import ParametricModel
 from statreg._models.regression.model import ResidualType
 
@@ -39,7 +40,7 @@ class MixedModel(ParametricModel, Classifier):
     0.53
     """
 
-    _fit: MixedFit
+    _fit: LinearMixedFit | GeneralizedMixedFit  # loading a saved model needs both imported
 
     def __repr__(self) -> str:
         return summary.brief(self._fit)
