@@ -18,7 +18,8 @@ average <- function(m, errors, name, by, at, type, ratio) {
   step <- if (is_number && !ratio) 1e-4 * sd(d[[name]], na.rm = TRUE)
   found <- avg_comparisons(m, variables = name, newdata = rows, by = "group_of", wts = "weight", eps = step,
     comparison = comparison, vcov = covariance(m, errors), type = if (inherits(m, "glm")) type else "response",
-    numderiv = list("fdcenter", eps = 1e-5))
+    numderiv = list("fdcenter", eps = if (inherits(m, "glm") || ratio) 1e-5 else 1))
+  found$std.error[is.na(found$std.error) & !is.na(found$estimate)] <- 0 # it prints NA for a zero
   if (!is.null(step)) {
     moved <- function(by) predict(m, replace(rows, name, rows[[name]] + by), type = if (inherits(m, "glm")) type else "response")
     slopes <- (moved(step / 2) - moved(-step / 2)) / step
@@ -30,8 +31,11 @@ average <- function(m, errors, name, by, at, type, ratio) {
   if (ratio) exp(found$estimate) * cbind(1, found$std.error) else cbind(found$estimate, found$std.error)
 }
 
-grid <- function(m, errors, df, name, by, ...)
-  emmeans(m, name, by = by, vcov. = covariance(m, errors), df = df, data = d[rownames(m$model), ], ...)
+grid <- function(m, errors, df, name, by, ...) {
+  ask <- function(...) emmeans(m, name, by = by, vcov. = covariance(m, errors), df = df, data = d[rownames(m$model), ], ...)
+  # emmeans would take one number for nested in another, once both have several values.
+  if (is.null(m$contrasts)) ask(nesting = NULL, ...) else ask(...)
+}
 after_labels <- function(table, columns) table[which(names(table) == "SE") + columns]
 means <- function(...) after_labels(as.data.frame(summary(grid(...))), c(-1, 0, 2, 3))
 contrasts_of <- function(method, adjust, ...) {
