@@ -1,13 +1,14 @@
 """A model frame's variables as the solver's design."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from statreg._arrays import Bools, Floats, side_by_side
 from statreg._design.contrasts import Coding, Dummies
 from statreg._design.layout import Layout, TermColumns
-from statreg._design.schema import ModelFrame
+from statreg._design.schema import ModelFrame, Taken
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._lstsq import Dense, Design, Indicator, Lookup
 
@@ -17,11 +18,19 @@ _MANY_ROWS = 2_000
 
 def design_of(layout: Layout, frame: ModelFrame, threads: int) -> Design:
     """Rows in which `incomplete` is true get arbitrary values."""
+    if isinstance(frame.predictors, Taken):
+        return _design(layout, frame.predictors.whole, len(frame), threads).take(
+            frame.predictors.rows
+        )
+    return _design(layout, frame.predictors, len(frame), threads)
+
+
+def _design(layout: Layout, predictors: Mapping[str, Value], rows: int, threads: int) -> Design:
     dense: list[Dense] = []
     indicators: list[Indicator] = []
     plain: list[tuple[int, Floats]] = []
     for term in layout.terms:
-        values = [frame.predictors[label] for label in term.term]
+        values = [predictors[label] for label in term.term]
         if len(values) == 1 and isinstance(values[0], Numbers):
             plain.append((term.columns.start, values[0].values))
         elif _is_indicator(term, values):
@@ -29,10 +38,10 @@ def design_of(layout: Layout, frame: ModelFrame, threads: int) -> Design:
         else:
             parts = map(_part, values, term.codings)
             dense.append(Dense(term.columns, tuple(parts)))
-    dense += _merged(plain, len(frame))
+    dense += _merged(plain, rows)
     dense.sort(key=lambda item: item.columns.start)
     width = len(layout.names)
-    return Design(len(frame), width, layout.intercept, tuple(dense), tuple(indicators), threads)
+    return Design(rows, width, layout.intercept, tuple(dense), tuple(indicators), threads)
 
 
 def column_sums(layout: Layout, frame: ModelFrame) -> Floats:

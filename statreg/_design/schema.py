@@ -1,6 +1,6 @@
 """What was learned from the training data, and the rows that a model sees."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
@@ -78,6 +78,23 @@ class Grouping:
     labels: pd.Index
 
 
+@dataclass(frozen=True, eq=False)
+class Taken(Mapping[str, Value]):
+    """Some rows of variables, copied only when one is asked for."""
+
+    whole: Mapping[str, Value]
+    rows: Ints
+
+    def __getitem__(self, label: str) -> Value:
+        return self.whole[label].take(self.rows)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.whole)
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+
 @dataclass(frozen=True)
 class ModelFrame:
     """Evaluated variables. A factor's codes refer to the levels of its Variable."""
@@ -109,7 +126,7 @@ class ModelFrame:
         return replace(
             self,
             index=self.index[rows],
-            predictors={label: value.take(rows) for label, value in self.predictors.items()},
+            predictors=Taken(self.predictors, rows),
             response=None if self.response is None else self.response.take(rows),
             weights=None if self.weights is None else self.weights[rows],
             offset=None if self.offset is None else self.offset[rows],

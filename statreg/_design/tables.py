@@ -81,6 +81,11 @@ class Table:
             self._values[name] = to_value(self.series(name), name)
         return self._values[name]
 
+    def release(self, names: Iterable[str]) -> None:
+        """Free the converted copies of some columns. They are made again if needed."""
+        for name in names:
+            self._values.pop(name, None)
+
     def column(self, name: str) -> Numbers | Factor:
         """Convert a column, with times that all fall on midnight as dates."""
         value = self.value(name)

@@ -28,7 +28,7 @@ class Dense:
     columns: range
     parts: tuple[Floats | Lookup, ...]  # an array has one row for each of its columns
 
-    def block(self, rows: slice) -> Floats:
+    def block(self, rows: slice | Ints) -> Floats:
         product, *others = (
             part.table.take(part.codes[rows], axis=1) if isinstance(part, Lookup) else part[:, rows]
             for part in self.parts
@@ -36,6 +36,14 @@ class Dense:
         for other in others:
             product = (other[:, None] * product).reshape(len(other) * len(product), -1)
         return product
+
+
+@dataclass(frozen=True)
+class _Picked(Dense):
+    rows: Ints
+
+    def block(self, rows: slice | Ints) -> Floats:
+        return super().block(self.rows[rows])
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,17 @@ class Design:
     @cached_property
     def dense_columns(self) -> Ints:
         return np.array([at for dense in self.dense for at in dense.columns], dtype=np.intp)
+
+    def take(self, rows: Ints) -> "Design":
+        """Keep some rows, without a copy of the dense columns."""
+        dense = tuple(_Picked(own.columns, own.parts, rows) for own in self.dense)
+        indicators = tuple(
+            Indicator(
+                own.columns, own.codes[rows], None if own.values is None else own.values[rows]
+            )
+            for own in self.indicators
+        )
+        return Design(len(rows), self.width, self.intercept, dense, indicators, self.threads)
 
     def fill_dense(self, rows: slice, shift: Floats, out: Floats) -> None:
         """Write the dense columns, less their shift, into consecutive rows of `out`."""

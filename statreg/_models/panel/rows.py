@@ -138,7 +138,9 @@ def _instruments(schema: Schema, frame: ModelFrame) -> dict[str, Value]:
 
 
 def _located(schema: Schema, frame: ModelFrame) -> _Located:
-    return frame, levels_in(schema, frame)
+    found = levels_in(schema, frame)
+    frame.table.release(set(schema.learned.columns) - set(schema.predictor_columns))
+    return frame, found
 
 
 def _used(absorbed: Absorbed, located: _Located) -> tuple[ModelFrame, Groups]:

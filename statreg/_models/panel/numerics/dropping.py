@@ -48,7 +48,11 @@ def drop_perfect_fits(
                 tallies[:, levels] = 0
             elif len(levels):
                 groups, marks = rows
-                members = groups.dummies().T.tocsr() if members is None else members
+                members = (
+                    groups.dummies(values=np.ones(len(groups.codes), bool)).T.tocsr()
+                    if members is None
+                    else members
+                )
                 own = members[levels].indices
                 own = own[~rows_in(Groups(groups.codes[own], sizes), gone)]
                 for count, marked in zip(tallies, marks, strict=True):

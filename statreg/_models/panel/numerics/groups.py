@@ -67,6 +67,14 @@ def dummies(codes: Ints, width: int, values: Floats | None = None) -> Sparse:
     return scipy.sparse.csr_array((entries, codes.ravel(), starts), shape=(rows, width))
 
 
+def by_level(codes: Ints, count: int) -> tuple[Ints, Ints]:
+    """Sort rows by their code, in linear time. Return the order, and where each level starts."""
+    starts = np.arange(len(codes) + 1, dtype=codes.dtype)
+    marks = np.ones(len(codes), dtype=bool), codes, starts
+    members = scipy.sparse.csc_array(marks, shape=(count, len(codes))).tocsr()
+    return members.indices, members.indptr
+
+
 def cross_table(one: Ints, other: Ints, shape: tuple[int, int], weights: Floats | None) -> Sparse:
     """Add up the weights of the rows in each pair of levels."""
     if shape[0] * shape[1] <= len(one) // 4:

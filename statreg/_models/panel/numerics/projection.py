@@ -22,7 +22,14 @@ import scipy
 from statreg._arrays import Floats, Ints
 from statreg._errors import DataError
 from statreg._lstsq import fold_blocks
-from statreg._models.panel.numerics.groups import Groups, Sparse, cross_table, dummies, spans
+from statreg._models.panel.numerics.groups import (
+    Groups,
+    Sparse,
+    by_level,
+    cross_table,
+    dummies,
+    spans,
+)
 from statreg._models.panel.numerics.sparse_systems import (
     Search,
     factored,
@@ -75,13 +82,20 @@ class Projection:
         self, codes: Ints, rest: Groups, weights: Floats | None
     ) -> list[tuple[slice, Sparse]]:
         """Return C over the root of D, in blocks of levels that the threads can share."""
-        count = len(self._own_totals)
-        members = dummies(codes[:, None], count, weights).T.tocsr()
-        members.data /= np.repeat(np.sqrt(self._own_totals), np.diff(members.indptr))
-        size = max(1, count * max(_BLOCK_ROWS, 4 * len(self._rest)) // len(codes))
-        rest_dummies = rest.dummies()
-        cuts = [slice(at, at + size) for at in range(0, count, size)]
-        return [(cut, members[cut] @ rest_dummies) for cut in cuts]
+        count, width = len(self._own_totals), len(self._rest)
+        order, starts = by_level(codes, count)
+        size = max(1, count * max(_BLOCK_ROWS, 4 * width) // len(codes))
+
+        def links(at: int) -> tuple[slice, Sparse]:
+            ends = starts[at : at + size + 1]
+            rows = order[ends[0] : ends[-1]]
+            values = np.repeat(self._own_totals[at : at + size] ** -0.5, np.diff(ends))
+            values *= 1.0 if weights is None else weights[rows]
+            members = values, np.arange(len(rows), dtype=ends.dtype), ends - ends[0]
+            own = dummies(rest.codes.take(rows, axis=0), width)
+            return slice(at, at + size), scipy.sparse.csr_array(members) @ own
+
+        return [links(at) for at in range(0, count, size)]
 
     def _fold(self, work: Callable[[slice, Sparse], Floats]) -> Floats:
         """Add up `work` over the blocks."""
@@ -135,8 +149,11 @@ class Projection:
 
     def _diagonal(self) -> Floats:
         """That of S. A level that the largest factor explains has only rounding there."""
-        explained = self._fold(lambda _, links: links.power(2).sum(axis=0))
-        left = self._rest_totals - explained
+
+        def explained(_: slice, links: Sparse) -> Floats:
+            return np.bincount(links.indices, links.data**2, len(self._rest)).astype(float)
+
+        left = self._rest_totals - self._fold(explained)
         return np.where(left > 1e-9 * self._rest_totals, left, self._rest_totals)
 
     def _formed(self) -> Sparse:

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from statreg._arrays import Floats, Ints
-from statreg._models.panel.numerics.groups import Groups, Sparse, dummies, spans
+from statreg._models.panel.numerics.groups import Groups, Sparse, by_level, dummies, spans
 
 MOST_COUNTED = 3_000  # levels outside the two largest factors
 _BLOCK_ROWS = 65_536
@@ -76,9 +76,9 @@ def _subset(groups: Groups, factors: list[int]) -> Groups:
 
 def _graph(groups: Groups, one: int, other: int) -> Sparse:
     nodes = groups.sizes[one] + groups.sizes[other]
-    members = dummies(groups.factor(one)[:, None], nodes).T.tocsr()
-    ends = (groups.factor(other) + groups.sizes[one])[members.indices]
-    return scipy.sparse.csr_array((members.data, ends, members.indptr), shape=(nodes, nodes))
+    order, starts = by_level(groups.factor(one), nodes)
+    ends = (groups.factor(other) + groups.sizes[one])[order]
+    return scipy.sparse.csr_array((np.ones(len(ends)), ends, starts), shape=(nodes, nodes))
 
 
 def _parents(graph: Sparse, sets: Ints) -> Ints:

@@ -93,7 +93,8 @@ def regressors(
 class _Computed(Dense):
     compute: Callable[[slice], Floats]
 
-    def block(self, rows: slice) -> Floats:
+    def block(self, rows: slice | Ints) -> Floats:
+        assert isinstance(rows, slice)
         return self.compute(rows)
 
 
