@@ -12,6 +12,7 @@ from statreg._arrays import Bools, Floats
 from statreg._contract.options import Errors
 from statreg._errors import StatregError
 from statreg._lstsq import Design
+from statreg._stored import stored
 
 
 class Combinations(NamedTuple):
@@ -45,6 +46,7 @@ class Combinations(NamedTuple):
             return critical_value(level, self.df) * self.errors
 
 
+@stored
 class Test(NamedTuple):
     """An F test, or a chi-squared test where the denominator's degrees of freedom are infinite."""
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from statreg._contract import Parametric
 from statreg._design import ModelFrame, design_of, incomplete
+from statreg._design.schema import total_offset
 
 
 def term_parts(fit: Parametric, frame: ModelFrame) -> pd.DataFrame:
@@ -25,6 +26,12 @@ def term_parts(fit: Parametric, frame: ModelFrame) -> pd.DataFrame:
             - coef[own.columns] @ means[own.columns]
         )
         parts[own.label] = np.where(incomplete(alone), np.nan, part)
+    if (
+        fit.facts.absorbed and frame.offset is not None
+    ):  # the frame's offset holds them, measured from their mean
+        own_offsets = [frame.evaluate(v.node, fit.schema.learned) for v in fit.schema.offsets]
+        given = total_offset(own_offsets)
+        parts["(fixed effects)"] = np.subtract(frame.offset, 0.0 if given is None else given)
     table = pd.DataFrame(parts, index=frame.index)
     table.attrs["constant"] = float(coef @ means)
     return table

@@ -85,6 +85,23 @@ def test_profile_intervals_and_the_null_deviance_keep_the_effects(panel):
     assert model.null_deviance == pytest.approx(dummies.update(". ~ . - x").deviance)
 
 
+def test_parts_add_up_to_the_prediction(panel):
+    model = sr.glm("count ~ x + offset(log(w)) | firm + year", panel, family="poisson")
+    for parts in model.predict_terms(), model.predict_terms(panel):
+        total = parts.sum(axis=1) + parts.attrs["constant"] + np.log(panel.w)
+        assert_allclose(total, model.predict(scale="link"))
+
+
+def test_a_loaded_model_knows_its_effects_and_dropped_rows(panel, tmp_path):
+    panel = panel.drop(range(1, 8))
+    model = sr.fit("y ~ x + founded | firm + region^year", panel)
+    sr.save_model(model, tmp_path / "m.statreg", rows=True)
+    loaded = sr.load_model(tmp_path / "m.statreg")
+    pd.testing.assert_frame_equal(loaded.fixed_effects(), model.fixed_effects())
+    pd.testing.assert_series_equal(loaded.residuals(), model.residuals())
+    pd.testing.assert_series_equal(loaded.predict(panel), model.predict(panel))
+
+
 def test_means_stand_at_the_average_effect(panel):
     model, dummies = both(panel, "y ~ x + kind")
     assert_allclose(model.means("kind").to_frame(), dummies.means("kind").to_frame(), rtol=1e-7)
@@ -152,6 +169,8 @@ def test_new_levels_are_refused_and_missing_ones_give_nan(panel):
         model.predict({"x": [0], "firm": ["F1"]})
     with pytest.raises(sr.DataError, match="no column 'firm'"):
         model.predict({"x": [0]})
+    with pytest.warns(sr.StatregWarning, match="counts as missing in 1 row"):
+        assert model.predict({"x": [0], "firm": ["F1"]}, unseen="missing").isna().all()
     assert model.predict({"x": [0, 0], "firm": ["f1", None]}).isna().tolist() == [False, True]
 
 

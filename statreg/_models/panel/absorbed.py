@@ -17,7 +17,7 @@ from statreg._formula import Term, category_name
 from statreg._models.panel.levels import Levels
 from statreg._models.panel.numerics.groups import Groups, spans
 from statreg._parts import Parts
-from statreg._stored import kept
+from statreg._stored import kept, stored
 
 DROPPED, MISSING, UNSEEN = -1, -2, -3  # in place of a level's code
 _LINKED = 1e-7  # the most slack that rounding leaves
@@ -37,6 +37,7 @@ def label_of(factor: Term) -> str:
     return "^".join(factor)
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class AbsorbedFactor:
     label: str
@@ -56,6 +57,7 @@ class AbsorbedFactor:
         return recoded.astype(np.int32)[codes]
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Absorbed:
     """Arrays run over the fitted levels of all factors."""
@@ -129,6 +131,7 @@ class Absorbed:
         return pd.concat(tables, ignore_index=True)
 
 
+@stored
 @dataclass(frozen=True)
 class AbsorbedTraining(Training):
     """Its frames lack the dropped rows, and hold the absorbed effects in their offset."""

@@ -12,8 +12,10 @@ import pandas as pd
 from statreg._arrays import Floats, Ints
 from statreg._design import Factor, Matrix, Numbers, Value, as_text, sort_text
 from statreg._errors import DataError
+from statreg._stored import stored
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Levels:
     """For each variable that ^ combines, its value at each level."""

@@ -32,7 +32,7 @@ from statreg._models.regression.anova import term_frame, wald_gains
 from statreg._models.regression.observations import Observations
 from statreg._models.regression.record import Regression
 from statreg._parts import Parts
-from statreg._stored import kept
+from statreg._stored import kept, stored
 
 
 def residual_df(training: Training, solution: Solution) -> int:
@@ -157,6 +157,7 @@ class Panel(Regression):
                 )
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class PanelFit(Panel, LinearFit):
     @property
@@ -205,6 +206,7 @@ class PanelFit(Panel, LinearFit):
         return f"The residual standard error is {significant(self.scale)} on {df} of freedom."
 
 
+@stored
 class InstrumentTests(NamedTuple):
     first_stages: dict[str, Test]  # by endogenous column, under the model's errors
     conditional: dict[str, Test]  # likewise, net of the other endogenous columns
@@ -217,6 +219,7 @@ class InstrumentTests(NamedTuple):
         return min(self.conditional.items(), key=lambda own: np.nan_to_num(own[1].statistic))
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class InstrumentedFit(PanelFit):
     """Its residuals are not least squares', so every test of coefficients is Wald's."""
@@ -278,6 +281,7 @@ class InstrumentedFit(PanelFit):
         yield self._error_sentence()
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class PanelGlmFit(Panel, GlmFit):
     @kept

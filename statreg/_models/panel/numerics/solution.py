@@ -16,6 +16,7 @@ import numpy as np
 from statreg._arrays import Bools, Floats, Ints
 from statreg._lstsq import Dense, Design, Solution, join_blocks
 from statreg._models.panel.numerics.groups import Groups
+from statreg._stored import stored
 
 _ROUNDING = 1e-6
 
@@ -35,6 +36,7 @@ def groups_of(design: Design) -> Groups | None:
     return design.groups if isinstance(design, PanelDesign) else None
 
 
+@stored
 @dataclass(frozen=True, kw_only=True)
 class PanelSolution(Solution):
     """Norms and spreads are those of the columns as given, before any effect is taken out."""
