@@ -43,10 +43,12 @@ class RowCounts:
     produced: Counter[str] = field(default_factory=Counter)  # by the term that made the NA
     levels: Mapping[str, Counter[str]] = field(default_factory=dict)  # kept rows, by variable
     notes: tuple[Note, ...] = ()
+    uninformative: int = 0  # complete rows that the model then left out, such as singletons
 
     @property
     def dropped(self) -> int:
-        return self.selected - self.kept
+        """For missing values."""
+        return self.selected - self.kept - self.uninformative
 
     def __add__(self, other: RowCounts) -> RowCounts:
         levels = {label: counts + other.levels[label] for label, counts in self.levels.items()}

@@ -71,7 +71,7 @@ def _dropping_notes(fit: Panel, absorbed: Absorbed) -> Iterator[Note]:
 
 
 def _measurement_notes(fit: Panel, absorbed: Absorbed) -> Iterator[Note]:
-    rows = fit.nobs + absorbed.weightless + sum(f.singletons + f.constant for f in absorbed.factors)
+    rows = fit.nobs + fit.training.counts.uninformative
     for factor in absorbed.factors:
         numbers = [own.values for own in factor.levels.values if isinstance(own, Numbers)]
         has_fractions = any((values != np.rint(values)).any() for values in numbers)

@@ -79,7 +79,7 @@ class Panel(Regression):
         effects = listing(f"{name} ({counted(size, 'level')})" for name, size in sizes)
         return replace(
             facts,
-            title=f"{facts.title} with fixed effects",
+            title=f"Fixed-effects {facts.title.lower().replace('poisson', 'Poisson')}",
             method=f"{facts.method}, absorbing fixed effects of {effects}",
             effects_remark=self._effects_remark(),
             absorbed=tuple(factor.label for factor in self.absorbed.factors),
@@ -239,7 +239,7 @@ class InstrumentedFit(PanelFit):
             "least squares",
             f"two-stage least squares, with {endogenous} instrumented by {instruments}",
         )
-        title = facts.title.replace("Linear", "Instrumental-variable")
+        title = "Instrumental-variable regression"
         return replace(
             facts, title=title, kind="two-stage least squares", method=method, term_test="Wald test"
         )

@@ -81,7 +81,7 @@ def learn_panel(request: Request, family: Family) -> Training:
     absorbed = replace(absorbed, rank=found.rank, is_rank_exact=found.is_exact, slack=found.slack)
     lost = absorbed.weightless + sum(f.singletons + f.constant for f in absorbed.factors)
     counts, left = training.counts, training.counts.kept - lost
-    counts = replace(counts, selected=counts.selected - lost, kept=left, weighted=left)
+    counts = replace(counts, kept=left, weighted=left, uninformative=lost)
     fewer = _without_emptied_levels(schema, grouped) if lost else schema
     own = AbsorbedTraining(request, training.needs, fewer, counts, training.notes, absorbed)
     return primed(own, grouped=grouped) if fewer is schema else own
