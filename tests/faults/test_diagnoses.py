@@ -46,6 +46,16 @@ def test_rows_sorted_by_the_response_are_not_autocorrelated(data, formula, key, 
     assert "sorted by the response" in str(model.diagnose())
 
 
+def test_a_glm_is_autocorrelated_only_if_its_scores_are(data, rng):
+    wave = data.assign(y=rng.poisson(np.exp(np.sin(np.arange(600) / 10))))
+    assert "autocorrelation" in advice(sr.glm("y ~ x", wave, family="quasipoisson"))
+    for _ in range(20):
+        until = rng.exponential(size=600)
+        lives = data.assign(died=until < 1, years=np.minimum(until, 1))
+        model = sr.glm("died ~ x + offset(log(years))", lives, family="poisson")
+        assert "autocorrelation" not in advice(model)
+
+
 def test_a_report_tests_the_order_only_where_there_is_a_time(data):
     rising = data.assign(y=np.exp(data.e).cumsum())
     assert "Durbin" not in sr.report(sr.fit("y ~ x", rising)).to_markdown()

@@ -83,7 +83,7 @@ def _order_again(fit: Regression, rows: Rows, first: Finding) -> Finding | str:
         return "Means nothing here: the rows are sorted by the response."
     if fit.family.is_normal:
         return first
-    return replace(first, p_value=robust_p_value(fit, rows) * _CLEAR / _WEAK)
+    return replace(first, p_value=robust_p_value(fit, rows))
 
 
 def _dispersion_again(fit: Regression, _: Rows, first: Finding) -> Finding | str:

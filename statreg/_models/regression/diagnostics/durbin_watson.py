@@ -91,8 +91,10 @@ def robust_p_value(fit: Regression, rows: Parts[FittedRows]) -> float:
 
 
 def _products(scale: float, fitted: FittedRows) -> Floats:
-    residuals = fitted.pearson_residuals[fitted.part.counted] / scale
-    products = residuals[1:] * residuals[:-1]
+    """Take the scores, since a GLM's Pearson residuals need not have a mean of zero."""
+    weights = 1.0 if fitted.working_weights is None else fitted.working_weights
+    scores = (fitted.working_residuals / scale * weights)[fitted.part.counted]
+    products = scores[1:] * scores[:-1]
     return np.array([products.sum(), products @ products])
 
 
