@@ -35,7 +35,7 @@ def check_coefficient_count(label: str, levels: int, rows: int) -> None:
         raise DataError(
             f"{label} has {levels:,} levels in {rows:,} rows, too many to give each a "
             "coefficient. If it identifies rows, leave it out of the formula; if it marks groups, "
-            "merge them or use it as cluster."
+            "merge them, or absorb them in fit() or glm(), as in y ~ x | firm."
         )
 
 
