@@ -45,8 +45,8 @@ class Tree(Classifier, Result):
     _fit: FittedTree
 
     def _blocks(self) -> tuple[Block, ...]:
-        # R's first line already counts the dropped rows.
-        notes = (note for note in self.notes if note.code != "rows_dropped")
+        # R's first line already counts the dropped rows, and ties belong with the competitors.
+        notes = (note for note in self.notes if note.code not in ("rows_dropped", "tied_splits"))
         return (tree_block(self._fit), *note_blocks(notes))
 
     @property

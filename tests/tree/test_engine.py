@@ -5,10 +5,11 @@ import signal
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import statreg as sr
-from statreg.tree._growing import grower, threads
+from statreg.tree._growing import grower, scans, threads
 from statreg.tree._growing.kernels import engine as kernels_engine
 
 
@@ -41,6 +42,33 @@ def test_engine_and_threads_change_nothing(mixed, monkeypatch, response):
     assert summary(20_000, True, 1) == summary(20_000, True, 3)
 
 
+@pytest.mark.parametrize("gaps", [0, 0.1])
+@pytest.mark.parametrize("response", ["y", "kind"])
+def test_ceilings_from_bins_change_nothing(mixed, monkeypatch, response, gaps):
+    data = mixed(8_000, gaps=gaps)
+    data.loc[data.a.nlargest(8).index, "y"] += 40  # the best cut lies deep inside the last bin
+
+    def summary():
+        return str(sr.rpart(f"{response} ~ a + b + c + g + o", data, cp=2e-4, xval=3).summary())
+
+    kept = summary()
+    monkeypatch.setattr(scans, "_ROWS_IN_CACHE", 0)
+    assert summary() == kept
+
+
+@pytest.mark.parametrize("first, second", [("g", "h"), ("h", "g"), ("x", "g"), ("g", "x")])
+def test_the_first_of_tied_predictors_wins_with_a_note(first, second):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x = rng.permutation(60) % 6
+        data = pd.DataFrame({"x": x, "g": np.where(x < 3, "a", "b"), "h": x.astype(str)})
+        data["y"] = rng.normal(size=60) + 9 * (x < 3)
+        tree = sr.rpart(f"y ~ {first} + {second}", data, cp=0.5, xval=0)
+        assert tree.nodes.variable[1] == first
+        (note,) = tree.notes
+        assert note.code == "tied_splits" and f"{second} splits exactly as well" in note.message
+
+
 @pytest.fixture
 def compiled_kernels(monkeypatch):
     """The names of the kernels that ran as machine code."""
@@ -70,7 +98,9 @@ def test_the_sort_is_stable_with_gaps_last():
     rng = np.random.default_rng(0)
     values = [0.0, -0.0, np.nan, 1.0, np.nextafter(1, 2), -1.0, np.nextafter(-1, 0), 1e300, 5e-324]
     column = rng.choice(values, 5000)
-    assert np.array_equal(grower.stable_order(column), np.argsort(column, kind="stable"))
+    order, has_ties = grower.stable_order(column)
+    assert np.array_equal(order, np.argsort(column, kind="stable")) and has_ties
+    assert not grower.stable_order(np.array([np.nan, np.nextafter(1, 2), 1.0, np.nan]))[1]
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 
 from statreg._arrays import Ints
 from statreg.tree._growing.kernels.draws import deal
-from statreg.tree._growing.kernels.engine import run, worth_compiling
+from statreg.tree._growing.kernels.engine import Engine, worth_compiling
 
 
 def draw_folds(rows: int, folds: int, seed: int) -> Ints:
@@ -15,7 +15,7 @@ def draw_folds(rows: int, folds: int, seed: int) -> Ints:
     while done < rows:
         fresh = generator.random_raw(min(2 * rows + 8, 1 << 16)).astype(np.int64)
         outputs = np.concatenate([outputs, fresh])
-        done, used = run(worth_compiling(10 * rows), deal, outputs, pool, dealt, done)
+        done, used = Engine(worth_compiling(10 * rows))(deal)(outputs, pool, dealt, done)
         outputs = outputs[used:]
     return dealt
 

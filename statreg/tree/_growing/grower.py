@@ -11,9 +11,11 @@ from statreg._arrays import Bools, Floats, Ints
 from statreg.tree._growing.control import Control
 from statreg.tree._growing.growth import Growth
 from statreg.tree._growing.kernels import layout
+from statreg.tree._growing.kernels.engine import Engine
 from statreg.tree._growing.kernels.layout import Criterion, Records, Response, Rows
 from statreg.tree._growing.outcome import Outcome
-from statreg.tree._growing.sorted_rows import Data, SortedRows
+from statreg.tree._growing.scans import Data, with_bins
+from statreg.tree._growing.sorted_rows import SortedRows
 from statreg.tree._growing.structure import Structure
 from statreg.tree._growing.threads import Workers
 
@@ -54,11 +56,11 @@ def describe_predictors(x: Floats, levels: Ints, cost: Floats, classes: int) -> 
     return predictors
 
 
-def stable_order(column: Floats) -> Rows:
-    """Return a stable argsort with NaN last, several times faster than numpy's.
+def stable_order(column: Floats) -> tuple[Rows, bool]:
+    """Return a stable argsort with NaN last, and whether any values tie.
 
-    Each value's leading bits and its row are packed into one integer, which numpy sorts with vector
-    instructions. The few values that differ only in the dropped bits are put right afterwards.
+    To be faster than numpy's, each value's leading bits and its row are packed into one integer,
+    which sorts with vector instructions. Values that agree in those bits are put right afterwards.
     """
     row_mask = (1 << len(column).bit_length()) - 1
     keys = (column + 0.0).view(np.int64)  # adding zero turns -0.0 into 0.0
@@ -67,11 +69,15 @@ def stable_order(column: Floats) -> Rows:
     keys &= ~row_mask
     keys |= np.arange(len(column))
     keys.sort()
-    keys &= row_mask
-    values = column.take(keys)
+    order, is_close = (keys & row_mask).astype(np.uint32), np.zeros(len(keys) + 1, bool)
+    keys &= ~row_mask
+    is_close[1:-1] = keys[1:] == keys[:-1]
+    close = np.flatnonzero(is_close[1:] | is_close[:-1])
+    values = column.take(order[close])
     if (values[1:] < values[:-1]).any():
-        keys = keys.take(np.argsort(values, kind="stable"))
-    return keys.astype(np.uint32)
+        rising = np.argsort(values, kind="stable")
+        order[close], values = order[close[rising]], values[rising]
+    return order, bool((values[1:] == values[:-1]).any())
 
 
 class Grower:
@@ -81,13 +87,13 @@ class Grower:
         self.sample, self.compiled, self._report = sample, workers.compiled, workers.report
         outcome, numeric = sample.outcome, np.flatnonzero(sample.predictors["lane"])
         order = np.empty((1 + len(numeric), sample.size), np.uint32)
-        order[0] = np.arange(sample.size)
+        order[0], has_ties = np.arange(sample.size), np.zeros(len(sample.x), bool)
 
         def sort(lane: int) -> None:
-            order[1 + lane] = stable_order(sample.x[numeric[lane]])
+            order[1 + lane], has_ties[numeric[lane]] = stable_order(sample.x[numeric[lane]])
 
         workers.map(sort, len(numeric))
-        self._data = Data(
+        data = Data(
             sample.x,
             order,
             sample.predictors,
@@ -99,22 +105,21 @@ class Grower:
                 and (not outcome.has_classes or np.abs(outcome.mass - 1).max() < 1e-12)
             ),
             zero_weights=not outcome.weight.all(),
-            compiled=workers.compiled,
+            engine=Engine(workers.compiled),
+            has_ties=has_ties,
         )
-        whole = SortedRows(self._data._replace(order=order[:1]))
-        root = whole.select(np.ones(sample.size, bool))
-        whole.describe(root, outcome.rate_prior(order[0]))
-        self.root_risk = float(root["risk"][0])
+        whole = SortedRows(data._replace(order=order[:1]), np.ones(sample.size, bool))
+        whole.describe(whole.root, outcome.rate_prior(order[0]))
+        self._data, self.root_risk = with_bins(data), float(whole.root["risk"][0])
 
     def grow(self, chosen: Bools | None, share: float) -> Structure:
         """Grow a tree on a fold's chosen rows, which hold this share of the weight, or on all."""
-        sample, is_fold, rows = self.sample, chosen is not None, SortedRows(self._data)
+        sample, is_fold = self.sample, chosen is not None
         alpha = sample.control.cp * self.root_risk * share
         tree = Growth(sample.control, alpha, sample.predictors, is_fold)
-        root = rows.select(np.ones(sample.size, bool) if chosen is None else chosen)
-        growing = int(root["n"][0])
-        rate_prior = sample.outcome.rate_prior(rows.order[0, :growing])
-        level = tree.plant(root, rows.describe(root, rate_prior))
+        rows = SortedRows(self._data, np.ones(sample.size, bool) if chosen is None else chosen)
+        growing, rate_prior = len(rows.lane), sample.outcome.rate_prior(rows.lane)
+        level = tree.plant(rows.root, rows.describe(rows.root, rate_prior))
         home = np.zeros(0 if is_fold else sample.size, np.int32)
         at = level[tree.is_open(level)]
         while len(at):
@@ -127,7 +132,7 @@ class Grower:
             if not is_fold:
                 rows.settle(children, level, home)
             is_open = tree.is_open(level)
-            rows.divide_sorted(parents[is_open[::2] | is_open[1::2]])
+            rows.descend(parents[is_open[::2] | is_open[1::2]], children[is_open])
             at, before, growing = level[is_open], growing, int(children["n"][is_open].sum())
             self._report(before - growing)
         self._report(growing)

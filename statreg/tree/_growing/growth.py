@@ -14,6 +14,7 @@ from statreg.tree._growing.control import Control
 from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, RULE, Records, Sides
 from statreg.tree._growing.structure import Structure, weakest_links
 
+TIE = 1e-11  # scores that differ by less than this share are equal
 _NOISE = 1e-10  # of the largest improvement on the way from the root
 
 
@@ -155,6 +156,16 @@ class Growth:
         nodes["complexity"] = worth(nodes, self.alpha)
         cap_by_ancestors(nodes, self.alpha)
         return Structure(nodes, np.concatenate(self._tallies), rules.take(kept), self.sides, home)
+
+
+def with_exact_ties(scores: Floats) -> Floats:
+    """Make each node's scores equal where only rounding parts them, so that the first wins."""
+    order = np.argsort(-scores, axis=1)
+    falling = np.take_along_axis(scores, order, axis=1)
+    falling[:, 1:][falling[:, 1:] >= falling[:, :-1] * (1 - TIE)] = np.inf
+    tied = np.empty(scores.shape)
+    np.put_along_axis(tied, order, np.minimum.accumulate(falling, axis=1), axis=1)
+    return tied
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:

@@ -1,86 +1,72 @@
-"""One tree's rows in memory, sorted within each node: what they say about a level's nodes."""
+"""One tree's rows in memory: what they say about a level's nodes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg.tree._growing.growth import Candidates
+from statreg.tree._growing.growth import TIE, Candidates, with_exact_ties
 from statreg.tree._growing.kernels import cuts, lanes, route, subsets, surrogates, tallies
-from statreg.tree._growing.kernels.engine import run
-from statreg.tree._growing.kernels.layout import (
-    ANOVA,
-    GINI,
-    NODE,
-    POISSON,
-    SCAN,
-    Criterion,
-    Records,
-    Response,
-    Rows,
-    Sides,
-)
+from statreg.tree._growing.kernels.layout import ANOVA, NODE, POISSON, SCAN, Records, Rows, Sides
 from statreg.tree._growing.kernels.surrogates import WEIGHT
+from statreg.tree._growing.scans import Data, DealtScans, KeptScans, Scans, worth_dealing
 from statreg.tree._growing.tallies import choose_classes, divide_levels, imitate_by_levels
 
-_CELLS_AT_ONCE = 1 << 17  # of a factor's tallies, so that they stay in the cache
-
-
-class Data(NamedTuple):
-    """The training data, which all threads share and none changes."""
-
-    x: Floats
-    order: Rows
-    predictors: Records
-    response: Response
-    criterion: Criterion
-    class_loss: Floats  # true class by predicted, adjusted for the priors
-    unit_mass: bool  # every row weighs 1, and no prior or loss alters that
-    zero_weights: bool
-    compiled: bool
+_CELLS_AT_ONCE = 1 << 15  # of a factor's tallies, so that they stay in the cache
 
 
 class SortedRows:
-    """The lanes of one growing tree (see `layout`), and its scratch space."""
+    """The lanes of a tree that grows on the chosen rows (see `layout`), and its scratch space."""
 
-    def __init__(self, data: Data) -> None:
-        self._data, self._compiled = data, data.compiled
-        count, size = data.order.shape
-        self.order = np.empty((count, size + 1), np.uint32)
+    def __init__(self, data: Data, chosen: Bools) -> None:
+        self._data, self._run, size = data, data.engine, int(np.count_nonzero(chosen))
+        self._width = len(data.criterion.class_mass) + 1
         self._spare = np.empty(size + 1, np.uint32)
-        self._side = np.empty(size, np.uint8)  # by row: where its node's split sends it
-        self._centred = np.empty(size, np.float32)
         self._gathered = np.empty(size)
-        self._pair = np.empty((2, len(data.criterion.class_mass) + 1))
+        self._side = np.empty(len(chosen), np.uint8)  # by row: where its node's split sends it
+        self._is_dealt = data.bins is not None
+        source = data.order[:1] if self._is_dealt else data.order
+        self._order = np.empty((len(source) + self._is_dealt, size + 1), np.uint32)
+        self.root = np.zeros(1, NODE)
+        self.root["n"] = len(chosen)
+        self._partition(source, self.root, chosen.view(np.uint8), self._order)  # True is LEFT
+        self.root["n"] = size
 
-    def select(self, chosen: Bools) -> Records:
-        """Start with these rows of the data, and return the root that holds them."""
-        root = np.zeros(1, NODE)
-        root["n"] = len(chosen)
-        root["n"] = self._partition(self._data.order, root, chosen.view(np.uint8), self.order)[0, 0]
-        return root
+    @property
+    def lane(self) -> Rows:
+        """The rows of each node, in data order."""
+        return self._order[0, :-1]
 
     def _partition(self, order: Rows, nodes: Records, side: Sides, target: Rows) -> Ints:
         sizes = np.zeros((len(nodes), 2), np.int64)
-        run(self._compiled, lanes.partition, order, nodes, side, self._spare, target, sizes)
+        self._run(lanes.partition)(order, nodes, side, self._spare, target, sizes)
         return sizes
+
+    def _scans(self, nodes: Records, skip_weightless: bool) -> Scans:
+        data = self._data
+        if self._is_dealt:
+            return DealtScans(data, self._order, nodes)
+        if not (skip_weightless and data.zero_weights):
+            return KeptScans(data, self._order, nodes, nodes["n"])
+        order, has_weight = np.empty_like(self._order), data.response.weight > 0
+        sizes = self._partition(self._order, nodes, has_weight.view(np.uint8), order)
+        return KeptScans(data, order, nodes, sizes[:, 0])
 
     def describe(self, nodes: Records, rate_prior: tuple[float, float]) -> Floats:
         """Fill in the nodes' weight, value and risk, and return their tallies."""
-        data, response, lane = self._data, self._data.response, self.order[0]
-        found = np.zeros((len(nodes), self._pair.shape[1]))
+        data, response = self._data, self._data.response
+        found = np.zeros((len(nodes), self._width))
         if data.criterion.method == ANOVA:
             y, weight = response.y, response.weight
-            run(self._compiled, tallies.describe_means, y, weight, data.unit_mass, lane, nodes)
+            self._run(tallies.describe_means)(y, weight, data.unit_mass, self.lane, nodes)
             return found
-        run(self._compiled, tallies.tally_nodes, response, lane, nodes, found)
+        self._run(tallies.tally_nodes)(response, self.lane, nodes, found)
         if data.criterion.method == POISSON:
             nodes["value"] = (found[:, 0] + rate_prior[0]) / (found[:, 1] + rate_prior[1])
-            run(self._compiled, tallies.sum_deviances, response, lane, nodes)
+            self._run(tallies.sum_deviances)(response, self.lane, nodes)
         else:
             choose_classes(nodes, found, data.class_loss)
         return found
@@ -92,91 +78,45 @@ class SortedRows:
         and then any that could still beat them: the outcome is that of searching them all.
         """
         data, found = self._data, Candidates.none(len(nodes), self._data.predictors)
-        cost, scores = data.predictors["cost"], found.rules["score"]
-        order, scans = self._judged_rows(nodes)
-        found.rules["count"] = scans["size"]
-        self._divide_levels(nodes, found)
+        cost, gains = data.predictors["cost"], found.rules["score"]
         risk = nodes["risk"][:, None] if data.criterion.method == ANOVA else 1.0
-        ceilings = self._ceilings(order, nodes, scans) / cost
-        leading = (ceilings > 0) & (ceilings >= _ranked_at(ceilings, most))
-        self._search(order, scans, leading, found)
-        in_reach = (ceilings > 0) & (ceilings >= _ranked_at(scores / risk / cost, most))
-        self._search(order, scans, in_reach & ~leading, found)
-        scores[:] = scores / risk / cost
+        self._divide_levels(nodes, found)
+        scans = self._scans(nodes, skip_weightless=True)
+        ceilings = scans.ceilings() / cost
+        leading = ceilings >= _ranked_at(np.maximum(ceilings, gains / risk / cost), most)
+        self._search(scans, (ceilings > 0) & leading, found)
+        in_reach = ceilings >= _ranked_at(gains / risk / cost, most)
+        self._search(scans, (ceilings > 0) & in_reach & ~leading, found)
+        scores = gains / risk / cost
+        if data.criterion.method == ANOVA and data.predictors["levels"].any():
+            # Other sums round as R's do, and so break ties as R does. A factor's means cannot.
+            is_best = scores >= scores.max(axis=1, keepdims=True) * (1 - TIE)
+            tied = (is_best.sum(axis=1) > 1) & is_best[:, data.predictors["levels"] > 0].any(axis=1)
+            scores[tied] = with_exact_ties(scores[tied])
+        found.rules["score"] = scores
         return found
 
-    def _judged_rows(self, nodes: Records) -> tuple[Rows, Records]:
-        """A predictor is judged on the rows that have it and some weight."""
-        if not self._data.zero_weights:
-            return self.order, self._scans(self.order, nodes, nodes["n"])
-        order, has_weight = np.empty_like(self.order), self._data.response.weight > 0
-        sizes = self._partition(self.order, nodes, has_weight.view(np.uint8), order)
-        return order, self._scans(order, nodes, sizes[:, 0])
-
-    def _scans(self, order: Rows, nodes: Records, sizes: Ints) -> Records:
-        """Return, by node and predictor, where the rows that have it stand."""
-        predictors = self._data.predictors
-        scans = np.empty((len(nodes), len(predictors)), SCAN)
-        scans["variable"], scans["lane"] = np.arange(len(predictors)), predictors["lane"]
-        scans["start"], scans["size"] = nodes["start"][:, None], sizes[:, None]
-        if predictors["incomplete"].any():
-            run(self._compiled, lanes.drop_missing, self._data.x, order, scans.ravel())
-        return scans
-
-    def _ceilings(self, order: Rows, nodes: Records, scans: Records) -> Floats:
-        data, (method, _, least) = self._data, self._data.criterion
-        can_cut = (scans["lane"] > 0) & (scans["size"] >= 2 * least)
-        ceilings = np.where(can_cut, np.inf, 0.0)
-        if data.unit_mass and method == ANOVA and can_cut.any():
-            y = data.response.y
-            run(
-                self._compiled,
-                cuts.bound_by_means,
-                y,
-                least,
-                order,
-                nodes,
-                scans,
-                self._centred,
-                ceilings,
-            )
-        elif data.unit_mass and method == GINI and can_cut.any():
-            slot, flat = data.response.slot, ceilings.ravel()
-            run(
-                self._compiled,
-                cuts.bound_by_gini,
-                slot,
-                least,
-                order,
-                scans.ravel(),
-                self._pair,
-                flat,
-            )
-        return ceilings
-
-    def _search(self, order: Rows, scans: Records, wanted: Bools, found: Candidates) -> None:
+    def _search(self, scans: Scans, wanted: Bools, found: Candidates) -> None:
         data, rules = self._data, found.rules.ravel()
-        if not wanted.any():
-            return
-        rows = order, scans.ravel(), np.flatnonzero(wanted)
-        if data.criterion.method == ANOVA:
-            y, _, weight, _ = data.response
-            means = data.x, y, weight, data.unit_mass, data.criterion.minbucket
-            run(self._compiled, cuts.cut_by_means, *means, *rows, self._gathered, rules)
-        else:
-            judge = data.x, data.response, data.criterion
-            run(self._compiled, cuts.cut_by_tallies, *judge, *rows, self._pair, rules)
+        for order, listed, ready in scans.each(wanted):
+            if data.criterion.method == ANOVA:
+                y, _, weight, _ = data.response
+                means = data.x, y, weight, data.unit_mass, data.criterion.minbucket
+                self._run(cuts.cut_by_means)(*means, order, listed, ready, self._gathered, rules)
+            else:
+                search, pair = self._run(cuts.cut_by_tallies), np.empty((2, self._width))
+                search(data.x, data.response, data.criterion, order, listed, ready, pair, rules)
 
     def _divide_levels(self, nodes: Records, found: Candidates) -> None:
-        data, width = self._data, self._pair.shape[1]
+        data = self._data
         centres = nodes["value"] * (data.criterion.method == ANOVA)
-        for variable, part, levels in self._factors(len(nodes), width):
+        for variable, part, levels in self._factors(len(nodes), self._width):
             counts = np.zeros(found.sides[part, levels].shape, np.int64)
-            sums = np.zeros((*counts.shape, width))
-            rows = data.x[variable], data.response, self.order[0], nodes[part]
-            run(self._compiled, subsets.tally_levels, *rows, centres[part], sums, counts)
+            sums = np.zeros((*counts.shape, self._width))
+            rows = data.x[variable], data.response, data.unit_mass, self.lane, nodes[part]
+            self._run(subsets.tally_levels)(*rows, centres[part], sums, counts)
             all_subsets = data.predictors["all_subsets"][variable]
-            gains, sides = divide_levels(data.compiled, data.criterion, sums, counts, all_subsets)
+            gains, sides = divide_levels(data.engine, data.criterion, sums, counts, all_subsets)
             rules, found.sides[part, levels] = found.rules[part, variable], sides
             rules["score"], rules["count"] = gains, counts.sum(axis=1)
 
@@ -191,59 +131,44 @@ class SortedRows:
 
     def mark_sides(self, nodes: Records, splits: Records, sides: Sides) -> int:
         """Give the rows their sides, and return how many got none."""
-        lane = self.order[0]
-        return run(
-            self._compiled, route.mark_sides, self._data.x, lane, nodes, splits, sides, self._side
-        )
+        rules = splits, sides
+        return self._run(route.mark_sides)(self._data.x, self.lane, nodes, *rules, self._side)
 
     def find_surrogates(self, nodes: Records, splits: Records) -> tuple[Candidates, Floats, Floats]:
         """Return what `Growth.add_surrogates` takes, from the marked sides."""
         data, found = self._data, Candidates.none(len(nodes), self._data.predictors)
-        weight, scans = data.response.weight, self._scans(self.order, nodes, nodes["n"])
-        is_other = scans["variable"] != splits["variable"][:, None]
-        whole = scans[:, 0].copy()
-        whole["lane"], whole["size"] = 0, nodes["n"]
-        votes = self._count_votes(whole)
-        own = np.repeat(votes[:, None], scans.shape[1], axis=1)
-        has_gaps = is_other & (scans["lane"] > 0) & data.predictors["incomplete"]
-        own[has_gaps] = self._count_votes(scans[has_gaps])
-        if len(wanted := np.flatnonzero(is_other & (scans["lane"] > 0))):
-            voters = weight, data.unit_mass, self._side, self.order, scans.ravel(), wanted
-            flat = own.reshape(-1, 2, 3), found.rules.ravel()
-            run(self._compiled, surrogates.imitate_by_cut, data.x, *voters, *flat)
+        predictors, weight = data.predictors, data.response.weight
+        is_other = np.arange(len(predictors)) != splits["variable"][:, None]
+        voters = weight, data.unit_mass, self._side
+        whole, votes = np.zeros(len(nodes), SCAN), np.zeros((len(nodes), 2, 3))
+        whole["start"], whole["size"] = nodes["start"], nodes["n"]
+        self._run(surrogates.count_votes)(*voters, self._order, whole, np.arange(len(nodes)), votes)
+        own = np.repeat(votes[:, None], len(predictors), axis=1)
+        flat, rules = own.reshape(-1, 2, 3), found.rules.ravel()
+        numeric = self._scans(nodes, skip_weightless=False)
+        for order, scans, ready in numeric.each(is_other & (predictors["lane"] > 0)):
+            with_gaps = ready[predictors["incomplete"][ready % len(predictors)]]
+            self._run(surrogates.count_votes)(*voters, order, scans, with_gaps, flat)
+            self._run(surrogates.imitate_by_cut)(data.x, *voters, order, scans, ready, flat, rules)
         for variable, part, levels in self._factors(len(nodes), 6):
             by_level = np.zeros((*found.sides[part, levels].shape, 2, 3))
-            rows = data.x[variable], weight, self._side, self.order[0], nodes[part]
-            run(self._compiled, surrogates.count_votes_by_level, *rows, by_level)
-            agreed, sides, own[part, variable, WEIGHT] = imitate_by_levels(data.compiled, by_level)
+            rows = data.x[variable], weight, self._side, self.lane, nodes[part]
+            self._run(surrogates.count_votes_by_level)(*rows, by_level)
+            agreed, sides, own[part, variable, WEIGHT] = imitate_by_levels(data.engine, by_level)
             found.rules["score"][part, variable] = agreed * is_other[part, variable]
             found.sides[part, levels] = sides
         return found, votes[:, WEIGHT], own[:, :, WEIGHT]
-
-    def _count_votes(self, scans: Records) -> Floats:
-        votes, data = np.zeros((len(scans), 2, 3)), self._data
-        voters = data.response.weight, data.unit_mass, self._side, self.order
-        run(self._compiled, surrogates.count_votes, *voters, scans, votes)
-        return votes
 
     def place_the_rest(
         self, nodes: Records, splits: Records, ranked: Records, sides: Sides, last_resort: Sides
     ) -> None:
         """Give sides to the rows that lack their split's variable, and count them by surrogate."""
         rules = splits, ranked, sides, last_resort
-        run(
-            self._compiled,
-            route.place_the_rest,
-            self._data.x,
-            self.order[0],
-            nodes,
-            *rules,
-            self._side,
-        )
+        self._run(route.place_the_rest)(self._data.x, self.lane, nodes, *rules, self._side)
 
     def divide(self, nodes: Records) -> Records:
         """Part lane 0 by the marked sides, and return the two children of each node."""
-        sizes = self._partition(self.order[:1], nodes, self._side, self.order[:1])
+        sizes = self._partition(self._order[:1], nodes, self._side, self._order[:1])
         children = np.zeros(sizes.size, NODE)
         children["n"], children["start"] = sizes.ravel(), np.repeat(nodes["start"], 2)
         children["start"][1::2] += sizes[:, 0]
@@ -251,11 +176,18 @@ class SortedRows:
 
     def settle(self, nodes: Records, at: Ints, home: NDArray[np.int32]) -> None:
         """Note, for each row of these nodes, that it has come this far."""
-        run(self._compiled, lanes.settle, self.order[0], nodes, at, home)
+        self._run(lanes.settle)(self.lane, nodes, at, home)
 
-    def divide_sorted(self, nodes: Records) -> None:
-        """Part the other lanes too, for children that will be searched."""
-        self._partition(self.order[1:], nodes, self._side, self.order[1:])
+    def descend(self, parents: Records, children: Records) -> None:
+        """Make the sorted lanes ready for these children of these parents to be searched."""
+        if not self._is_dealt:
+            self._partition(self._order[1:], parents, self._side, self._order[1:])
+        elif len(children) and not worth_dealing(self._data, children):
+            order = np.empty((len(self._data.order), self._order.shape[1]), np.uint32)
+            order[0], dealer = self._order[0], DealtScans(self._data, self._order, children)
+            for lane in range(1, len(order)):
+                dealer.deal(lane, order[lane])
+            self._order, self._is_dealt = order, False
 
 
 def _ranked_at(scores: Floats, rank: int) -> Floats:

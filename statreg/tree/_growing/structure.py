@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from statreg._arrays import Bools, Floats, Ints
 from statreg._stored import PER_ROW, stored
-from statreg.tree._growing.kernels.engine import run
+from statreg.tree._growing.kernels.engine import Engine
 from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, STEP, Records, Rows, Sides
 from statreg.tree._growing.kernels.route import route
 
@@ -81,7 +81,7 @@ class Structure:
         tree = self._steps, self.nodes, self.rules, self.sides, usesurrogate > 0, last_resort
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            run(compiled, route, *tree, x, rows[part], reached[part], moving)
+            Engine(compiled)(route)(*tree, x, rows[part], reached[part], moving)
         return reached
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from statreg._arrays import Floats, Ints
 from statreg.tree._growing.kernels import subsets, surrogates
-from statreg.tree._growing.kernels.engine import run
+from statreg.tree._growing.kernels.engine import Engine
 from statreg.tree._growing.kernels.layout import (
     MOST_LEVELS_SEARCHED,
     POISSON,
@@ -25,7 +25,7 @@ def choose_classes(nodes: Records, tallies: Floats, class_loss: Floats) -> None:
 
 
 def divide_levels(
-    compiled: bool, criterion: Criterion, tallies: Floats, counts: Ints, all_subsets: bool
+    engine: Engine, criterion: Criterion, tallies: Floats, counts: Ints, all_subsets: bool
 ) -> tuple[Floats, Sides]:
     """Return each node's largest gain from a factor, and the side of each level."""
     gains, sides = np.zeros(len(counts)), np.zeros(counts.shape, np.uint8)
@@ -37,20 +37,21 @@ def divide_levels(
         search, keys = subsets.search_subsets, np.empty(MOST_LEVELS_SEARCHED)
     elif len(criterion.class_mass) > 2:
         search, keys = subsets.search_in_order, np.empty(counts.shape)
-        principal = subsets.find_principal_keys
-        run(compiled, principal, criterion.class_mass, tallies, counts, spare, pairs, keys)
+        engine(subsets.find_principal_keys)(
+            criterion.class_mass, tallies, counts, spare, pairs, keys
+        )
     else:
         # By mean, falling rate or share of the first class, the best subset is a head of the order.
         sign = -1 if criterion.method == POISSON else 1
         with np.errstate(divide="ignore", invalid="ignore"):
             search, keys = subsets.search_in_order, sign * tallies[..., 0] / tallies[..., -1]
-    run(compiled, search, criterion, tallies, counts, keys, spare, pairs, gains, sides)
+    engine(search)(criterion, tallies, counts, keys, spare, pairs, gains, sides)
     return gains, sides
 
 
-def imitate_by_levels(compiled: bool, votes: Floats) -> tuple[Floats, Sides, Floats]:
+def imitate_by_levels(engine: Engine, votes: Floats) -> tuple[Floats, Sides, Floats]:
     """Return each node's agreeing weight, the side of each level, and the weight by side."""
     agreed, totals = np.zeros(len(votes)), np.zeros((len(votes), 3))
     sides = np.zeros(votes.shape[:2], np.uint8)
-    run(compiled, surrogates.imitate_by_levels, votes, totals, agreed, sides)
+    engine(surrogates.imitate_by_levels)(votes, totals, agreed, sides)
     return agreed, sides, totals

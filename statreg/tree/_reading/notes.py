@@ -10,6 +10,7 @@ from statreg._design import ModelFrame, Numbers, Schema
 from statreg._errors import Caution, Note, counted, listing
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature
+from statreg.tree._growing.growth import TIE
 from statreg.tree._growing.kernels.layout import MOST_LEVELS_SEARCHED
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(index|rownames?|unnamed: 0)$)|[a-z](Id|ID)$")
@@ -82,11 +83,28 @@ def growth_notes(fit: FittedTree) -> Iterator[Note]:
             "component of their class shares (Coppersmith, Hong and Hosking, 1999), so a slightly "
             "better split may exist.",
         )
+    yield from _tie_notes(fit)
     if stayed := int(nodes["n"][0] - nodes["n"][fit.tree.is_leaf].sum()):
         yield Note(
             "rows_stayed",
             f"{counted(stayed, 'row')} could not be sent down a split and stayed in an inner node. "
             "As in R, rel error leaves such rows out, which makes it too small.",
+        )
+
+
+def _tie_notes(fit: FittedTree) -> Iterator[Note]:
+    nodes, rules = fit.tree.nodes, fit.tree.rules
+    contested = np.flatnonzero(~fit.tree.is_leaf & (nodes["competitors"] > 0))
+    first = nodes["rule"][contested]
+    tied = contested[rules["score"][first + 1] >= rules["score"][first] * (1 - TIE)]
+    if len(tied):
+        node = nodes[tied[0]]
+        used, other = (fit.features[i].name for i in rules["variable"][node["rule"] :][:2])
+        more = f" Predictors tie in {counted(len(tied) - 1, 'more node')}." if len(tied) > 1 else ""
+        yield Note(
+            "tied_splits",
+            f"In node {node['number']}, {other} splits exactly as well as {used}, so the data give "
+            f"no reason to prefer {used} there.{more}",
         )
 
 

@@ -48,6 +48,8 @@ def cut_by_means(
     for at in wanted:
         scan, rule = scans[at], rules[at]
         values, rows, size = x[scan["variable"]], order[scan["lane"], scan["start"] :], scan["size"]
+        if size < 2 * least:
+            continue
         total, upper_weight = 0.0, 0.0
         for i in range(size):
             w = 1.0 if unit else weights[rows[i]]
@@ -64,10 +66,10 @@ def cut_by_means(
             upper_weight -= w
             score = lower * lower / lower_weight + lower * lower / upper_weight
             is_better = score > best and i + 1 >= least and upper_weight > 0
-            if is_better and values[rows[i]] != values[rows[i + 1]]:
+            if is_better and not (scan["ties"] and values[rows[i]] == values[rows[i + 1]]):
                 best, best_at, best_lower = score, i, lower
         place_cut(rule, values[rows[best_at]], values[rows[best_at + 1]], best_lower < 0)
-        rule["score"] = best
+        rule["score"], rule["count"] = best, size
 
 
 def cut_by_tallies(
@@ -87,6 +89,8 @@ def cut_by_tallies(
     for at in wanted:
         scan, rule = scans[at], rules[at]
         values, rows, size = x[scan["variable"]], order[scan["lane"], scan["start"] :], scan["size"]
+        if size < 2 * least:
+            continue
         clear(lower)
         clear(upper)
         for row in rows[:size]:
@@ -101,14 +105,14 @@ def cut_by_tallies(
             upper[slot[row]] -= amount
             lower[-1] += mass[row]
             upper[-1] -= mass[row]
-            if i + 1 >= least and values[row] != values[rows[i + 1]]:
+            if i + 1 >= least and not (scan["ties"] and values[row] == values[rows[i + 1]]):
                 score = merit(method, class_mass, lower, upper)
                 if score > best:
                     best, best_at = score, i
                     lower_height = height(method, class_mass, lower)
                     lower_is_left = lower_height < height(method, class_mass, upper)
         place_cut(rule, values[rows[best_at]], values[rows[best_at + 1]], lower_is_left)
-        rule["score"] = best - undivided
+        rule["score"], rule["count"] = best - undivided, size
 
 
 def bound_by_means(
@@ -137,7 +141,7 @@ def bound_by_means(
             lower, upper, best = 0.0, 0.0, 0.0
             for i in range(size // 2):
                 lower += np.float64(centred[rows[i]]) + shift
-                upper += np.float64(centred[rows[size - 1 - i]]) + shift
+                upper += np.float64(centred[rows[np.uint64(size - 1 - i)]]) + shift
                 if i + 1 >= least:
                     best = max(best, max(lower * lower, upper * upper) / ((i + 1) * (size - 1 - i)))
             # Single precision moves the root of the improvement by less than 1e-7.

@@ -3,15 +3,14 @@
 import threading
 import zlib
 from collections.abc import Callable
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-P = ParamSpec("P")
-R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 # A step is one row looked at for one predictor, a microsecond or two in plain Python. This many
@@ -32,14 +31,22 @@ def worth_compiling(steps: float) -> bool:
     return steps > _STEPS_WORTH_COMPILING
 
 
-def run(compiled: bool, kernel: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-    """Call a kernel. Compiled, it releases the interpreter's lock."""
-    if not compiled:
-        with np.errstate(all="ignore"):
-            return kernel(*args, **kwargs)
-    with _lock:
-        dispatcher = _dispatcher(kernel)
-    return cast(R, dispatcher(*args))
+@dataclass(frozen=True)
+class Engine:
+    """`engine(kernel)(...)` calls a kernel. Compiled, it releases the interpreter's lock."""
+
+    compiled: bool
+
+    def __call__(self, kernel: F) -> F:
+        if not self.compiled:
+            return cast(F, partial(_run_plainly, kernel))
+        with _lock:
+            return cast(F, _dispatcher(kernel))
+
+
+def _run_plainly(kernel: Callable[..., Any], *args: object) -> Any:
+    with np.errstate(all="ignore"):
+        return kernel(*args)
 
 
 @cache

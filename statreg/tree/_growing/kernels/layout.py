@@ -88,7 +88,16 @@ STEP = np.dtype(
 )
 
 # One predictor's rows in one node: order[lane, start : start + size].
-SCAN = np.dtype([("variable", "i8"), ("lane", "i8"), ("start", "i8"), ("size", "i8")])
+SCAN = np.dtype(
+    [
+        ("variable", "i8"),
+        ("lane", "i8"),
+        ("start", "i8"),
+        ("size", "i8"),
+        ("ties", "?"),  # if False, a cut fits between any neighbours, without a look at x
+    ],
+    align=True,
+)
 
 
 class Response(NamedTuple):

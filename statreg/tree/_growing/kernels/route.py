@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from statreg._arrays import Floats
 from statreg.tree._growing.kernels.engine import helper
-from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, Record, Records, Rows, Sides
+from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, Record, Records, Rows, Sides
 
 
 @helper
@@ -16,7 +16,8 @@ def side_by_rule(rule: Record, sides: Sides, value: float) -> int:
         return NO_SIDE
     if rule["first_level"] >= 0:
         return int(sides[rule["first_level"] + int(value)])
-    return LEFT if (value < rule["cut"]) == (rule["lower_side"] == LEFT) else RIGHT
+    goes_right: bool = (value < rule["cut"]) != (rule["lower_side"] == LEFT)
+    return LEFT + goes_right  # RIGHT follows LEFT
 
 
 def mark_sides(

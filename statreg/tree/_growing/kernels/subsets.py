@@ -23,6 +23,7 @@ from statreg.tree._growing.kernels.tallies import add, clear, height, merit
 def tally_levels(
     x: Floats,
     response: Response,
+    unit: bool,
     lane: Rows,
     nodes: Records,
     centres: Floats,
@@ -31,13 +32,15 @@ def tally_levels(
 ) -> None:
     """Tally the rows that have a level and some weight, with y less its node's centre."""
     y, slot, weights, mass = response
+    has_classes = tallies.shape[2] > 2
     for i in range(len(nodes)):
         node = nodes[i]
         for row in lane[node["start"] : node["start"] + node["n"]]:
-            if weights[row] > 0 and not math.isnan(x[row]):
+            w = 1.0 if unit else weights[row]
+            if w > 0 and not math.isnan(x[row]):
                 level = int(x[row])
                 counts[i, level] += 1
-                tallies[i, level, slot[row]] += (y[row] - centres[i]) * weights[row]
+                tallies[i, level, slot[row] if has_classes else 0] += (y[row] - centres[i]) * w
                 tallies[i, level, -1] += mass[row]
 
 

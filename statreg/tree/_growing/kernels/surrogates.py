@@ -15,9 +15,15 @@ WEIGHT, NUMBER = range(2)
 
 
 def count_votes(
-    weights: Floats, unit: bool, side: Sides, order: Rows, scans: Records, votes: Floats
+    weights: Floats,
+    unit: bool,
+    side: Sides,
+    order: Rows,
+    scans: Records,
+    wanted: Ints,
+    votes: Floats,
 ) -> None:
-    for at in range(len(scans)):
+    for at in wanted:
         scan = scans[at]
         left, right, left_voters, right_voters = 0.0, 0.0, 0, 0
         for row in order[scan["lane"], scan["start"] : scan["start"] + scan["size"]]:
@@ -57,7 +63,7 @@ def imitate_by_cut(
             lower_voters += (side[row] != NO_SIDE) & (w > 0)
             agreed = max(right + lead, left - lead)
             is_better = agreed > best and 2 <= lower_voters <= voters - 2
-            if is_better and values[row] != values[rows[i + 1]]:
+            if is_better and not (scan["ties"] and values[row] == values[rows[i + 1]]):
                 best, best_at, lower_is_left = agreed, i, right + lead > left - lead
         if best_at >= 0:
             place_cut(rule, values[rows[best_at]], values[rows[best_at + 1]], lower_is_left)

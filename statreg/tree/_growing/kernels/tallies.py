@@ -59,15 +59,17 @@ def merit(method: int, class_mass: Floats, one: Floats, other: Floats) -> float:
     """
     size = len(one) - 1
     one_mass, other_mass = one[size], other[size]
+    total = 0.0
+    # With a single return, numba drops its reference counts, which would cost more than the sums.
     if method == ANOVA:
-        return _square_over(one[0], one_mass) + _square_over(other[0], other_mass)
-    if method == POISSON:
-        return 2 * (_times_log(one[0], one_mass) + _times_log(other[0], other_mass))
-    impurity = 0.0
-    for k in range(size):
-        impurity += _impurity(method, class_mass[k] * one[k], one_mass)
-        impurity += _impurity(method, class_mass[k] * other[k], other_mass)
-    return -impurity
+        total = _square_over(one[0], one_mass) + _square_over(other[0], other_mass)
+    elif method == POISSON:
+        total = 2 * (_times_log(one[0], one_mass) + _times_log(other[0], other_mass))
+    else:
+        for k in range(size):
+            total -= _impurity(method, class_mass[k] * one[k], one_mass)
+            total -= _impurity(method, class_mass[k] * other[k], other_mass)
+    return total
 
 
 @helper
