@@ -2,47 +2,74 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from statreg._arrays import Floats
 from statreg._contract import Classes
 from statreg._design import ModelFrame, Needs, Request, learn
-from statreg._errors import StatregError, listing
+from statreg._design.training import Training
+from statreg._errors import Note, StatregError, listing, suggestion
 from statreg._stored import primed
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature, feature_matrix, list_features
 from statreg.tree._growing.fitting import count_folds, grow_and_validate, read_folds
 from statreg.tree._growing.grower import Sample, describe_predictors
+from statreg.tree._growing.kernels.engine import Engine, worth_compiling
+from statreg.tree._growing.kernels.layout import Criterion, Records
+from statreg.tree._growing.outcome import Units
+from statreg.tree._growing.partitioned.folds import with_folds
+from statreg.tree._growing.partitioned.forest import Forest
+from statreg.tree._growing.partitioned.passes import Setting
+from statreg.tree._growing.partitioned.survey import survey
 from statreg.tree._growing.response import (
     by_name,
     choose_method,
+    outcome_in,
     read_classes,
-    read_outcome,
+    read_units,
 )
 from statreg.tree._growing.structure import Structure
+from statreg.tree._growing.validation import CpTable
 from statreg.tree._options import TreeOptions
-from statreg.tree._reading.notes import identifier_notes, infinite_notes, response_notes
+from statreg.tree._reading.notes import (
+    identifier_notes,
+    infinite_notes,
+    quantile_notes,
+    response_notes,
+)
+
+_STEPS_PER_VALUE = 50  # in partitions, where every pass bins the values and routes the rows anew
+
+
+class _Grown(NamedTuple):
+    tree: Structure
+    table: CpTable
+    predictors: Records
+    folds: int
+    fold_labels: Any
+    notes: tuple[Note, ...]
+    known: dict[str, Any]  # what the fit need not work out again
 
 
 def grow_tree(request: Request, options: TreeOptions) -> FittedTree:
-    request.tables(()).whole("A tree")
-    training = learn(request, Needs(complete_rows=False, coefficients=False))
-    schema, frame = training.schema, training.frames.whole("A tree")
-    features, method = list_features(schema), choose_method(options.method, schema)
-    classes = read_classes(schema, frame, request.data) if method == "class" else Classes()
-    x = feature_matrix(features, frame)
-    notes = tuple(infinite_notes(features, x))
-    sample = sample_of(x, frame, features, method, classes, options)
-    notes += (
-        *identifier_notes(schema, features, x),
-        *response_notes(schema, frame, method, options.method is not None),
-    )
     xval = options.fold_labels if options.has_given_folds else options.folds
-    folds = read_folds(xval, frame, training.counts.total)
-    tree, table = grow_and_validate(sample, folds, options.seed, options.n_jobs, request.progress)
-    units, costs = sample.outcome.units, sample.predictors["cost"].tolist()
+    if isinstance(xval, str) and xval not in request.columns:
+        raise StatregError(
+            f"xval={xval!r} names no column.{suggestion(xval, request.columns)} Give a number of "
+            "folds, or a column of fold labels."
+        )
+    training = learn(request, Needs(complete_rows=False, coefficients=False))
+    schema, frames = training.schema, training.frames
+    features, method = list_features(schema), choose_method(options.method, schema)
+    classes = read_classes(schema, frames) if method == "class" else Classes()
+    units = read_units(
+        method, frames, classes, options.split, options.prior, options.loss, options.shrink
+    )
+    grow = _grow_in_memory if request.is_in_memory else _grow_in_partitions
+    grown = grow(training, features, classes, units, options, xval)
+    costs = grown.predictors["cost"].tolist()
     settled = replace(
         options,
         prior=None if options.prior is None else units.prior,
@@ -51,45 +78,101 @@ def grow_tree(request: Request, options: TreeOptions) -> FittedTree:
             feature.name: cost for feature, cost in zip(features, costs, strict=True) if cost != 1
         },
         shrink=float(options.shrink),
-        folds=count_folds(folds),
-        fold_labels=folds if options.has_given_folds else None,
+        folds=grown.folds,
+        fold_labels=grown.fold_labels if options.has_given_folds else None,
     )
+    of_response = response_notes(schema, frames, method, options.method is not None)
     fit = FittedTree(
         training=training,
-        nobs=sample.size,
+        nobs=training.counts.kept,
         options=settled,
         method=method,
         features=features,
         classes=classes,
         units=units,
-        incomplete=sample.predictors["incomplete"].copy(),
-        all_subsets=sample.predictors["all_subsets"] | (sample.predictors["levels"] == 0),
-        tree=_with_cuts_between_levels(tree, features),
-        table=table,
-        data_notes=notes,
+        incomplete=grown.predictors["incomplete"].copy(),
+        all_subsets=grown.predictors["all_subsets"] | (grown.predictors["levels"] == 0),
+        tree=_with_cuts_between_levels(grown.tree, features),
+        table=grown.table,
+        data_notes=(*grown.notes, *of_response),
     )
-    return primed(fit, sample=sample)
+    return primed(fit, **grown.known)
+
+
+def _grow_in_memory(
+    training: Training,
+    features: Sequence[Feature],
+    classes: Classes,
+    units: Units,
+    options: TreeOptions,
+    xval: Any,
+) -> _Grown:
+    frame = training.frames.whole("A tree")
+    x = feature_matrix(features, frame)
+    infinite = [int(np.count_nonzero(np.isinf(column))) for column in x]
+    sample = sample_of(x, frame, features, classes, units, options)
+    notes = *infinite_notes(features, infinite), *identifier_notes(training.schema, features, x)
+    folds, progress = read_folds(xval, frame, training.counts.total), training.request.progress
+    tree, table = grow_and_validate(sample, folds, options.seed, options.n_jobs, progress)
+    known = {"sample": sample}
+    return _Grown(tree, table, sample.predictors, count_folds(folds), folds, notes, known)
 
 
 def sample_of(
     x: Floats,
     frame: ModelFrame,
     features: Sequence[Feature],
-    method: str,
     classes: Classes,
+    units: Units,
     options: TreeOptions,
 ) -> Sample:
     """`x` holds the frame's features, of which the infinite ones are made missing."""
-    for column in x:
-        column[np.isinf(column)] = np.nan
-    outcome = read_outcome(
-        method, frame, classes, options.split, options.prior, options.loss, options.shrink
+    incomplete, occurring = [], []
+    for feature, column in zip(features, x, strict=True):
+        is_missing = ~np.isfinite(column)
+        column[is_missing] = np.nan
+        incomplete.append(is_missing.any())
+        codes = column[~is_missing].astype(np.intp) if feature.levels else np.zeros(0, np.intp)
+        occurring.append(np.count_nonzero(np.bincount(codes)))
+    predictors = _predictors(features, units, options, incomplete, occurring)
+    return Sample(x, predictors, outcome_in(units, classes, frame), options.control)
+
+
+def _grow_in_partitions(
+    training: Training,
+    features: Sequence[Feature],
+    classes: Classes,
+    units: Units,
+    options: TreeOptions,
+    xval: Any,
+) -> _Grown:
+    rows, (parts, folds) = training.counts.kept, with_folds(training, xval, options.seed)
+    values = survey(parts, features, rows)
+    incomplete, occurring = [v.missing > 0 for v in values], [len(v.distinct) for v in values]
+    predictors = _predictors(features, units, options, incomplete, occurring)
+    bins = [own.bins(len(f.levels)) for f, own in zip(features, values, strict=True)]
+    criterion = Criterion(units.method, units.class_mass, options.control.minbucket)
+    engine = Engine(worth_compiling((1 + folds) * rows * len(features) * _STEPS_PER_VALUE))
+    setting = Setting(features, classes, units, predictors, bins, criterion, engine)
+    tree, table = Forest(parts, setting, options.control).grow(folds)
+    notes = (
+        *infinite_notes(features, [own.infinite for own in values]),
+        *identifier_notes(training.schema, features, np.array([own.sample for own in values])),
+        *quantile_notes([f for f, own in zip(features, bins, strict=True) if own.values is None]),
     )
+    return _Grown(tree, table, predictors, folds, xval, notes, {})
+
+
+def _predictors(
+    features: Sequence[Feature],
+    units: Units,
+    options: TreeOptions,
+    incomplete: Sequence[Any],
+    occurring: Sequence[Any],
+) -> Records:
     levels = np.array([0 if f.variable.ordered else len(f.levels) for f in features])
-    predictors = describe_predictors(
-        x, levels, _read_costs(options.cost, features), len(outcome.class_mass)
-    )
-    return Sample(x, predictors, outcome, options.control)
+    costs, classes = _read_costs(options.cost, features), len(units.class_mass)
+    return describe_predictors(levels, costs, np.array(incomplete), np.array(occurring), classes)
 
 
 def _read_costs(cost: Any, features: Sequence[Feature]) -> Floats:

@@ -56,7 +56,7 @@ class FittedTree(Fitted):
 
         frame = self.training.frames.whole("This")
         x = feature_matrix(self.features, frame)
-        return sample_of(x, frame, self.features, self.method, self.classes, self.options)
+        return sample_of(x, frame, self.features, self.classes, self.units, self.options)
 
     def restored(self) -> FittedTree:
         """Compiled code checks no position, so those that a file gives are checked here."""
@@ -160,7 +160,13 @@ class FittedTree(Fitted):
         return None if self.options.loss is None else self.units.loss
 
     def as_trained(self, frame: ModelFrame) -> tuple[Floats, Floats]:
-        _, homes = self.homes("This")
+        homes = self.tree.home
+        if homes is None:  # the rows stayed in their partitions, and go their way again
+            usesurrogate, rows = self.options.control.usesurrogate, np.arange(len(frame))
+            x, compiled = feature_matrix(self.features, frame), worth_compiling(5 * len(frame))
+            x[np.isinf(x)] = np.nan
+            majority = self.tree.nodes["majority"] * (usesurrogate == 2)
+            homes = self.tree.reach(x, rows.astype(np.uint32), usesurrogate, majority, compiled)
         return self.values[homes], self.class_probabilities(homes)
 
     def class_probabilities(self, nodes: Ints) -> Floats:

@@ -47,8 +47,8 @@ def rpart(
     formula : str
         An R formula without interactions, such as ``"Species ~ ."``.
     data : frame
-        pandas, polars, Arrow, or a dict of arrays. A row is dropped only when its response, or
-        every one of its predictors, is missing.
+        pandas, polars, Arrow, Dask, or a dict of arrays. A row is dropped only when its response,
+        or every one of its predictors, is missing.
     method : {"anova", "class", "poisson"}, optional
         By default "class" for a factor or text, "poisson" for ``cbind(exposure, events)``, and
         otherwise "anova".
@@ -68,8 +68,9 @@ def rpart(
         follows them and then the majority (2).
     surrogatestyle : {0, 1}
         Rank surrogates by their agreement among all rows (0), or among those that have them (1).
-    xval : int or array
-        The number of folds for cross-validation, 0 for none, or each row's fold label.
+    xval : int, str or array
+        The number of folds for cross-validation, 0 for none, or each row's fold label: a column's
+        name, or an array.
     seed : int
         Draws the folds that R draws after ``set.seed(seed)``.
     split : {"gini", "information"}
@@ -125,7 +126,7 @@ def rpart(
     request = Request.of(
         formula, data, weights=weights, subset=subset, variables=variables, progress=progress
     )
-    is_given = np.ndim(xval) > 0
+    is_given = np.ndim(xval) > 0 or isinstance(xval, str)
     folds, labels = (0, xval) if is_given else (whole_number("xval", xval), None)
     options = TreeOptions(
         method, control, split, prior, loss, cost, shrink, seed, folds, labels, is_given, n_jobs

@@ -128,7 +128,7 @@ def test_the_summary_owns_up_to_approximate_quartiles(rows):
     "call",
     [
         lambda d: sr.fit("y ~ ns(z, df = 3)", d),
-        lambda d: sr.rpart("y ~ x", d),
+        lambda d: sr.rpart("y ~ x", d, xval=0).fitted,
         lambda d: sr.fit("y ~ x", d).residuals(),
         lambda d: sr.fit("y ~ x", d).model_matrix(),
     ],

@@ -1,7 +1,6 @@
 """Growing a sample's tree beside the trees of its folds."""
 
-from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,8 @@ from statreg.tree._growing.validation import CpTable, FoldErrors, build_table, h
 
 def read_folds(xval: Any, frame: ModelFrame, total_rows: int) -> int | Ints:
     """Return the number of folds to draw, 0 for none, or each kept row's fold from 0."""
+    if isinstance(xval, str):
+        return number_labels(frame.table.series(xval).to_numpy()[frame.positions])
     if np.ndim(xval) == 0:
         count = min(whole_number("xval", xval), len(frame))
         return count if count > 1 else 0
@@ -27,10 +28,18 @@ def read_folds(xval: Any, frame: ModelFrame, total_rows: int) -> int | Ints:
     if labels.shape == (total_rows,) and frame.rows is not None:
         labels = labels[frame.rows]
     if labels.shape != (len(frame),):
-        raise StatregError(
-            f"xval has {labels.size:,} fold labels, and the data has {total_rows:,} rows. Give one "
-            "label for each row, or a number of folds."
-        )
+        refuse_label_count(labels.size, total_rows)
+    return number_labels(labels)
+
+
+def refuse_label_count(labels: int, rows: int) -> NoReturn:
+    raise StatregError(
+        f"xval has {labels:,} fold labels, and the data has {rows:,} rows. Give one label for each "
+        "row, or a number of folds."
+    )
+
+
+def number_labels(labels: Any) -> Ints:
     folds: Ints = pd.factorize(labels, sort=True)[0]
     if folds.min() < 0 or folds.max() == 0:
         raise StatregError("xval needs at least two different fold labels, and none missing.")
@@ -60,19 +69,19 @@ def grow_and_validate(
 
         def task(i: int) -> Structure | FoldErrors:
             if i == 0:
-                return _finished(grower.grow(None, 1.0), grower)
+                return finished(grower.grow(None, 1.0), sample.control.cp, grower.root_risk)
             return hold_out(grower, labels == i - 1)
 
         tree, *errors = workers.map(task, 1 + count)
     assert isinstance(tree, Structure)
     table = build_table(tree, sample.control.cp)
     held_out = [fold for fold in errors if isinstance(fold, FoldErrors)]
-    return tree, validated(table, held_out, grower) if held_out else table
+    return tree, validated(table, held_out, grower.root_risk, grower.weight) if held_out else table
 
 
-def _finished(grown: Structure, grower: Grower) -> Structure:
+def finished(grown: Structure, cp: float, root_risk: float) -> Structure:
+    """List the nodes, and make their complexities relative to the root's risk."""
     tree = grown.listed()
-    complexity, cp = tree.nodes["complexity"], grower.sample.control.cp
-    is_cp = complexity == cp * grower.root_risk
-    complexity[:] = np.where(is_cp, cp, complexity / (grower.root_risk or 1.0))
-    return replace(tree, rules=tree.rules.copy(), sides=tree.sides.copy())
+    complexity = tree.nodes["complexity"]
+    complexity[:] = np.where(complexity == cp * root_risk, cp, complexity / (root_risk or 1.0))
+    return tree

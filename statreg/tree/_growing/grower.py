@@ -43,16 +43,16 @@ class Sample:
         return float(depth * per_row * (self.size * (len(self.x) + 2) + 10 * subsets))
 
 
-def describe_predictors(x: Floats, levels: Ints, cost: Floats, classes: int) -> Records:
+def describe_predictors(
+    levels: Ints, cost: Floats, incomplete: Bools, occurring: Ints, classes: int
+) -> Records:
     """`levels` counts those of each unordered factor, and is 0 for the other predictors."""
-    predictors = np.zeros(len(x), layout.PREDICTOR)
-    predictors["levels"], predictors["cost"] = levels, cost
+    predictors = np.zeros(len(levels), layout.PREDICTOR)
+    predictors["levels"], predictors["cost"], predictors["incomplete"] = levels, cost, incomplete
     predictors["first_level"] = np.cumsum(levels) - levels
     predictors["lane"] = np.cumsum(levels == 0) * (levels == 0)
-    predictors["incomplete"] = [np.isnan(column).any() for column in x]
-    for variable in np.flatnonzero(levels) if classes > 2 else ():
-        occurring = np.unique(x[variable][~np.isnan(x[variable])])
-        predictors["all_subsets"][variable] = len(occurring) <= layout.MOST_LEVELS_SEARCHED
+    if classes > 2:
+        predictors["all_subsets"] = (levels > 0) & (occurring <= layout.MOST_LEVELS_SEARCHED)
     return predictors
 
 
@@ -108,6 +108,7 @@ class Grower:
             engine=Engine(workers.compiled),
             has_ties=has_ties,
         )
+        self.weight = float(outcome.weight.sum())
         whole = SortedRows(data._replace(order=order[:1]), np.ones(sample.size, bool))
         whole.describe(whole.root, outcome.rate_prior(order[0]))
         self._data, self.root_risk = with_bins(data), float(whole.root["risk"][0])
@@ -120,7 +121,7 @@ class Grower:
         rows = SortedRows(self._data, np.ones(sample.size, bool) if chosen is None else chosen)
         growing, rate_prior = len(rows.lane), sample.outcome.rate_prior(rows.lane)
         level = tree.plant(rows.root, rows.describe(rows.root, rate_prior))
-        home = np.zeros(0 if is_fold else sample.size, np.int32)
+        home = None if is_fold else np.zeros(sample.size, np.int32)
         at = level[tree.is_open(level)]
         while len(at):
             found = rows.find_splits(tree.nodes.take(at), 1 + tree.control.maxcompete)
@@ -129,7 +130,7 @@ class Grower:
             parents = tree.nodes.take(at)
             children = rows.divide(parents)
             level = tree.add_children(at, children, rows.describe(children, rate_prior))
-            if not is_fold:
+            if home is not None:
                 rows.settle(children, level, home)
             is_open = tree.is_open(level)
             rows.descend(parents[is_open[::2] | is_open[1::2]], children[is_open])

@@ -144,7 +144,7 @@ class Growth:
             left["debt"] = np.maximum(0.0, debt - np.maximum(0.0, right["risk"] - self.alpha))
             right["debt"] = np.maximum(0.0, debt - np.maximum(0.0, left["risk"] - self.alpha))
 
-    def finish(self, home: NDArray[np.int32]) -> Structure:
+    def finish(self, home: NDArray[np.int32] | None) -> Structure:
         """Put each node's rules together, work out the complexities, and end the tree at alpha."""
         nodes = self.nodes.copy()
         rules = _joined([np.zeros(0, RULE), *(ranked.ravel() for _, ranked in self._ranked)])

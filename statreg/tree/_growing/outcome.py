@@ -1,11 +1,11 @@
 """The response as the kernels take it, and what a node's value means for each method."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from statreg._arrays import Floats, Ints
+from statreg._arrays import Floats
 from statreg._stored import stored
 from statreg.tree._growing.kernels.layout import ANOVA, GINI, INFORMATION, POISSON, Rows
 
@@ -47,6 +47,13 @@ class Units:
         shares: Floats = adjusted / np.where(total > 0, total, np.inf)
         return shares
 
+    def rate_prior_of(self, events: float, exposure: float) -> tuple[float, float]:
+        """Return the events and the exposure that shrinkage adds to every node of such a root."""
+        if not (self.shrink and events):
+            return 0.0, 0.0
+        shape = 1 / self.shrink**2
+        return shape, shape / (events / exposure)
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome(Units):
@@ -57,25 +64,23 @@ class Outcome(Units):
     weight: Floats
     mass: Floats
 
-    @property
-    def units(self) -> Units:
-        return Units(**{item.name: getattr(self, item.name) for item in fields(Units)})
+    def of_rows(self, rows: Rows) -> "Outcome":
+        names = ("y", "slot", "weight", "mass")
+        return replace(self, **{name: getattr(self, name).take(rows) for name in names})
 
     def rate_prior(self, rows: Rows) -> tuple[float, float]:
-        """Return the events and the exposure that shrinkage adds to every node."""
-        events = float(self.weight[rows] @ self.y[rows]) if self.shrink else 0.0
-        if not events:
+        if not self.shrink:
             return 0.0, 0.0
-        shape = 1 / self.shrink**2
-        return shape, shape / (events / float(self.mass[rows].sum()))
+        events, exposure = self.weight[rows] @ self.y[rows], self.mass[rows].sum()
+        return self.rate_prior_of(float(events), float(exposure))
 
-    def errors(self, rows: Rows | Ints, values: Floats) -> Floats:
-        """Return the unweighted loss of predicting these values for rows of positive weight."""
+    def errors(self, values: Floats) -> Floats:
+        """Return the unweighted loss of predicting these values, for rows of positive weight."""
         if self.has_classes:
-            return self.class_loss[self.slot[rows], values.astype(np.intp)]
+            return self.class_loss[self.slot, values.astype(np.intp)]
         if self.method == POISSON:
-            return rate_deviances(self.y[rows], values * self.mass[rows] / self.weight[rows])
-        return np.square(self.y[rows] - values)
+            return rate_deviances(self.y, values * self.mass / self.weight)
+        return np.square(self.y - values)
 
 
 def rate_deviances(events: Floats, expected: Floats) -> Floats:
@@ -85,37 +90,22 @@ def rate_deviances(events: Floats, expected: Floats) -> Floats:
     return deviances
 
 
-def numeric_outcome(y: Floats, weight: Floats) -> Outcome:
-    low, high = float(y.min()), float(y.max())
+def numeric_units(low: float, high: float) -> Units:
     # Both steps are exact: the subtraction of near neighbours, and scaling by a power of two.
     origin = low if high / 2 - low / 2 < abs(low) * 1e-5 else 0.0
     unit = math.ldexp(1, math.frexp(max(abs(low - origin), abs(high - origin)))[1] - 1)
-    slot = np.zeros(len(y), np.uint32)
-    return Outcome(
-        (y - origin) / unit, slot, weight, weight, method=ANOVA, origin=origin, unit=unit
-    )
+    return Units(method=ANOVA, origin=origin, unit=unit)
 
 
-def rate_outcome(exposure: Floats, events: Floats, weight: Floats, shrink: float) -> Outcome:
-    slot = np.zeros(len(events), np.uint32)
-    return Outcome(np.array(events), slot, weight, weight * exposure, method=POISSON, shrink=shrink)
-
-
-def class_outcome(
-    codes: Ints, weight: Floats, split: str, prior: Floats | None, loss: Floats
-) -> Outcome:
-    shares = np.bincount(codes, weight, minlength=len(loss))
-    shares = shares / shares.sum()
+def class_units(weights: Floats, split: str, prior: Floats | None, loss: Floats) -> Units:
+    """`weights` is that of each class in the whole data."""
+    shares = weights / weights.sum()
     prior = shares if prior is None else prior
     altered = prior * loss.sum(axis=1) if len(loss) > 1 else prior
     divisor = np.where(shares > 0, shares, np.inf)  # a class without weight plays no part
     class_mass, prior_ratio = altered / altered.sum() / divisor, prior / divisor
-    return Outcome(
+    return Units(
         method=GINI if split == "gini" else INFORMATION,
-        y=np.ones(len(codes)),
-        slot=codes.astype(np.uint32),
-        weight=weight,
-        mass=weight * class_mass[codes],
         class_mass=class_mass,
         class_loss=np.ascontiguousarray(loss * prior_ratio[:, None]),
         prior=prior,

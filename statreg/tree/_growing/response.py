@@ -1,20 +1,24 @@
 """From the formula's response and the method's options to an Outcome."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from statreg._arrays import Bools, Floats
 from statreg._contract import Classes, Observed
-from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, Table, as_text, row_label
+from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, as_text, row_label
 from statreg._design.levels import as_numbers
 from statreg._design.operators import vector
 from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
+from statreg._parts import Parts
 from statreg.tree._growing.control import number
-from statreg.tree._growing.outcome import Outcome, class_outcome, numeric_outcome, rate_outcome
+from statreg.tree._growing.kernels.layout import POISSON
+from statreg.tree._growing.outcome import Outcome, Units, class_units, numeric_units
 
 _MOST_CLASSES = 1000
 
@@ -41,23 +45,20 @@ def choose_method(method: str | None, schema: Schema) -> str:
     return method
 
 
-def read_classes(schema: Schema, frame: ModelFrame, table: Table) -> Classes:
-    response, labels = schema.response, schema.response.levels
+def read_classes(schema: Schema, frames: Parts[ModelFrame]) -> Classes:
+    response, labels, frame = schema.response, schema.response.levels, frames.sample
     originals: list[Any] = []
     if not isinstance(frame.response, Factor):
-        distinct = np.unique(response_numbers(frame))
+        distinct = frames.reduce(_distinct_responses, _first_distinct)
         kind = frame.response.kind if isinstance(frame.response, Numbers) else "number"
         labels = as_text(Numbers(distinct, kind)).levels
         if kind in ("number", "integer", "logical"):
             originals = (distinct.astype(bool) if kind == "logical" else distinct).tolist()
-    elif len(sources := response.sources) == 1:
-        source = table.series(sources[0])
-        held = source.cat.categories if source.dtype == "category" else source
-        if pd.api.types.is_numeric_dtype(held):
-            originals = held.dropna().unique()[: _MOST_CLASSES + 1].tolist()
+    elif len(sources := response.sources) == 1 and is_numeric_dtype(_held(sources[0], frame)):
+        originals = frames.reduce(partial(_distinct_held, sources[0]), _first_distinct).tolist()
     if len(labels) > _MOST_CLASSES:
         raise DataError(
-            f"{response.label} has {len(labels):,} classes, and a tree takes {_MOST_CLASSES:,}. "
+            f"{response.label} has more than the {_MOST_CLASSES:,} classes that a tree takes. "
             'Merge them, or use method="anova" for a measurement.'
         )
     by_label = {
@@ -69,6 +70,23 @@ def read_classes(schema: Schema, frame: ModelFrame, table: Table) -> Classes:
     return Classes(
         labels, tuple(map(by_label.get, labels)) if has_all else labels, response.ordered
     )
+
+
+def _distinct_responses(frame: ModelFrame) -> Floats:
+    return np.unique(response_numbers(frame))[: _MOST_CLASSES + 1]
+
+
+def _held(name: str, frame: ModelFrame) -> Any:
+    source = frame.table.series(name)
+    return source.cat.categories if source.dtype == "category" else source
+
+
+def _distinct_held(name: str, frame: ModelFrame) -> Any:
+    return _held(name, frame).dropna().unique()[: _MOST_CLASSES + 1]
+
+
+def _first_distinct(one: Any, other: Any) -> Any:
+    return np.union1d(one, other)[: _MOST_CLASSES + 1]
 
 
 def observed(method: str, frame: ModelFrame, classes: Classes) -> Observed:
@@ -109,9 +127,15 @@ def exposures(frame: ModelFrame) -> Floats:
     return exposure if frame.offset is None else exposure * np.exp(frame.offset)
 
 
-def read_outcome(
-    method: str, frame: ModelFrame, classes: Classes, split: str, prior: Any, loss: Any, shrink: Any
-) -> Outcome:
+def read_units(
+    method: str,
+    frames: Parts[ModelFrame],
+    classes: Classes,
+    split: str,
+    prior: Any,
+    loss: Any,
+    shrink: Any,
+) -> Units:
     check_choice("split", split, ("gini", "information"))
     shrink = number("shrink", shrink, least=0)
     given = {"split": split != "gini", "prior": prior is not None, "loss": loss is not None}
@@ -122,20 +146,52 @@ def read_outcome(
                 f'{option} goes with method="{suited}", and this tree has method="{method}". '
                 f"Give that method, or leave {option} out."
             )
-    weight = np.ones(len(frame)) if frame.weights is None else np.array(frame.weights)
     if method == "anova":
-        return numeric_outcome(less_offset(frame), weight)
+        return numeric_units(*frames.reduce(_extremes, _wider))
     if method == "poisson":
-        exposure, events = exposures(frame), response_numbers(frame)
-        _refuse_rows(~(exposure > 0), frame, "exposure", "Exposures must be above zero")
-        _refuse_rows(events < 0, frame, "number of events", "Events cannot be negative")
-        return rate_outcome(exposure, events, weight, shrink)
-    codes = true_classes(frame, classes).codes
-    count = int(codes.max()) + 1  # as in R, levels after the last one that occurs play no part
-    occurs = np.bincount(codes, weight) > 0
-    priors = None if prior is None else _read_prior(prior, classes.labels, occurs)
+        return Units(method=POISSON, shrink=shrink)
+    # As in R, levels after the last one that occurs play no part.
+    weights = frames.reduce(partial(_class_weights, classes), _add_padded)
+    priors = None if prior is None else _read_prior(prior, classes.labels, weights > 0)
+    count = len(weights)
     losses = 1 - np.eye(count) if loss is None else _read_loss(loss, classes.labels, count)
-    return class_outcome(codes, weight, split, priors, losses)
+    return class_units(weights, split, priors, losses)
+
+
+def _extremes(frame: ModelFrame) -> tuple[float, float]:
+    y = less_offset(frame)
+    return float(y.min(initial=np.inf)), float(y.max(initial=-np.inf))
+
+
+def _wider(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
+    return min(one[0], other[0]), max(one[1], other[1])
+
+
+def _class_weights(classes: Classes, frame: ModelFrame) -> Floats:
+    return np.bincount(true_classes(frame, classes).codes, frame.weights).astype(float)
+
+
+def _add_padded(one: Floats, other: Floats) -> Floats:
+    size = max(len(one), len(other))
+    return np.pad(one, (0, size - len(one))) + np.pad(other, (0, size - len(other)))
+
+
+def outcome_in(units: Units, classes: Classes, frame: ModelFrame) -> Outcome:
+    """Return the frame's response as the kernels take it."""
+    weight = np.ones(len(frame)) if frame.weights is None else np.array(frame.weights)
+    slot, mass = np.zeros(len(frame), np.uint32), weight
+    if units.has_classes:
+        codes = true_classes(frame, classes).codes
+        y, slot = np.ones(len(frame)), codes.astype(np.uint32)
+        mass = weight * units.class_mass[codes]
+    elif units.method == POISSON:
+        exposure, y = exposures(frame), np.array(response_numbers(frame))
+        _refuse_rows(~(exposure > 0), frame, "exposure", "Exposures must be above zero")
+        _refuse_rows(y < 0, frame, "number of events", "Events cannot be negative")
+        mass = weight * exposure
+    else:
+        y = (less_offset(frame) - units.origin) / units.unit
+    return Outcome(y, slot, weight, mass, **vars(units))
 
 
 def _refuse_rows(bad: Any, frame: ModelFrame, what: str, rule: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ class SortedRows:
         self._width = len(data.criterion.class_mass) + 1
         self._spare = np.empty(size + 1, np.uint32)
         self._gathered = np.empty(size)
-        self._side = np.empty(len(chosen), np.uint8)  # by row: where its node's split sends it
+        self.side = np.empty(len(chosen), np.uint8)  # by row: where its node's split sends it
         self._is_dealt = data.bins is not None
         source = data.order[:1] if self._is_dealt else data.order
         self._order = np.empty((len(source) + self._is_dealt, size + 1), np.uint32)
@@ -132,14 +133,14 @@ class SortedRows:
     def mark_sides(self, nodes: Records, splits: Records, sides: Sides) -> int:
         """Give the rows their sides, and return how many got none."""
         rules = splits, sides
-        return self._run(route.mark_sides)(self._data.x, self.lane, nodes, *rules, self._side)
+        return self._run(route.mark_sides)(self._data.x, self.lane, nodes, *rules, self.side)
 
     def find_surrogates(self, nodes: Records, splits: Records) -> tuple[Candidates, Floats, Floats]:
         """Return what `Growth.add_surrogates` takes, from the marked sides."""
         data, found = self._data, Candidates.none(len(nodes), self._data.predictors)
         predictors, weight = data.predictors, data.response.weight
         is_other = np.arange(len(predictors)) != splits["variable"][:, None]
-        voters = weight, data.unit_mass, self._side
+        voters = weight, data.unit_mass, self.side
         whole, votes = np.zeros(len(nodes), SCAN), np.zeros((len(nodes), 2, 3))
         whole["start"], whole["size"] = nodes["start"], nodes["n"]
         self._run(surrogates.count_votes)(*voters, self._order, whole, np.arange(len(nodes)), votes)
@@ -152,7 +153,7 @@ class SortedRows:
             self._run(surrogates.imitate_by_cut)(data.x, *voters, order, scans, ready, flat, rules)
         for variable, part, levels in self._factors(len(nodes), 6):
             by_level = np.zeros((*found.sides[part, levels].shape, 2, 3))
-            rows = data.x[variable], weight, self._side, self.lane, nodes[part]
+            rows = data.x[variable], weight, self.side, self.lane, nodes[part]
             self._run(surrogates.count_votes_by_level)(*rows, by_level)
             agreed, sides, own[part, variable, WEIGHT] = imitate_by_levels(data.engine, by_level)
             found.rules["score"][part, variable] = agreed * is_other[part, variable]
@@ -164,24 +165,24 @@ class SortedRows:
     ) -> None:
         """Give sides to the rows that lack their split's variable, and count them by surrogate."""
         rules = splits, ranked, sides, last_resort
-        self._run(route.place_the_rest)(self._data.x, self.lane, nodes, *rules, self._side)
+        self._run(route.place_the_rest)(self._data.x, self.lane, nodes, *rules, self.side)
 
     def divide(self, nodes: Records) -> Records:
         """Part lane 0 by the marked sides, and return the two children of each node."""
-        sizes = self._partition(self._order[:1], nodes, self._side, self._order[:1])
+        sizes = self._partition(self._order[:1], nodes, self.side, self._order[:1])
         children = np.zeros(sizes.size, NODE)
         children["n"], children["start"] = sizes.ravel(), np.repeat(nodes["start"], 2)
         children["start"][1::2] += sizes[:, 0]
         return children
 
-    def settle(self, nodes: Records, at: Ints, home: NDArray[np.int32]) -> None:
-        """Note, for each row of these nodes, that it has come this far."""
+    def settle(self, nodes: Records, at: Ints, home: NDArray[Any]) -> None:
+        """Label the rows of each node with its number in `at`."""
         self._run(lanes.settle)(self.lane, nodes, at, home)
 
     def descend(self, parents: Records, children: Records) -> None:
         """Make the sorted lanes ready for these children of these parents to be searched."""
         if not self._is_dealt:
-            self._partition(self._order[1:], parents, self._side, self._order[1:])
+            self._partition(self._order[1:], parents, self.side, self._order[1:])
         elif len(children) and not worth_dealing(self._data, children):
             order = np.empty((len(self._data.order), self._order.shape[1]), np.uint32)
             order[0], dealer = self._order[0], DealtScans(self._data, self._order, children)

@@ -1,7 +1,5 @@
 """From tallies to values and rules, wherever the tallied rows lie."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from statreg._arrays import Floats, Ints
@@ -25,28 +23,47 @@ def choose_classes(nodes: Records, tallies: Floats, class_loss: Floats) -> None:
 
 
 def divide_levels(
-    engine: Engine, criterion: Criterion, tallies: Floats, counts: Ints, all_subsets: bool
+    engine: Engine,
+    criterion: Criterion,
+    tallies: Floats,
+    counts: Ints,
+    all_subsets: bool,
+    tie: float = 0.0,
 ) -> tuple[Floats, Sides]:
     """Return each node's largest gain from a factor, and the side of each level."""
-    gains, sides = np.zeros(len(counts)), np.zeros(counts.shape, np.uint8)
-    spare = np.empty(counts.shape[1], np.int64)
-    pairs = np.empty((MOST_LEVELS_SEARCHED, 2, tallies.shape[2]))
-    search: Callable[..., None]
-    keys: Floats
     if all_subsets:
-        search, keys = subsets.search_subsets, np.empty(MOST_LEVELS_SEARCHED)
-    elif len(criterion.class_mass) > 2:
-        search, keys = subsets.search_in_order, np.empty(counts.shape)
-        engine(subsets.find_principal_keys)(
-            criterion.class_mass, tallies, counts, spare, pairs, keys
-        )
+        gains, sides = np.zeros(len(counts)), np.zeros(counts.shape, np.uint8)
+        alone, (spare, pairs) = np.empty(MOST_LEVELS_SEARCHED), _scratch(tallies)
+        search = engine(subsets.search_subsets)
+        search(criterion, tallies, counts, alone, spare, pairs, gains, sides)
+        return gains, sides
+    keys: Floats = np.zeros(counts.shape)
+    if len(criterion.class_mass) > 2:
+        find_keys = engine(subsets.find_principal_keys)
+        find_keys(criterion.class_mass, tallies, counts, *_scratch(tallies), keys)
     else:
         # By mean, falling rate or share of the first class, the best subset is a head of the order.
         sign = -1 if criterion.method == POISSON else 1
-        with np.errstate(divide="ignore", invalid="ignore"):
-            search, keys = subsets.search_in_order, sign * tallies[..., 0] / tallies[..., -1]
-    engine(search)(criterion, tallies, counts, keys, spare, pairs, gains, sides)
+        np.divide(sign * tallies[..., 0], tallies[..., -1], out=keys, where=counts > 0)
+    if tie:  # or rounding would order the levels that are alike
+        keys = np.round(keys / (tie * np.abs(keys).max(axis=1, keepdims=True) + 1e-300))
+    return divide_in_order(engine, criterion, tallies, counts, keys, tie)
+
+
+def divide_in_order(
+    engine: Engine, criterion: Criterion, tallies: Floats, counts: Ints, keys: Floats, tie: float
+) -> tuple[Floats, Sides]:
+    """Part each node's levels, or bins, into those of low keys and the rest."""
+    gains, sides = np.zeros(len(counts)), np.zeros(counts.shape, np.uint8)
+    spare, pairs = _scratch(tallies)
+    search = engine(subsets.search_in_order)
+    search(criterion, tallies, counts, keys, tie, spare, pairs, gains, sides)
     return gains, sides
+
+
+def _scratch(tallies: Floats) -> tuple[Ints, Floats]:
+    _, levels, width = tallies.shape
+    return np.empty(levels, np.int64), np.empty((MOST_LEVELS_SEARCHED, 2, width))
 
 
 def imitate_by_levels(engine: Engine, votes: Floats) -> tuple[Floats, Sides, Floats]:

@@ -11,6 +11,7 @@ from statreg._arrays import Bools, Floats, Ints
 from statreg._stored import stored
 from statreg.tree._growing.grower import Grower
 from statreg.tree._growing.kernels.layout import LEFT, RIGHT
+from statreg.tree._growing.outcome import Outcome
 from statreg.tree._growing.structure import Structure
 
 
@@ -77,34 +78,51 @@ def build_table(tree: Structure, cp: float) -> CpTable:
 
 
 def hold_out(grower: Grower, held: Bools) -> FoldErrors:
-    """Grow a tree without the held rows, and sum their errors at every node that they pass."""
-    outcome, usesurrogate = grower.sample.outcome, grower.sample.control.usesurrogate
-    total_weight = outcome.weight.sum()
-    rows = np.flatnonzero(held & (outcome.weight > 0)).astype(np.uint32)
-    share = float((total_weight - outcome.weight[rows].sum()) / total_weight)
-    tree = grower.grow(~held, share)
-    nodes = tree.nodes
+    """Grow a tree without the held rows, and judge it by them."""
+    sample, weight = grower.sample, grower.sample.outcome.weight
+    share = float((grower.weight - weight[held & (weight > 0)].sum()) / grower.weight)
+    tree, usesurrogate = grower.grow(~held, share), sample.control.usesurrogate
+    sums = sum_errors(tree, sample.x, sample.outcome, held, usesurrogate, grower.compiled)
+    return group_errors(tree, sums, share)
+
+
+def sum_errors(
+    tree: Structure, x: Floats, outcome: Outcome, held: Bools, usesurrogate: int, compiled: bool
+) -> Floats:
+    """Return the held rows' weighted errors, and their squares, summed by group.
+
+    Group i holds the rows that pass through node i, and group count + i those that end there.
+    """
+    nodes, rows = tree.nodes, np.flatnonzero(held & (outcome.weight > 0)).astype(np.uint32)
     last_resort = np.where(nodes["majority"] == LEFT, LEFT, RIGHT) * (usesurrogate == 2)
-    x = grower.sample.x
-    at = tree.reach(x, rows, usesurrogate, last_resort.astype(np.uint8), grower.compiled)
-    # Group i holds the rows that pass through node i, and group count + i those that end there.
+    at = tree.reach(x, rows, usesurrogate, last_resort.astype(np.uint8), compiled)
     count, values, parents = len(nodes), nodes["value"].copy(), nodes["parent"].copy()
-    total, squares, offset = np.zeros(2 * count), np.zeros(2 * count), count
-    while len(rows):
-        errors = outcome.errors(rows, values[at])
-        weighted = outcome.weight[rows] * errors
-        total += np.bincount(at + offset, weighted, 2 * count)
-        squares += np.bincount(at + offset, weighted * errors, 2 * count)
-        rows, at, offset = rows[at > 0], parents[at[at > 0]], 0
-    lower = np.append(nodes["complexity"], np.full(count, -np.inf))
-    upper = np.tile(np.append(np.inf, nodes["complexity"][parents[1:]]), 2)
+    own, sums, offset = outcome.of_rows(rows), np.zeros((2, 2 * count)), count
+    weight = own.weight
+    while weight.any():
+        errors = own.errors(values.take(at))
+        errors[weight == 0] = 0.0  # the row has passed the root
+        weighted = weight * errors
+        sums[0] += np.bincount(at + offset, weighted, 2 * count)
+        sums[1] += np.bincount(at + offset, weighted * errors, 2 * count)
+        weight, at, offset = weight * (at > 0), parents.take(at), 0
+    return sums
+
+
+def group_errors(tree: Structure, sums: Floats, share: float) -> FoldErrors:
+    complexity, (total, squares) = tree.nodes["complexity"], sums
+    lower = np.append(complexity, np.full(len(complexity), -np.inf))
+    upper = np.tile(np.append(np.inf, complexity[tree.nodes["parent"][1:]]), 2)
     used = total != 0
     return FoldErrors(lower[used], upper[used], share, total[used], squares[used])
 
 
-def validated(table: CpTable, folds: list[FoldErrors], grower: Grower) -> CpTable:
-    """Add xerror and xstd, judging each row between its cp and the one before."""
-    cp, risk, weight = table.cp, grower.root_risk, grower.sample.outcome.weight.sum()
+def validated(table: CpTable, folds: list[FoldErrors], risk: float, weight: float) -> CpTable:
+    """Add xerror and xstd, judging each row between its cp and the one before.
+
+    The risk and the weight are the root's.
+    """
+    cp = table.cp
     if not risk:
         return replace(table, xerror=np.ones(1), xstd=np.zeros(1))
     first = 10 * cp[0] if len(cp) > 1 and cp[0] > 0 else 1e200

@@ -1,24 +1,28 @@
 """What a tree says about its data and about what stopped it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import or_
 
 import numpy as np
 
 from statreg._arrays import Floats
 from statreg._design import ModelFrame, Numbers, Schema
 from statreg._errors import Caution, Note, counted, listing
+from statreg._parts import Parts
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature
 from statreg.tree._growing.growth import TIE
 from statreg.tree._growing.kernels.layout import MOST_LEVELS_SEARCHED
+from statreg.tree._growing.partitioned.bins import MOST_VALUES
+from statreg.tree._growing.response import response_numbers
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(index|rownames?|unnamed: 0)$)|[a-z](Id|ID)$")
 
 
-def infinite_notes(features: Sequence[Feature], x: Floats) -> Iterator[Note]:
-    for feature, column in zip(features, x, strict=True):
-        if count := int(np.count_nonzero(np.isinf(column))):
+def infinite_notes(features: Sequence[Feature], counts: Iterable[int]) -> Iterator[Note]:
+    for feature, count in zip(features, counts, strict=True):
+        if count:
             yield Note(
                 "infinite_values",
                 f"{feature.name} is infinite in {counted(count, 'row')}. As in R, that counts as "
@@ -44,19 +48,41 @@ def identifier_notes(schema: Schema, features: Sequence[Feature], x: Floats) -> 
             )
 
 
-def response_notes(schema: Schema, frame: ModelFrame, method: str, chosen: bool) -> Iterator[Note]:
+def quantile_notes(features: Sequence[Feature]) -> Iterator[Note]:
+    if features:
+        yield Note(
+            "quantile_cuts",
+            f"The rows stayed in their partitions, so {listing([f.name for f in features])}, with "
+            f"more than {MOST_VALUES:,} distinct values, could be cut only at about as many "
+            "quantiles. A tree grown in memory may cut a little differently.",
+        )
+
+
+def response_notes(
+    schema: Schema, frames: Parts[ModelFrame], method: str, chosen: bool
+) -> Iterator[Note]:
     name = schema.response.name
-    if not chosen and isinstance(frame.response, Numbers):
-        y = frame.response.values
-        if ((y == 0) | (y == 1)).all() and y.min() < y.max():
-            yield Note(
-                "numeric_classes",
-                f"{name} has only two values. As in R, it got a regression tree, whose means are "
-                'proportions. For a classification tree, give method="class".',
-            )
+    if not chosen and isinstance(frames.sample.response, Numbers) and _is_zero_or_one(frames):
+        yield Note(
+            "numeric_classes",
+            f"{name} has only two values. As in R, it got a regression tree, whose means are "
+            'proportions. For a classification tree, give method="class".',
+        )
     if schema.offsets:
         meaning = f"{name} less the offset" if method == "anova" else "events per unit of exposure"
         yield Note("offset", f"As in R, the node values and the predictions are {meaning}.")
+
+
+def _is_zero_or_one(frames: Parts[ModelFrame]) -> bool:
+    """The first partition usually shows that it is not."""
+    first = frames.first(lambda frame: _values_seen(frame) or None)
+    return 2 not in (first or ()) and frames.reduce(_values_seen, or_) == {0, 1}
+
+
+def _values_seen(frame: ModelFrame) -> set[int]:
+    """Say whether the response takes 0, 1, or any other value, which counts as 2."""
+    y = response_numbers(frame)
+    return {i for i, is_it in enumerate([y == 0, y == 1, (y != 0) & (y != 1)]) if is_it.any()}
 
 
 def growth_notes(fit: FittedTree) -> Iterator[Note]:

@@ -147,6 +147,6 @@ def _revalidate(
             def task(fold: int) -> FoldErrors:
                 return hold_out(grower, labels == fold)
 
-            return validated(fit.table, workers.map(task, folds), grower)
+            return validated(fit.table, workers.map(task, folds), grower.root_risk, grower.weight)
 
         return [once(fit.options.seed + repeat) for repeat in range(repeats)]

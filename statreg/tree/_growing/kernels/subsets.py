@@ -49,12 +49,16 @@ def search_in_order(
     tallies: Floats,
     counts: Ints,
     keys: Floats,
+    tie: float,
     spare: Ints,
     pairs: Floats,
     gains: Floats,
     sides: Sides,
 ) -> None:
-    """Sort the levels by their keys, and try the first 1, 2, ... of them against the rest."""
+    """Sort the levels by their keys, and try the first 1, 2, ... of them against the rest.
+
+    A later candidate must be better by more than the share `tie`.
+    """
     method, class_mass, least = criterion
     chosen, rest = pairs[0, 0], pairs[0, 1]
     for i in range(len(tallies)):
@@ -71,7 +75,7 @@ def search_in_order(
             chosen_rows += counts[i, present[j]]
             if least <= chosen_rows <= size - least:
                 score = merit(method, class_mass, chosen, rest)
-                if score > best:
+                if score > best + tie * abs(best):
                     best, best_length = score, j + 1
         for j in range(found):
             sides[i, present[j]] = LEFT if j < best_length else RIGHT

@@ -20,7 +20,7 @@ def describe_means(y: Floats, weights: Floats, unit: bool, lane: Rows, nodes: Re
                 changes += y[row] != last
                 last = y[row]
         # The mean of equal numbers can round away from them, which would leave noise to split on.
-        mean = last if changes == 1 else total / weight
+        mean = last if changes == 1 else total / weight if changes else 0.0
         risk = 0.0
         for row in rows:
             gap = y[row] - mean
