@@ -67,9 +67,9 @@ def assay(rows):
     return linear(rows, 1999)
 
 
-def friedman(rows):
+def friedman(rows, seed=0):
     """Friedman's first test function."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     x = rng.random((10, rows))
     y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
     return _frame(x, y=y + rng.normal(size=rows))

@@ -21,6 +21,7 @@ from cases import CASES
 
 import statreg
 
+ROWS = 200_000, 2_000_000  # of the trees whose times are compared
 HERE = Path(__file__).parent
 STARTS = {
     "first summary": ("print(sr.fit('mpg ~ wt', sr.datasets.load('mtcars')).summary())", 1.6),
@@ -101,18 +102,43 @@ def run_starts():
         print(f"  {name:16}{ratio * base * 1000:7,.0f} ms{ratio:8.2f}×{note}")
 
 
+def run_scaling():
+    print("\ntree-scaling: the default tree on 200,000 and on 2,000,000 rows")
+    (small, _), (large, megabytes) = (measure("tree", "statreg", n, None) for n in ROWS)
+    ratio, size = large / small, ROWS[1] * 11 * 8 / 1e6
+    print(f"  {small:.2f} s and {large:.2f} s{ratio:8.1f}×{verdict(ratio <= 14, '14×')}")
+    print(f"  {megabytes:,.0f} MB{verdict(megabytes < 3 * size, 'under 3× the data')}")
+
+
+def run_first_tree():
+    def seconds(program):
+        with tempfile.TemporaryDirectory() as empty:
+            environment, start = os.environ | {"NUMBA_CACHE_DIR": empty}, time.perf_counter()
+            subprocess.run([sys.executable, "-c", program], check=True, cwd=HERE, env=environment)
+            return time.perf_counter() - start
+
+    print("\ntree-first: the default tree on 20,000 rows, in a new process with nothing compiled")
+    program = "import data, statreg; statreg.rpart('y ~ .', data.friedman(20_000))"
+    base = statistics.median(seconds("import pandas") for _ in range(5))
+    ratio = statistics.median(seconds(program) for _ in range(3)) / base
+    print(f"  {ratio * base:.1f} s{ratio:8.1f}× import pandas{verdict(ratio < 20, '20×')}")
+
+
+OTHERS = {"tree-scaling": run_scaling, "tree-first": run_first_tree, "start": run_starts}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"of: {', '.join(CASES)}, start; default all")
+    parser.add_argument("cases", nargs="*", help=f"of: {', '.join(CASES | OTHERS)}; default all")
     parser.add_argument("--scale", type=float, default=1, help="multiply the rows")
     parser.add_argument("--alone", action="store_true", help="time statreg alone")
     args = parser.parse_args()
-    if unknown := set(args.cases) - {*CASES, "start"}:
+    if unknown := set(args.cases) - {*CASES, *OTHERS}:
         parser.error(f"no such case: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     print("Median time, extra peak memory, and how many times as long as statreg a peer takes.")
-    for name in args.cases or [*CASES, "start"]:
-        run_starts() if name == "start" else run_case(name, args.scale, args.alone)
+    for name in args.cases or [*CASES, *OTHERS]:
+        OTHERS[name]() if name in OTHERS else run_case(name, args.scale, args.alone)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("error", error)
         return 2
     except MemoryError:
-        say("error", "There is not enough memory. fit and glm take a folder of smaller files.")
+        say("error", "There is not enough memory. fit, glm and tree take a folder of files.")
         return 2
     except Exception as error:
         say("internal error", f"{type(error).__name__}: {error}")

@@ -64,7 +64,6 @@ COMMANDS = {
             '"price ~ ." homes.csv --cp 0.001 --prune 1se --report tree.html',
         ),
         actions=flags.WITH_TREE,
-        takes_folder=False,
     ),
     "describe": Command(
         "tabulate descriptive statistics",

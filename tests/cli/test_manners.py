@@ -54,7 +54,7 @@ def test_help_has_examples_that_parse(statreg, words):
         ("fit mpg~wt cars.csv --drop-line 0", "--drop-line 0 names no line"),
         ("fit mpg~wt cars.csv --skip 99999999999 --drop-line 3", "empty below"),
         ("fit Species~. --dataset iris", "statreg glm --family binomial"),
-        ("tree mpg~wt .", "is a folder"),
+        ("describe .", "is a folder"),
         ("fit mpg~wt cars.csv --save cars.pkl", "End it in .statreg"),
         ("fit mpg~wt cars.csv --rows", "goes with --save"),
         ("fit mpg~wt cars.csv --keep cyl", "goes with --predict"),
