@@ -110,7 +110,7 @@ def test_the_result_is_an_ordinary_tree_that_predicts_lazily(rows, tmp_path):
     tree, exact = (sr.rpart(formula, data, xval=2).prune(leaves=4) for data in (frame, rows))
     assert str(tree) == str(exact) and tree.to_sql() == exact.to_sql()
     assert str(tree.confusion()) == str(exact.confusion())
-    assert tree.score(frame) == pytest.approx(exact.score(rows))
+    assert tree.score(rows) == exact.score(rows)
     sr.report(tree).save(tmp_path / "tree.html")
     counted = frame.map_partitions(lambda part: calls.append(1) or part, meta=frame._meta)
     for member in ("predict", "predict_proba", "predict_node"):
