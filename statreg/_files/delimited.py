@@ -6,12 +6,13 @@ import re
 import warnings
 from collections import Counter
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statreg._arrays import Ints
 from statreg._errors import DataError
 from statreg._files import dates, grid, numbers
 from statreg._files.cells import is_gap, is_value
@@ -35,7 +36,7 @@ def read_delimited(source: Source, options: Options) -> Reading:
     if rivals and layout.mark != ",":
         choices = f"sep={json.dumps(sep)} or sep={json.dumps(rivals[0])}"
         layout.say(f"was split at {sep!r}, but its lines fit {rivals[0]!r} too. Give {choices}.")
-    if reading := _read_if_regular(source, data, layout):
+    if reading := _read_if_regular(source, data, layout) or _read_around_gaps(source, data, layout):
         return reading
     records, is_closed = _split(data.decode("utf-8-sig"), sep)
     if not is_closed:
@@ -142,7 +143,32 @@ def _parse(file: Any, sep: str, **options: Any) -> pd.DataFrame:
         return pd.read_csv(file, sep=sep, keep_default_na=False, **_AS_WRITTEN, **_EXACT, **options)
 
 
-def _read_if_regular(source: Source, data: bytes, layout: Layout) -> Reading | None:
+def _read_around_gaps(source: Source, data: bytes, layout: Layout) -> Reading | None:
+    """Keep empty lines, and remarks below the table, from slowing the rows of a long file."""
+    options, top, lines = layout.options, layout.header.line, data.splitlines()
+    sep = options.sep or ","
+    if len(lines) <= HEAD_ROWS or options.every_row or sep == " " or not sep.isascii():
+        return None
+    if b'"' in data and any(line.count(b'"') % 2 for line in lines):  # a cell spans lines
+        return None
+    gap = sep.encode()
+    is_row = np.array([bool(line.rstrip(gap)) for line in lines])
+    last = next((at for at in range(len(lines) - 1, top, -1) if gap in lines[at].rstrip(gap)), 0)
+    is_row[:top], is_row[last + 1 :] = True, False
+    if not last or is_row.all():
+        return None
+    others = sorted([*np.flatnonzero(~is_row).tolist(), last])
+    records, _ = _split(b"\n".join(lines[at] for at in others).decode(), sep)
+    layout = replace(layout, doubts=list(layout.doubts))
+    if not grid.holds_one_row(layout, zip((at + 1 for at in others), records, strict=False)):
+        return None
+    data, line_numbers = b"\n".join(compress(lines, is_row)), np.flatnonzero(is_row)[top:] + 1
+    return _read_if_regular(replace(source, content=data), data, layout, line_numbers)
+
+
+def _read_if_regular(
+    source: Source, data: bytes, layout: Layout, lines: Ints | None = None
+) -> Reading | None:
     """Let pandas make the numbers too, which is far quicker, where each line is a full row."""
     options, top, mark = layout.options, layout.header.line, layout.likely_mark
     sep, above = options.sep or ",", b"".join(islice(io.BytesIO(data), top))
@@ -168,7 +194,7 @@ def _read_if_regular(source: Source, data: bytes, layout: Layout) -> Reading | N
         return None
     if again := _unsure_columns(cells, layout):
         cells[again] = _parse(source.for_library(), sep, usecols=again, dtype=str, **how)
-    cells.index += top + 1
+    cells.index = cells.index + top + 1 if lines is None else pd.Index(lines)
     reading = grid.read_grid(layout, cells)
     # The gaps of a row that is left out have made whole numbers into floats.
     return reading if len(reading.frame) == len(cells) else None

@@ -3,7 +3,7 @@
 A grid is a frame labelled by line and position. Its columns are text, or already numbers.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +20,24 @@ _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "합계",
 
 def read_records(layout: Layout, records: Sequence[list[str]]) -> Reading:
     """Read all lines of a file, of which an empty one has no cells."""
-    width, top, options = len(layout.names), layout.header.line, layout.options
-    least = width - len(layout.header.cells) + layout.header.extent
+    top = layout.header.line
     last = next(line for line in range(len(records), 0, -1) if records[line - 1])
+    return read_grid(layout, *_as_grid(layout, enumerate(records[top:last], top + 1)))
+
+
+def holds_one_row(layout: Layout, records: Iterable[tuple[int, list[str]]]) -> bool:
+    """Whether all these lines but one are empty, or remarks below it."""
+    grid, bare, short = _as_grid(layout, records)
+    return len(_without_footer(layout, grid.drop(index=bare), short)) == 1
+
+
+def _as_grid(
+    layout: Layout, records: Iterable[tuple[int, list[str]]]
+) -> tuple[pd.DataFrame, list[int], set[int]]:
+    width, options = len(layout.names), layout.options
+    least = width - len(layout.header.cells) + layout.header.extent
     rows, bare, short = {}, [], []
-    for line, cells in enumerate(records[top:last], top + 1):
+    for line, cells in records:
         # An empty line is a row where missing values leave nothing else: in a sheet or one column.
         if line in options.dropped or not (cells or width == 1 or options.sep is None):
             continue
@@ -40,7 +53,7 @@ def read_records(layout: Layout, records: Sequence[list[str]]) -> Reading:
         layout.say(f"has {count} without any value, the first on line {bare[0]}: left out.")
     lines = pd.Index(list(rows), dtype=np.int64)
     grid = pd.DataFrame(list(rows.values()), index=lines, columns=range(width), dtype=object)
-    return read_grid(layout, grid, bare, set(short))
+    return grid, bare, set(short)
 
 
 def read_grid(
