@@ -214,6 +214,8 @@ def against_dummies(problem, model):
     dummies = " + ".join(f"factor(paste({name.replace('^', ', ')}))" for name in problem.absorbed)
     formula = problem.formula([]).replace("~", f"~ {dummies} +", 1)
     other = problem.fit(formula, rows)
+    if "not_converged" in {note.code for note in other.notes}:
+        return []  # glm() gives up after 25 steps, which leaves fixest as the only judge
     ours = model.tidy().dropna(subset="estimate")
     theirs = other.tidy().loc[ours.index]
     pairs = {

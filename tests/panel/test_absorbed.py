@@ -225,6 +225,8 @@ def test_absorbing_a_measurement_warns_or_leaves_nothing(panel):
 
 def test_a_glm_that_does_not_converge_is_an_error(panel, monkeypatch):
     monkeypatch.setattr("statreg._models.glm.irls.MOST_ITERATIONS", 2)
+    assert sr.glm("count ~ x | firm", panel, family="poisson").crosscheck().agrees
+    monkeypatch.setattr("statreg._models.panel.estimators._MOST_ITERATIONS", 2)
     with pytest.raises(sr.DataError, match="did not converge"):
         sr.glm("count ~ x | firm", panel, family="poisson")
 

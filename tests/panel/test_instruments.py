@@ -77,6 +77,15 @@ def test_instruments_that_move_two_variables_alike_are_weak(panel):
     assert model.diagnose().to_frame().statistic["weak_instruments"] == pytest.approx(min(by_hand))
 
 
+def test_wu_hausman_counts_only_what_the_instruments_leave_free(panel):
+    panel["rest"] = panel.cost - panel.price
+    model = sr.fit("y ~ x | price + rest ~ tax + cost", panel)
+    same = sr.fit("y ~ x + cost | price ~ tax", panel)
+    assert_allclose(*(m.diagnose().to_frame().loc["wu_hausman"] for m in (model, same)))
+    exact = sr.fit("y ~ x | price ~ I(2 * price)", panel)
+    assert np.isnan(exact.diagnose().to_frame().statistic["wu_hausman"])
+
+
 def test_an_invalid_instrument_is_told_by_sargan(panel):
     model = sr.fit("I(y + cost) ~ x | price ~ tax + cost", panel)
     assert [note.code for note in model.diagnose().notes] == ["instruments_disagree"]

@@ -15,7 +15,7 @@ from statreg._design import Layout, Request, Training
 from statreg._errors import DataError, FormulaError, counted, listing
 from statreg._formula import expand
 from statreg._lstsq import Solution
-from statreg._models.glm.irls import MOST_ITERATIONS, iterate
+from statreg._models.glm.irls import iterate
 from statreg._models.glm.record import classical_covariance
 from statreg._models.linear.record import least_squares
 from statreg._models.panel.absorbed import AbsorbedTraining
@@ -36,6 +36,8 @@ from statreg._models.regression.families import GAUSSIAN, Family
 from statreg._models.regression.observations import Observations
 from statreg._parts import Parts
 from statreg._stored import primed
+
+_MOST_ITERATIONS = 100
 
 Fit = TypeVar("Fit", bound=PanelFit | PanelGlmFit)
 
@@ -60,11 +62,17 @@ def fit_panel_glm(request: Request, options: Options, family: Family) -> PanelGl
     training, layout, _, parts = _prepare(request, options, family)
     nobs = training.counts.weighted
     iterations = iterate(parts, family, nobs, options.tol, progress=request.progress)
+    # With many effects, a link that is not canonical often needs more steps than glm() allows.
+    while not iterations.converged and iterations.count < _MOST_ITERATIONS:
+        more = iterate(
+            parts, family, nobs, options.tol, start=iterations.solution, progress=request.progress
+        )
+        iterations = replace(more, count=iterations.count + more.count, start=None)
     if not iterations.converged:
         raise DataError(
-            f"The fit did not converge in {MOST_ITERATIONS} iterations. Some predictors or effects "
-            f"may tell {training.schema.response.label} perfectly in some rows. Leave out terms, "
-            "absorb fewer factors, or try another link."
+            f"The fit did not converge in {iterations.count} iterations. Some predictors or "
+            f"effects may tell {training.schema.response.label} perfectly in some rows. Leave out "
+            "terms, absorb fewer factors, or try another link."
         )
     df = residual_df(training, iterations.solution)
     classical = classical_covariance(parts, family, iterations, df)
@@ -155,11 +163,12 @@ def _instrument_tests(fit: InstrumentedFit, wide: Layout, found: TwoStage) -> In
     for at in found.stages if count > 1 else ():
         target = found.net_of_others(at)
         conditional[wide.names[at]] = strength(target, found.first_stage(target), spare + 1)
-    df = fit.df_residual - count
+    ratio, added = found.wu_hausman()
+    df = max(0, fit.df_residual - added)
     return InstrumentTests(
         first_stages,
         conditional,
-        Test.of(found.wu_hausman() * df if df > 0 else math.nan, count, df),
+        Test.of(ratio * df if df else math.nan, added, df),
         Test.of(found.sargan(fit.nobs), spare, math.inf),
         tuple(wide.names[at] for at in found.idle),
     )

@@ -7,6 +7,7 @@ import numpy as np
 from statreg._design import Table, design_of
 from statreg._formula import joined, quote_name
 from statreg._models.linear.record import LinearFit
+from statreg._models.panel.errors import panel_covariance
 from statreg._models.panel.record import InstrumentedFit
 
 
@@ -27,7 +28,10 @@ def first_stages(fit: InstrumentedFit) -> dict[str, LinearFit]:
         if name not in schema.predictors:  # a dummy or a product, which no formula spells
             own, response = replace(request, data=_with_column(fit, name)), quote_name(name)
         text = joined(response, *formula.sections_with(terms))
-        stages[name] = fit.refit(replace(own, formula=text), options)
+        stage = fit.refit(replace(own, formula=text), options)
+        if len(request.clusters) == 2 and not fit.absorbed:  # a plain fit has other conventions
+            stage = replace(stage, estimates=panel_covariance(stage, stage.df_residual, 0)[0])
+        stages[name] = stage
     return stages
 
 

@@ -44,7 +44,7 @@ def panel_notes(fit: Panel, usual: Iterable[Note]) -> Iterator[Note]:
                 "controls and absorbed effects, and was left out."
             )
             yield Caution("idle_instruments", message)
-        yield from weakness_notes(fit.tests)
+        yield from weakness_notes(fit.tests) if fit.df_residual else ()
 
 
 def _were(count: int) -> str:

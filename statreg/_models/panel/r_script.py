@@ -1,9 +1,11 @@
 """R code that repeats the fit with fixest."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from statreg._design import r_call, r_numbers
-from statreg._formula import quote_name
+from statreg._design import Request, Schema, r_call, r_column, r_numbers
+from statreg._design.values import Contrast
+from statreg._formula import Call, Name, deparse, expand, joined, parse_expression, quote_name
 from statreg._models.glm.summary import family_in_r
 from statreg._models.panel.record import Panel, PanelGlmFit
 
@@ -23,7 +25,10 @@ def to_r(fit: Panel) -> str:
     if corrections:
         options["ssc"] = f"ssc({', '.join(corrections)})"
     function = "feglm" if is_glm else "feols"
-    *preparation, call = r_call(function, fit.request, fit.schema, options, "~ ").split("\n")
+    request, schema = _as_fixest_takes_it(fit)
+    if request.weights == Name("(weights)"):
+        options["weights"] = r_column("(weights)")
+    *preparation, call = r_call(function, request, schema, options, "~ ").split("\n")
     lines = [
         "# Expects the same data, under the same column names, in a data frame named data.",
         "library(fixest)",
@@ -40,8 +45,31 @@ def to_r(fit: Panel) -> str:
     return "\n".join(lines)
 
 
+def _as_fixest_takes_it(fit: Panel) -> tuple[Request, Schema]:
+    """fixest has no cbind() response. It takes shares, with the trials as weights."""
+    request, schema = fit.request, fit.schema
+    node = schema.response.node
+    if not (isinstance(node, Call) and node.function == "cbind" and len(node.arguments) == 2):
+        return request, schema
+    hits, misses = (f"({deparse(own)})" for own in node.children)
+    trials = f"{hits} + {misses}"
+    weights = trials if request.weights is None else f"({deparse(request.weights)}) * ({trials})"
+    terms = schema.formula.sections_with(schema.formula.terms)
+    formula = expand(joined(f"I({hits}/({trials}))", *terms), ())
+    return replace(request, weights=parse_expression(f"I({weights})")), replace(
+        schema, formula=formula
+    )
+
+
 def _contrasts(fit: Panel) -> Iterator[str]:
-    """fixest has no argument for contrasts, and codes every factor by its first level."""
+    """fixest has no argument for contrasts, and reads them from the factors."""
     for label, contrast in fit.layout.contrasts.items():
-        if contrast.scheme != "treatment" or contrast.base:
-            yield f"# fixest may code {label} by other contrasts. The fit is the same."
+        variable = fit.schema.predictors[label]
+        if repr(contrast) == repr(
+            variable.contrast or Contrast("poly" if variable.ordered else "treatment")
+        ):
+            continue
+        if isinstance(variable.node, Name):
+            yield f'contrasts({r_column(variable.name)}) <- "contr.{contrast.scheme}"'
+        else:
+            yield f"# {label} gets R's default contrasts here. The fit is the same."

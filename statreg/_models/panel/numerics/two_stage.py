@@ -10,6 +10,8 @@ from statreg._models.panel.numerics.solution import PanelSolution
 from statreg._models.panel.numerics.within import Within, project
 from statreg._parts import Parts
 
+_ROUNDING = 1e-8
+
 
 @dataclass(frozen=True)
 class TwoStage:
@@ -52,14 +54,23 @@ class TwoStage:
         """The rows times the share of the residuals that the instruments explain."""
         residuals = self.residuals
         left = _left_over(residuals, self.columns[:, np.r_[self.controls, self.instruments]])
-        return float(rows * (norm(residuals - left) / norm(residuals)) ** 2)
+        with np.errstate(all="ignore"):
+            return float(rows * (norm(residuals - left) / norm(residuals)) ** 2)
 
-    def wu_hausman(self) -> float:
-        """The squares that the first stages add to least squares, over those then left."""
-        own, response = self.columns[:, self.solution.kept], self.columns[:, -1]
-        before = _left_over(response, own)
-        after = _left_over(response, np.hstack([own, self.fitted(list(self.stages))]))
-        return float((norm(before - after) / norm(after)) ** 2)
+    def wu_hausman(self) -> tuple[float, int]:
+        """The squares that the first stages' residuals add to least squares, over those then left.
+
+        Their rank follows. It falls short where the instruments fix a sum of endogenous columns,
+        as age does that of schooling and experience.
+        """
+        own, endogenous = self.columns[:, self.solution.kept], list(self.stages)
+        residuals = self.columns[:, endogenous] - self.fitted(endogenous)
+        units = _left_over(residuals, own) / norm(self.columns[:, endogenous].T)
+        axes, sizes, _ = np.linalg.svd(units, full_matrices=False)
+        added, before = axes[:, sizes > _ROUNDING], _left_over(self.columns[:, -1], own)
+        gained = added.T @ before
+        with np.errstate(all="ignore"):
+            return float((norm(gained) / norm(before - added @ gained)) ** 2), len(gained)
 
     def net_of_others(self, column: int) -> Floats:
         """Return an endogenous column less its two-stage fit on the others, as a combination.
