@@ -15,7 +15,8 @@ average <- function(m, errors, name, by, at, type, ratio) {
   is_number <- is.numeric(rows[[name]]) && !grepl(sprintf("factor(%s)", name), deparse1(formula(m)), fixed = TRUE)
   comparison <- if (ratio) "lnratioavg" else if (is_number) "dydx" else "difference"
   # With marginaleffects' own steps, rounding leaves an error only two or three digits.
-  step <- if (is_number && !ratio) 1e-4 * sd(d[[name]], na.rm = TRUE)
+  has_pole <- family(m)$link %in% c("inverse", "1/mu^2")
+  step <- if (is_number && !ratio) (if (has_pole) 5e-6 else 1e-4) * sd(d[[name]], na.rm = TRUE)
   found <- avg_comparisons(m, variables = name, newdata = rows, by = "group_of", wts = "weight", eps = step,
     comparison = comparison, vcov = covariance(m, errors), type = if (inherits(m, "glm")) type else "response",
     numderiv = list("fdcenter", eps = if (inherits(m, "glm") || ratio) 1e-5 else 1))

@@ -20,7 +20,7 @@ from statreg._parts import paired
 from statreg._stored import without_rows
 
 MOST_GROUPS = 1_000
-_STEP = 2.0**-16  # of a column's spread, which leaves about ten digits of a slope
+_STEP = 2.0**-18  # of a column's spread, which leaves about ten digits of a slope
 _SHRINKS = 25
 _PLACES = (-1, 1 / 3, 1)  # uneven, since sign(x) at 0 lies midway between its two sides
 
