@@ -37,7 +37,7 @@ from statreg._models.panel.numerics.sparse_systems import (
     tree_solver,
 )
 
-_FEW_STEPS = 8
+_FEW_STEPS = 4
 _BLOCK_ROWS = 131_072
 _RIDGE = 1e-12  # S is singular, since a constant can move from one factor's effects to another's
 _MOST_FILL = 50_000_000  # entries of a triangular factor
@@ -120,7 +120,7 @@ class Projection:
         can_form = min(pairs, len(self._rest) ** 2) <= _MOST_PAIRS
         search = Search(target, self._rest_totals, tolerance)
         diagonal = self._diagonal()
-        patience = _FEW_STEPS + 8 * pairs / cost(entries) if can_form else np.inf
+        patience = _FEW_STEPS + 4 * pairs / cost(entries) if can_form else np.inf
 
         def by_diagonal(left: Floats) -> Floats:
             return left / diagonal[:, None]

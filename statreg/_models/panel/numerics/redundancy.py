@@ -102,11 +102,13 @@ def _cancelling(pair: Groups, rest: Groups, parents: Ints) -> Sparse:
         edge[child[rows]] = rows
     has_parent = (parents < nodes).astype(float)
     # effect = -(edge's dummies) - parent's effect. Each round reaches twice as far up the tree.
-    effects = dummies(rest.codes[edge], sum(rest.sizes), -has_parent)
-    ancestors = dummies(np.minimum(parents, nodes - 1)[:, None], nodes, -has_parent)
+    own = dummies(rest.codes[edge], sum(rest.sizes), -has_parent)
+    inner, above = np.unique(np.minimum(parents, nodes - 1), return_inverse=True)
+    to_parent = dummies(above[:, None], len(inner), -has_parent)
+    effects, ancestors = own[inner], to_parent[inner]  # most nodes are leaves, which can wait
     while ancestors.count_nonzero():
         effects, ancestors = effects + ancestors @ effects, ancestors @ ancestors
-    return effects
+    return own + to_parent @ effects
 
 
 def _free_directions(pair: Groups, rest: Groups, cancelling: Sparse) -> Floats:

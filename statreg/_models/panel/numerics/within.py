@@ -23,7 +23,7 @@ from statreg._parts import Parts
 # so little of a column remains that this would matter, and the least that counts as variation.
 _USUAL, _CAREFUL, _LEAST_TOL = 1e-10, 1e-13, 1e-9
 _LITTLE = 1e-2
-_BLOCK_CELLS = 400_000
+_STRETCH_CELLS = 800_000
 
 
 @dataclass(frozen=True)
@@ -158,22 +158,31 @@ class _Sums:
 
 def _sums(shift: Floats, effects: Floats | None, problem: Problem) -> _Sums:
     groups, wide = _design(problem).groups, _widened(problem)
+    design, levels = wide.design, sum(groups.sizes) if groups else 0
 
-    def sums(rows: slice) -> _Sums:
-        block = wide.block(rows, shift)
-        weights = None if wide.weights is None else wide.weights[rows]
-        overall = block.sum(axis=1) if weights is None else block @ weights
-        by_level = None
-        if groups:
-            left = np.ascontiguousarray(block.T)
-            if effects is not None:
-                left[:, 1:] -= groups.dummies(rows) @ effects
-            by_level = groups.dummies(rows, weights).T @ left
-        return _Sums(overall, norm(wide.weighted(rows, block)), by_level)
+    def of_stretch(stretch: slice) -> _Sums:
+        left = np.empty((stretch.stop - stretch.start if groups else 0, wide.width))
 
-    least_rows = max(_BLOCK_CELLS // wide.width, sum(groups.sizes) if groups else 0)
-    design = wide.design
-    return fold_blocks(design.rows, 1, design.threads, sums, _Sums.__add__, least_rows)
+        def of_block(own: slice) -> _Sums:
+            rows = slice(stretch.start + own.start, stretch.start + own.stop)
+            block = wide.block(rows, shift)
+            if groups:
+                left[own] = block.T
+                left[own, 1:] -= 0.0 if effects is None else groups.dummies(rows) @ effects
+            overall = block.sum(axis=1) if wide.weights is None else block @ wide.weights[rows]
+            return _Sums(overall, norm(wide.weighted(rows, block)), None)
+
+        count = stretch.stop - stretch.start
+        sums = fold_blocks(count, wide.width, design.threads, of_block, _Sums.__add__)
+        if not groups:
+            return sums
+        weights = None if wide.weights is None else wide.weights[stretch]
+        return replace(sums, by_level=groups.dummies(stretch, weights).T @ left)
+
+    # Each stretch yields a table of all levels, so it must be as long as that. Made by one thread,
+    # these large arrays take each other's place in memory.
+    least_rows = max(_STRETCH_CELLS // wide.width, levels)
+    return fold_blocks(design.rows, 1, 1, of_stretch, _Sums.__add__, least_rows)
 
 
 def _improver(
