@@ -1,7 +1,7 @@
 """What every fitted model offers. Inference and reports see a model through these types alone."""
 
 from statreg._contract.estimates import Combinations, Estimates, Test
-from statreg._contract.fitted import Classes, Facts, Fitted, Observed, RiskSets, fitted_of
+from statreg._contract.fitted import Account, Classes, Facts, Fitted, Observed, RiskSets, fitted_of
 from statreg._contract.links import Link
 from statreg._contract.options import Errors, Options
 from statreg._contract.parametric import (
@@ -14,6 +14,7 @@ from statreg._contract.parametric import (
 )
 
 __all__ = [
+    "Account",
     "Classes",
     "Combinations",
     "Comparison",

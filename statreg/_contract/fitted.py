@@ -11,7 +11,16 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._design import ModelFrame, Profile, Request, Schema, Training, Unseen, evaluate_rows
+from statreg._design import (
+    Labels,
+    ModelFrame,
+    Profile,
+    Request,
+    Schema,
+    Training,
+    Unseen,
+    evaluate_rows,
+)
 from statreg._document.blocks import Block
 from statreg._errors import Note
 from statreg._stored import kept, stored, without_rows
@@ -43,6 +52,15 @@ class Facts:
     means_remark: str = ""  # and under figures for made-up rows: "These are for a typical group."
     is_restricted: bool = False  # the likelihood is REML's, which depends on the fixed terms
     extends: str = ""  # a kind that is a special case of this one
+
+
+class Account(NamedTuple):
+    """What only one kind of model can tell a reader. The words hold no code."""
+
+    findings: tuple[str, ...] = ()  # sentences for a report's summary
+    results: tuple[Block, ...] = ()
+    checks: tuple[Block, ...] = ()  # of its assumptions
+    doubts: tuple[Note, ...] = ()  # what the checks found
 
 
 class Observed(NamedTuple):
@@ -105,7 +123,11 @@ class Fitted(ABC):
 
     @abstractmethod
     def sections(self) -> Iterator[Block]:
-        """Give the parts of a report that only this kind of model has."""
+        """Give the parts of an analyst's report that only this kind of model has."""
+
+    def account(self, labels: Labels, *, checks: bool) -> Account:
+        """Give those of a reader's report. Without `checks`, only their doubts are wanted."""
+        return Account()
 
     def frame(self, data: Any, unseen: Unseen = "error", *, response: bool = False) -> ModelFrame:
         """Evaluate new rows. Effects that have no coefficients go into the frame's offset."""

@@ -90,6 +90,10 @@
   } else if it.kind == "contents" {
     outline(title: text(12pt)[Contents], indent: 1.2em)
   } else if it.kind == "heading" {
+    // Or a table that floats could land in a later section.
+    if source.blocks.slice(0, position).any(other => other.at("fit", default: "") == "float") {
+      place.flush()
+    }
     heading(level: it.level, outlined: it.listed, bookmarked: true, it.text)
   } else if it.kind == "paragraph" {
     block(sticky: it.leads, par(prose(it.text)))

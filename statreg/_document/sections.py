@@ -12,22 +12,32 @@ def captioned(
     result: Result, caption: str, most_rows: int | None = None, *, overrule: bool = False
 ) -> list[Block]:
     """Return a result's blocks, with a caption on the first table unless that has its own."""
-    blocks: list[Block] = list(typeset(result._blocks()))
+    return with_first_caption(result._blocks(), caption, most_rows, overrule=overrule)
+
+
+def with_first_caption(
+    given: Iterable[Block], caption: str, most_rows: int | None = None, *, overrule: bool = False
+) -> list[Block]:
+    blocks: list[Block] = list(typeset(given))
     for position, table in enumerate(blocks):
         if isinstance(table, Table):
             words = caption if overrule else table.caption or caption
-            blocks[position] = replace(table, caption=words)
-            if most_rows is not None and len(table.rows) > most_rows:
-                cut = f"The first {most_rows:,} of {len(table.rows):,} rows."
-                blocks[position] = Table(
-                    table.header,
-                    table.rows[:most_rows],
-                    table.align,
-                    words,
-                    (cut, *table.footnotes),
-                )
+            blocks[position] = first_rows(replace(table, caption=words), most_rows)
             return blocks
     return [Heading(caption, 2), *blocks] if overrule else blocks
+
+
+def first_rows(table: Table, most: int | None) -> Table:
+    if most is None or len(table.rows) <= most:
+        return table
+    return replace(
+        table,
+        rows=table.rows[:most],
+        footnotes=(f"The first {most:,} of {len(table.rows):,} rows.", *table.footnotes),
+        rules_above=tuple(row for row in table.rules_above if row < most),
+        indented=tuple(row for row in table.indented if row < most),
+        numbers=tuple(replace(own, values=own.values[:most]) for own in table.numbers),
+    )
 
 
 def unless_refused(build: Callable[[], Iterable[Block]]) -> list[Block]:

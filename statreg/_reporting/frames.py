@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from statreg._design import as_table
-from statreg._document.blocks import Align, Table, cell_text
-from statreg._document.rounding import decimals_for, fixed
+from statreg._document.blocks import Align, Numbers, Table, cell_text
+from statreg._document.reader_numbers import as_given
 
 _MOST_ROWS = 1_000
-_DIGITS = 4
 
 
 def is_frame(data: object) -> bool:
@@ -38,7 +37,16 @@ def frame_table(data: Any, caption: str) -> Table:
         ]
     header, cells, align = zip(*columns, strict=True)
     cut = (f"The first {_MOST_ROWS:,} of {len(frame):,} rows.",) * (len(frame) > _MOST_ROWS)
-    return Table(header, tuple(zip(*cells, strict=True)), align, caption, cut)
+    numbers = tuple(
+        Numbers(at, _floats(column))
+        for at, (_, column) in enumerate(shown.items(), start=len(columns) - shown.shape[1])
+        if column.dtype.kind == "f"
+    )
+    return Table(header, tuple(zip(*cells, strict=True)), align, caption, cut, numbers=numbers)
+
+
+def _floats(column: pd.Series) -> tuple[float, ...]:
+    return tuple(column.to_numpy(dtype=float, na_value=np.nan).tolist())
 
 
 def _heading(name: object) -> str:
@@ -48,18 +56,11 @@ def _heading(name: object) -> str:
 
 def _cells(column: pd.Series) -> tuple[list[str], Align]:
     if column.dtype.kind == "f":
-        return _rounded(column.to_numpy(dtype=float, na_value=np.nan).tolist()), "decimal"
+        cells = as_given(numbers := _floats(column))
+        is_large = any(abs(x) >= 1e4 for x in numbers)  # smaller ones may be years
+        return cells if is_large else [cell.replace(",", "") for cell in cells], "decimal"
     texts = map(cell_text, column) if column.dtype.kind == "O" else column.astype(str)
-    cells = zip(texts, column.isna(), strict=True)
-    return ["" if gap else text for text, gap in cells], (
+    pairs = zip(texts, column.isna(), strict=True)
+    return ["" if gap else text for text, gap in pairs], (
         "decimal" if column.dtype.kind in "iu" else "left"
     )
-
-
-def _rounded(numbers: list[float]) -> list[str]:
-    """Keep a column that has few decimals as it is; otherwise show four digits of each number."""
-    finite = [x for x in numbers if np.isfinite(x)]
-    for decimals in range(_DIGITS + 1):
-        if all(abs(x - round(x, decimals)) <= 1e-12 * abs(x) for x in finite):
-            return [fixed(x, decimals, _DIGITS) for x in numbers]
-    return [fixed(x, decimals_for(x, _DIGITS), _DIGITS) for x in numbers]

@@ -23,6 +23,12 @@ def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def kind_words(fit: Fitted) -> str:
+    """Give the kind of model within a sentence."""
+    title = fit.facts.title
+    return title if title.startswith(("Poisson", "Cox")) else title[:1].lower() + title[1:]
+
+
 def event_levels(fit: Fitted, labels: Labels) -> list[str]:
     """Name the levels that count as the event, unless the response's own name says it."""
     response = fit.schema.response

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._contract import Classes, Facts, Fitted, Observed
-from statreg._design import ModelFrame, Request, Unseen
+from statreg._contract import Account, Classes, Facts, Fitted, Observed
+from statreg._design import Labels, ModelFrame, Request, Unseen
 from statreg._design.evaluate import require_columns
 from statreg._document.blocks import Block
 from statreg._errors import Note, StatregError, check_choice
@@ -124,6 +124,11 @@ class FittedTree(Fitted):
         from statreg.tree._reading.report import sections
 
         return sections(self)
+
+    def account(self, labels: Labels, *, checks: bool) -> Account:
+        from statreg.tree._reading.account import account
+
+        return account(self, labels)
 
     def frame(self, data: Any, unseen: Unseen = "error", *, response: bool = False) -> ModelFrame:
         """A class that the tree never saw is no fault of the data."""

@@ -86,7 +86,7 @@ def test_text_never_becomes_a_formula(tmp_path, text):
         book = openpyxl.load_workbook(tmp_path / "a.xlsx")
         cells = [cell for sheet in book for row in sheet for cell in row if cell.value]
         assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
-        assert text in [cell.value for cell in cells]
+        assert {text, f"Table 1. {text}"} & {cell.value for cell in cells}
         fields = [field.strip() for row in saved(result, tmp_path / "a.csv") for field in row]
         assert not [field for field in fields if field.startswith(tuple("=+-@"))]
 

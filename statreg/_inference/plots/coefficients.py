@@ -36,7 +36,7 @@ def plot_coef(
     ax = panel(ax, 6.4, max(2.0, 1.2 + 0.26 * len(table)))
     places = np.arange(len(table))
     if exponentiate:
-        _ratio_axis(ax, figures)
+        ratio_axis(ax, figures)
     ax.axvline(float(exponentiate), color="0.5", linewidth=0.8, linestyle=":")
     ax.hlines(places, lows, highs, color=COLOURS[0], linewidth=1.6)
     ax.plot(estimates, places, "o", color=COLOURS[0], markersize=5)
@@ -67,7 +67,7 @@ def _quantity(fit: Parametric, exponentiate: bool, standardize: bool) -> str:
     return f"{name} per standard deviation" if standardize else name
 
 
-def _ratio_axis(ax: Axes, figures: np.ndarray) -> None:
+def ratio_axis(ax: Axes, figures: np.ndarray) -> None:
     """Use a log scale, on which a doubling and a halving are equally far, with plain numbers."""
     from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 

@@ -13,10 +13,10 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from statreg._arrays import Floats, Ints
-from statreg._contract import Facts, Link, Observed, Parametric, Test, Tests
+from statreg._contract import Account, Facts, Link, Observed, Parametric, Test, Tests
 from statreg._contract.links import IDENTITY
 from statreg._contract.parametric import Spread
-from statreg._design import ModelFrame, Unseen
+from statreg._design import Labels, ModelFrame, Unseen
 from statreg._document.blocks import Block
 from statreg._errors import Note, listing
 from statreg._models.mixed.groups import lies_within
@@ -211,6 +211,11 @@ class MixedFit(Parametric):
         from statreg._models.mixed.report import sections
 
         return sections(self)
+
+    def account(self, labels: Labels, *, checks: bool) -> Account:
+        from statreg._models.mixed.report import account
+
+        return account(self, labels, checks)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from statreg._contract import Account
 from statreg._design import Labels
 from statreg._document.blocks import Block, Heading, Picture
 from statreg._document.sections import captioned, unless_refused
@@ -9,6 +10,11 @@ from statreg._inference.terms import anova
 from statreg._models.mixed.plots import plot_random_effects, plot_residuals
 from statreg._models.mixed.record import MixedFit
 from statreg._models.mixed.variances import variances
+from statreg._models.regression.report import residual_checks
+
+
+def account(fit: MixedFit, labels: Labels, checks: bool) -> Account:
+    return Account(checks=tuple(residual_checks(lambda: plot_residuals(fit))) if checks else ())
 
 
 def sections(fit: MixedFit) -> Iterator[Block]:

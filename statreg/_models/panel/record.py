@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 import numpy as np
 
 from statreg._arrays import Bools
-from statreg._contract import Comparison, Facts, Parametric, Test, Tests
+from statreg._contract import Account, Comparison, Facts, Parametric, Test, Tests
 from statreg._contract.parametric import AnovaType
-from statreg._design import ModelFrame, Training, Unseen, design_of
+from statreg._design import Labels, ModelFrame, Training, Unseen, design_of
 from statreg._document.anova import AnovaTable, Column, wald_columns
 from statreg._document.blocks import Block
 from statreg._document.rounding import significant
@@ -103,6 +103,11 @@ class Panel(Regression):
         from statreg._models.panel.report import sections
 
         return sections(self)
+
+    def account(self, labels: Labels, *, checks: bool) -> Account:
+        from statreg._models.panel.report import account
+
+        return account(self, labels, checks)
 
     def frame(self, data: Any, unseen: Unseen = "error", *, response: bool = False) -> ModelFrame:
         frame = super().frame(data, unseen, response=response)

@@ -12,8 +12,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from statreg._contract import Errors, Link, Observed, Parametric, Test
-from statreg._design import ModelFrame
+from statreg._contract import Account, Errors, Link, Observed, Parametric, Test
+from statreg._design import Labels, ModelFrame
 from statreg._document.blocks import Block
 from statreg._errors import DataError
 from statreg._lstsq import Solution
@@ -144,6 +144,11 @@ class Regression(Parametric):
         from statreg._models.regression.report import sections
 
         return sections(self)
+
+    def account(self, labels: Labels, *, checks: bool) -> Account:
+        from statreg._models.regression.report import account
+
+        return account(self, labels, checks)
 
     def fitted_parts(self) -> Parts[FittedRows]:
         return self.parts.map(self.rows_of)

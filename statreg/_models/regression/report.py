@@ -1,15 +1,57 @@
 """The parts of a report on how well a regression fits."""
 
-import math
-from collections.abc import Iterator
+from __future__ import annotations
 
-from statreg._document.blocks import Block, Heading, Paragraph, Picture
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from statreg._contract import Account
+from statreg._design import Labels
+from statreg._document.blocks import Block, Heading, Paragraph, Picture, Reference, Table
 from statreg._document.rounding import fixed, p_clause, significant
 from statreg._document.sections import captioned, unless_refused
+from statreg._errors import StatregError
 from statreg._inference.terms import anova
-from statreg._models.regression.diagnostics.diagnosis import diagnose
+from statreg._models.regression.diagnostics.diagnosis import Diagnosis, diagnose
 from statreg._models.regression.diagnostics.panels import plot_residuals
 from statreg._models.regression.record import Regression
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def account(fit: Regression, labels: Labels, checks: bool) -> Account:
+    if fit.flaws:
+        return Account()
+    try:
+        diagnosis = diagnose(fit, for_reader=True)
+    except StatregError:  # the model was stored without its rows
+        return Account()
+    pictures = residual_checks(partial(plot_residuals, fit)) if checks else ()
+    return Account(checks=(*reader_checks(diagnosis), *pictures), doubts=diagnosis.notes)
+
+
+def reader_checks(diagnosis: Diagnosis) -> Iterator[Block]:
+    """Say what was checked and found, without the remedies."""
+    for block in diagnosis._blocks():
+        if isinstance(block, Table):
+            table = replace(block, label="tab:checks")
+            yield Paragraph((Reference(table.label), " gives the tests of the model."))
+            yield table
+        elif isinstance(block, Paragraph) and str(block.text).startswith("Also checked"):
+            yield block
+
+
+def residual_checks(plot: Callable[[], Figure]) -> Iterator[Block]:
+    try:
+        picture = Picture.of(plot, "The residuals", label="fig:residuals")
+    except StatregError:  # the rows are not in memory
+        return
+    yield Paragraph((Reference(picture.label), " shows the residuals."))
+    yield picture
 
 
 def fit_sections(fit: Regression) -> Iterator[Block]:
@@ -26,7 +68,7 @@ def sections(fit: Regression) -> Iterator[Block]:
     if reason := next(iter(fit.flaws.values()), ""):
         yield Paragraph(f"This model's residuals are not examined, because {reason}.")
         return
-    yield from unless_refused(lambda: captioned(diagnose(fit, for_reader=True), "Diagnostic tests"))
+    yield from unless_refused(lambda: captioned(diagnose(fit), "Diagnostic tests"))
     yield from unless_refused(lambda: [Picture.of(lambda: plot_residuals(fit), "Diagnostic plots")])
 
 

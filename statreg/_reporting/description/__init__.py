@@ -11,6 +11,7 @@ import pandas as pd
 
 from statreg._design import Labels, Request, Table
 from statreg._design.column_types import learn_column_types
+from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import DataError, StatregError, check_choice, suggestion
 from statreg._parts import Parts
@@ -20,6 +21,10 @@ from statreg._reporting.description.layout import Style, overview, table_one
 from statreg._reporting.description.summaries import STATISTICS, Summary, summarize
 
 _SUMMARIES = ("mean", "median", "both")
+
+
+class Description(TableResult):
+    """A table made by `describe`. A report shows it in place of its own."""
 
 
 def describe(
@@ -89,8 +94,15 @@ def describe(
     summaries = list(_summaries(tables, names, groups, chosen, default, tests, smd))
     frame = _frame(summaries, groups)
     if by is None and summary is None:
-        return TableResult(frame, overview(summaries, style))
-    return TableResult(frame, [table_one(summaries, groups, style)])
+        return Description(frame, overview(summaries, style))
+    return Description(frame, [table_one(summaries, groups, style)])
+
+
+def describe_parts(tables: Parts[Table], chosen: Mapping[str, str], labels: Labels) -> Block:
+    """Give Table 1 of some columns, each with its chosen summary."""
+    groups = find_groups(tables, None)
+    summaries = _summaries(tables, list(chosen), groups, chosen, "median", False, False)
+    return table_one(list(summaries), groups, Style(labels, {}))
 
 
 def _names(table: Table, by: str | None) -> list[str]:

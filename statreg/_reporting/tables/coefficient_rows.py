@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from statreg._contract import Parameter
 from statreg._design import INTERCEPT
 from statreg._design.contrasts import Coding, Dummies
+from statreg._document.reader_numbers import figure, ratio_figure
 from statreg._document.rounding import decimals_for
 from statreg._errors import listing
 from statreg._inference.tidy import tidy
-from statreg._reporting.figures import figure, ratio_figure
 from statreg._reporting.tables.columns import Shown
 from statreg._reporting.tables.footer import Entry
 from statreg._reporting.words import parameter_parts, says_yes

@@ -11,11 +11,11 @@ import pandas as pd
 from statreg._contract import Parameter
 from statreg._design import Labels
 from statreg._document.blocks import Numbers, Table, cell_text, labelled_numbers
+from statreg._document.reader_numbers import as_given
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.tidy import tidy
-from statreg._reporting.figures import as_given
 from statreg._reporting.tables.arguments import check_digits, named_fits, omitted, powers_of
 from statreg._reporting.tables.coefficient_rows import CellStyle, coefficient_rows, reference_note
 from statreg._reporting.tables.columns import Shown

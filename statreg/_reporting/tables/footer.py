@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from statreg._contract import Parametric
+from statreg._contract import Fitted, Parametric
 from statreg._design import Labels, Matrix
 from statreg._design.checksums import ROWS
+from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing, suggestion
 from statreg._formula import parse_expression
-from statreg._reporting.figures import figure
 from statreg._reporting.words import capitalized
 
 _NAMES = {
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     number: float = math.nan
 
 
-def counts_of(fit: Parametric) -> dict[str, int]:
+def counts_of(fit: Fitted) -> dict[str, int]:
     """Count the rows, and the events where they are whole things."""
     counts = {"Observations": fit.nobs}
     response = fit.profile[fit.schema.response.name]
@@ -48,7 +48,7 @@ def counts_of(fit: Parametric) -> dict[str, int]:
             counts |= {"Events": round(events), "Trials": round(events + others)}
         elif fit.schema.response.levels or response.labels in (("0", "1"), ("FALSE", "TRUE")):
             counts["Events"] = int(response.counts[1:].sum())
-    elif fit.facts.outcome not in ("measurement", "count") and "events" in fit.statistics():
+    elif fit.facts.outcome == "time" and isinstance(fit, Parametric):
         counts["Events"] = int(fit.statistics()["events"])
     return counts
 
@@ -135,7 +135,7 @@ def comparability_notes(fits: Sequence[Parametric]) -> Iterator[str]:
         yield "Without an intercept, R² is measured about zero, not about the mean."
 
 
-def same_rows(one: Parametric, other: Parametric) -> bool:
+def same_rows(one: Fitted, other: Fitted) -> bool:
     """Match the rows by label, and by the response where that is the same."""
     if one is other:
         return True

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from statreg._document.blocks import Align, Numbers, Span, Table
+from statreg._document.reader_numbers import Interval, figure, interval_figures, shared_decimals
 from statreg._document.rounding import p_cell
-from statreg._reporting.figures import Interval, figure, interval_figures, shared_decimals
 from statreg._reporting.tables.columns import Column
 from statreg._reporting.tables.footer import counts_of, effect_rows, statistic_rows
 from statreg._reporting.tables.lines import Group

@@ -80,14 +80,11 @@ def model_table(
         Shown(heading if is_named else "", fit, Labels.of(fit.schema, labels), power, own)
         for heading, fit, power, own in zip(headings, fits, powers, hidden, strict=True)
     ]
-    return table_of(shown, crude=crude, digits=digits)
+    return table_of(columns_of(shown, crude), digits)
 
 
-def table_of(
-    models: Sequence[Shown], *, crude: bool = False, digits: int | None = None
-) -> TableResult:
-    columns = columns_of(models, crude)
-    responses = dict.fromkeys(response_words(model.fit, model.labels) for model in models)
+def table_of(columns: Sequence[Column], digits: int | None = None) -> TableResult:
+    responses = dict.fromkeys(response_words(own.model.fit, own.model.labels) for own in columns)
     table = journal_table(columns, digits)
     table = replace(table, caption="; ".join(responses), footnotes=footnotes_of(columns, table))
     wording = {_name(column): (column.heading, column.model.as_ratios) for column in columns}

@@ -117,6 +117,10 @@ def condition_into(fit: FittedTree, node: int, digits: int = 7) -> Condition:
 
 
 def leaf_rules(fit: FittedTree) -> Iterator[str]:
+    return (" and ".join(map(str, own)) or "all rows" for own in leaf_conditions(fit))
+
+
+def leaf_conditions(fit: FittedTree) -> Iterator[list[Condition]]:
     """Yield each leaf's conditions, merged by feature."""
     paths: list[dict[str, Condition]] = [{}]
     for node in range(1, len(fit.tree.nodes)):
@@ -124,4 +128,4 @@ def leaf_rules(fit: FittedTree) -> Iterator[str]:
         name = new.feature.name
         paths.append({**above, name: above[name].narrowed(new) if name in above else new})
     for leaf in np.flatnonzero(fit.tree.is_leaf):
-        yield " and ".join(map(str, paths[leaf].values())) or "all rows"
+        yield list(paths[leaf].values())

@@ -1,4 +1,4 @@
-"""The section of a report on one tree."""
+"""The parts of an analyst's report on one tree, and its methods."""
 
 import math
 from collections.abc import Iterator
@@ -35,7 +35,6 @@ def sections(fit: FittedTree) -> Iterator[Block]:
             f"The tree divides the rows into {_leaves(fit):,} leaves by {variables}. Its splits "
             "describe associations in these data, and are no evidence of cause."
         )
-        yield Picture.of(tree.plot, "The tree")
     else:
         yield Paragraph("The tree has no split, so it predicts the same for every row.")
     yield from captioned(tree.rules(), "The rule for each leaf", _MOST_ROWS)
@@ -85,7 +84,6 @@ def _importance(tree: Tree) -> Iterator[Block]:
         "A variable's importance is its share of the improvement that the splits bring, as a split "
         f"or as a stand-in for one. In order, the variables are {listing(shares, 10)}."
     )
-    yield Picture.of(tree.plot_importance, "Variable importance")
 
 
 def _accuracy(tree: Tree) -> Iterator[Block]:

@@ -1,0 +1,82 @@
+"""A variable as a sentence names it, with the unit that its label gives."""
+
+import re
+from dataclasses import dataclass
+
+from statreg._design.labels import Labels
+from statreg._formula import Node
+
+_WITH_UNIT = re.compile(r"(.*\S)\s*(?:\(([^()]+)\)|\[([^\[\]]+)\]|, ([^,()]+))")
+_SINGULARS = {
+    **{"mm": "millimetre", "cm": "centimetre", "m": "metre", "km": "kilometre", "in": "inch"},
+    **{"g": "gram", "kg": "kilogram", "mg": "milligram", "lb": "pound", "lbs": "pound"},
+    **{"h": "hour", "min": "minute", "s": "second", "%": "percentage point", "hp": "horsepower"},
+    **{"inches": "inch", "feet": "foot", "ft": "foot", "$": "dollar", "€": "euro", "£": "pound"},
+}
+_COUNTED = (
+    "year month week day hour minute second dollar euro pound point mile metre meter gram litre "
+    "liter kilogram tonne acre degree cigarette"
+)
+_SINGULARS |= {f"{noun}s": noun for noun in _COUNTED.split()}
+# A bracket may also hold an abbreviation or a remark, so only what is listed counts as a unit.
+_SYMBOLS = (
+    "µg μg ug ng pg t oz l ml dl mmol µmol μmol mol mmhg kpa pa psi bpm mph mpg kph kcal kj kw kwh "
+    "mw ms ppm ppb iu u °c °f ha usd eur gbp chf jpy cad aud yen m² m2 km² cm² cm³ m³ cu sq cc"
+)
+_KNOWN = {*_SINGULARS, *_SINGULARS.values(), *_SYMBOLS.split()}
+_MULTIPLES = re.compile(r"[\d,]+s?|per|of|thousands?|millions?|billions?")
+# A label that is no noun, such as "Smoked in pregnancy", is quoted.
+_CONDITION = re.compile(r"[?=<>≤≥≠]| is missing| among ")
+_VERB = re.compile(
+    r"(?i)(\w+[^e]ed($| (in|at|on|for|with|to|by|during|before|after|the|an?)\b)"
+    r"|(has|had|is|was|does|did|can|ever|never) )"
+)
+_CURRENCIES = ("$", "€", "£")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    label: str  # as a table has it: "Body mass (g)"
+    title: str  # "Body mass"
+    name: str  # within a sentence: "body mass"
+    unit: str = ""
+
+    @staticmethod
+    def of(labels: Labels, node: Node) -> "Quantity":
+        label = labels.expression(node)
+        if label not in labels.words.values():  # a column's own name, or words such as "log of x"
+            return Quantity(label, label, f"“{label}”" if _CONDITION.search(label) else label)
+        title, unit = label, ""
+        parts = _WITH_UNIT.fullmatch(label)
+        if parts and _is_unit(last := parts[2] or parts[3] or parts[4]):
+            title, unit = parts[1], last
+        if _CONDITION.search(title) or _VERB.match(title):
+            return Quantity(label, title, f"“{title}”", unit)
+        is_common_noun = title[1:] == title[1:].lower() and title[1:2].isalpha()
+        return Quantity(label, title, title.lower() if is_common_noun else title, unit)
+
+    def amount(self, number: str) -> str:
+        """Give "20.5 g", "$20" or "3%"."""
+        if self.unit in _CURRENCIES:
+            return f"{'-' * number.startswith('-')}{self.unit}{number.removeprefix('-')}"
+        if self.unit[:1].isdigit():
+            return f"{number} × {self.unit}"
+        unit = _SINGULARS[self.unit] if number == "1" and self.unit[:-1] in _COUNTED.split() else ""
+        return number + ("%" if self.unit == "%" else f" {unit or self.unit}".rstrip())
+
+    def gap(self, number: str) -> str:
+        """Word a difference of two amounts."""
+        return f"{number} percentage points" if self.unit == "%" else self.amount(number)
+
+    def step(self, number: str) -> str:
+        """Word what follows "each further"."""
+        if number != "1":
+            return self.gap(number) if self.unit else f"{number} units"
+        if self.unit[:1].isdigit():
+            return self.unit
+        return _SINGULARS.get(self.unit, self.amount("1") if self.unit else "unit")
+
+
+def _is_unit(text: str) -> bool:
+    words = [word for word in re.split(r"[ /.]+", text.lower()) if not _MULTIPLES.fullmatch(word)]
+    return bool(words) and all(word in _KNOWN for word in filter(None, words))

@@ -1,0 +1,1 @@
+"""The chapters of a report on the models of one response."""

@@ -1,0 +1,160 @@
+"""How well the models predict rows that they were not fitted to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from statreg._contract import Fitted
+from statreg._document.blocks import Block, Paragraph, Picture, Reference
+from statreg._document.captions import main_table
+from statreg._document.marks import some_rows
+from statreg._document.reader_numbers import figure, percent
+from statreg._errors import StatregError, listing
+from statreg._inference.evaluation.forecasts import Target
+from statreg._inference.evaluation.result import Evaluation
+from statreg._inference.evaluation.trials import on_folds
+from statreg._reporting.chapters.study import Model, Study
+from statreg._reporting.restyle import restyled_table
+from statreg._reporting.words import capitalized
+
+FOLDS = 10
+_MOST_ROWS = 20_000  # beyond which a sample is refitted, so that a report stays quick
+_MOST_PICTURED = 8  # classes
+_KEYS = {
+    "rmse": "RMSE, root mean squared error; MAE, mean absolute error; R², the share of the "
+    "variation that is accounted for.",
+    "auc": "AUC, the area under the ROC curve, is 0.5 by chance and 1 at best. The Brier score and "
+    "the log loss are errors of the probabilities: lower is better.",
+    "concordance": "Concordance, the share of pairs put in the right order, is 0.5 by chance.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    study: Study
+
+    @cached_property
+    def evaluations(self) -> list[Evaluation]:
+        """One for all the models where they can be scored together, and else one for each."""
+        study = self.study
+        if study.evaluation is not None:
+            return [study.evaluation]
+        models = [model for model in study.models if not model.fit.flaws]
+        together = _cross_validated(models) if study.shares_rows or _overlap(models) else []
+        if together or len(models) < 2:
+            return together
+        return [found for model in models for found in _cross_validated([model])]
+
+    @cached_property
+    def sentence(self) -> str:
+        if len(self.evaluations) != 1:
+            return "" if self.evaluations else " ".join(self._on_own_rows())
+        (found,) = self.evaluations
+        where = "On the rows held out" if found._trial.folds is None else "In cross-validation"
+        return f"{where}, {self._verdict(found)}."
+
+    def blocks(self) -> Iterator[Block]:
+        if not self.evaluations:
+            yield Paragraph(f"Predictions for new rows were not tested. {self.sentence}".strip())
+        for number, found in enumerate(self.evaluations, start=1):
+            yield from self._blocks_of(found, f"-{number}" * (number > 1))
+
+    def _blocks_of(self, found: Evaluation, key: str) -> Iterator[Block]:
+        study, scores = self.study, found.to_frame()
+        table, score = main_table(found._blocks()), str(scores.index[1])
+        assert table is not None
+        how = "on rows that were held out of the fit"
+        if found._trial.folds is not None:
+            how = "with each row predicted by a fit that did not see it"
+            sizes = [own.fit.nobs for own in study.models if own.name in scores.columns]
+            if study.evaluation is None and max(sizes) > _MOST_ROWS:
+                how += ", in a random sample of the rows"
+        label = study.label("tab", f"performance{key}")
+        text = f" scores the predictions, {how}. {capitalized(self._verdict(found))}."
+        notes = (note.removesuffix(" Try another threshold.") for note in table.footnotes)
+        table = replace(
+            table,
+            caption=f"Predictions of {study.response.name} for new rows",
+            footnotes=(" ".join((_KEYS[score], *notes)),),
+            label=label,
+        )
+        if score != "auc" or len(found._target.classes.labels) > _MOST_PICTURED:
+            yield from (Paragraph((Reference(label), text)), restyled_table(table))
+            return
+        name = study.label("fig", f"performance{key}")
+        shows = " shows how well they sort the classes, and whether the probabilities come true."
+        yield Paragraph((Reference(label), f"{text} ", Reference(name), shows))
+        yield restyled_table(table)
+        plot = partial(found.plot, labels=study.first.labels.words)
+        yield Picture.of(plot, "ROC, calibration and gain curves", label=name)
+
+    def _verdict(self, found: Evaluation) -> str:
+        scores = found.to_frame()
+        names = list(scores.columns[:-1])
+
+        def each(texts: Sequence[str]) -> str:
+            pairs = zip(texts, names, strict=False)
+            return listing(f"{x} ({name})" for x, name in pairs) if len(names) > 1 else texts[0]
+
+        if "rmse" in scores.index:
+            errors = [self.study.response.gap(figure(x)) for x in scores.loc["rmse"]]
+            return (
+                f"the typical error of a prediction was {each(errors)}, against {errors[-1]} "
+                "without any predictor"
+            )
+        if "concordance" in scores.index:
+            shares = [figure(x, 2) for x in scores.loc["concordance"]]
+            return f"the concordance was {each(shares)}, where 0.5 is chance and 1 is perfect"
+        if len(found._target.classes.labels) == 2 and not pd.isna(scores.loc["auc"]).any():
+            areas = [figure(x, 2) for x in scores.loc["auc"]]
+            return (
+                f"the area under the ROC curve was {each(areas)}, where 0.5 is chance and 1 is "
+                "perfect"
+            )
+        shares = list(map(percent, scores.loc["accuracy"]))
+        return (
+            f"the share of right predictions was {each(shares)}, against {shares[-1]} for always "
+            "choosing the commonest class"
+        )
+
+    def _on_own_rows(self) -> Iterator[str]:
+        for model, fit in self.study.regressions[-1:]:
+            has_mean = fit.layout.intercept or fit.facts.absorbed
+            share = fit.statistics().get("r_squared", 0) if has_mean and not fit.flaws else 0
+            if share > 0:
+                name = model.name if len(self.study.models) > 1 else "the model"
+                yield f"In its own rows, {name} accounts for {percent(share)} of the variation."
+
+
+def _overlap(models: Sequence[Model]) -> bool:
+    """Tell models that differ only by missing values from those of different groups."""
+    sizes = {(own.fit.training.counts.total, own.fit.training.counts.selected) for own in models}
+    return len(sizes) == 1
+
+
+def _cross_validated(models: Sequence[Model]) -> list[Evaluation]:
+    """Give nothing for models that lack rows in memory, or that a fold leaves unfit."""
+    if not models or not all(model.fit.request.is_in_memory for model in models):
+        return []
+    try:
+        most = max(model.fit.nobs for model in models)
+        fits = [_sampled(model.fit, most) for model in models]
+        target = Target.of(fits, tuple(model.name for model in models), None)
+        folds = min(FOLDS, *(fit.nobs for fit in fits))
+        return [Evaluation(fits, target, on_folds(fits, target, folds, 0, False))]
+    except StatregError:
+        return []
+
+
+def _sampled(fit: Fitted, most: int) -> Fitted:
+    """Draw the same rows for every model of one frame."""
+    if most <= _MOST_ROWS:
+        return fit
+    frame = fit.training.frames.sample
+    drawn = some_rows(len(frame.table), _MOST_ROWS * len(frame.table) // most)
+    rows = np.intersect1d(drawn, frame.positions)
+    request = replace(fit.request, data=frame.table.take(rows), subset=None, progress=False)
+    return fit.refit(request)

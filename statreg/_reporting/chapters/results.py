@@ -1,0 +1,164 @@
+"""The models' table, their findings in words, and pictures of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from statreg._document.blocks import Block, Bullets, Paragraph, Picture, Prose, Reference, Table
+from statreg._document.captions import numbered
+from statreg._document.figures import panel
+from statreg._document.rounding import p_clause
+from statreg._errors import StatregError, counted, listing
+from statreg._inference.plots.effect import plot_effect
+from statreg._reporting.chapters.study import Study
+from statreg._reporting.findings.evidence import CLEAR, Evidence, Findings, clearest
+from statreg._reporting.findings.exhibits import comparable_effects, interaction_table, plot_effects
+from statreg._reporting.findings.sentences import (
+    alternatives,
+    by_fewest_points,
+    effect_sentence,
+    interaction_clause,
+    opening,
+    response_name,
+    unclear_sentence,
+)
+from statreg._reporting.findings.subjects import Subject
+from statreg._reporting.tables.model_table import table_of
+from statreg._reporting.words import kind_words
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_EFFECTS = 8
+_MOST_PICTURES = 2  # of interactions, and of curves
+_MOST_SPEAKERS = 4
+
+
+def results(study: Study) -> Iterator[Block]:
+    tables = list(_tables(study))
+    if tables:
+        yield Paragraph(_introduction(study, tables))
+        yield from tables
+    for number, (model, found) in enumerate(study.findings[:_MOST_SPEAKERS]):
+        lead = f"In {model.name}:" if len(study.regressions) > 1 else ""
+        key = f"{study.key}-{number + 1}" if number else study.key
+        yield from _findings(found, lead, key, with_pictures=len(study.findings) == 1)
+    for model in study.models:
+        yield from numbered(model.account.results)  # which ties its references to its own
+
+
+def _tables(study: Study) -> Iterator[Table]:
+    for number, columns in enumerate(study.tables, start=1):
+        (table,) = table_of(columns)._blocks()
+        assert isinstance(table, Table)
+        kinds = listing(dict.fromkeys(kind_words(column.model.fit) for column in columns))
+        label = study.label("tab", "model" + f"-{number}" * (number > 1))
+        if any(column.groups for column in columns):
+            yield replace(table, caption=f"{table.caption}: {kinds}", label=label)
+
+
+def _introduction(study: Study, tables: list[Table]) -> Prose:
+    references: list[str | Reference] = [Reference(tables[0].label)]
+    if len(tables) > 1:
+        references += [" to ", Reference(tables[-1].label)]
+    text = f" give{'s' * (len(tables) == 1)} the estimates with 95% confidence intervals (CI)."
+    if any(len(found.subjects) > 1 for _, found in study.findings):
+        text += " Each compares cases that are alike in the model's other variables."
+    if any(found.measure.log_unit for _, found in study.findings):
+        text += " Ratios and percentages compare geometric means."
+    remarks = dict.fromkeys(found.fit.facts.effects_remark for _, found in study.findings)
+    return (*references, " ".join(filter(None, (text, *remarks))))
+
+
+def _findings(found: Findings, lead: str, key: str, *, with_pictures: bool) -> Iterator[Block]:
+    if reason := next(iter(found.fit.flaws.values()), ""):
+        yield Paragraph(f"{lead} The estimates are not put into words, because {reason}.".strip())
+        return
+    clear = list(clearest(found.effects))
+    items: list[Prose] = [
+        effect_sentence(found, evidence, in_full=True) for evidence in clear[:_MOST_EFFECTS]
+    ]
+    if rest := [evidence.subject.name for evidence in clear[_MOST_EFFECTS:]]:
+        items.append(f"There were also clear associations with {listing(rest)}.")
+    exhibits: list[Block] = []
+    for number, evidence in enumerate(islice(clearest(found.interactions), _MOST_EFFECTS), 1):
+        has_room = with_pictures and number <= _MOST_PICTURES
+        own = list(_interaction(found, evidence, f"interaction{key}-{number}")) if has_room else []
+        cited = [piece for block in own for piece in ("; ", Reference(block.label))]
+        clause = interaction_clause(found, evidence)
+        items.append((f"{clause} ({p_clause(evidence.p_value)}", *cited, ")."))
+        exhibits += own
+    items += filter(None, _remaining(found))
+    if items:
+        yield from [Paragraph(lead)] * bool(lead)
+        yield Bullets(tuple(items))
+    if with_pictures:
+        yield from _pictures(found, clear, key)
+    yield from exhibits
+
+
+def _remaining(found: Findings) -> Iterator[str]:
+    yield unclear_sentence(found)
+    unclear = [own for own in found.interactions if own.p_value >= CLEAR]
+    if 0 < len(unclear) <= 3:
+        pairs = [f"of {listing(subject.name for subject in own.subjects)}" for own in unclear]
+        yield f"There was no clear interaction {alternatives(pairs)}."
+    elif unclear:
+        yield f"Of the model's interactions, {len(unclear):,} were not clear."
+    if untested := [own.subject.name for own in found.effects if math.isnan(own.p_value)]:
+        yield f"These data give no separate test of {alternatives(untested[:8])}."
+    if found.background:
+        each = (f"{own.name} ({counted(len(own.points), 'level')})" for own in found.background)
+        yield f"The model also allows for {listing(each)}."
+
+
+def _interaction(found: Findings, evidence: Evidence, name: str) -> Iterator[Table | Picture]:
+    if len(evidence.subjects) > 2:
+        return
+    across, down = by_fewest_points(evidence.subjects)
+    if table := interaction_table(found, across, down):
+        yield replace(table, label=f"tab:{name}")
+    x, by = (across, down) if across.is_number else (down, across)
+    yield from _along(found, x, by, f"fig:{name}")
+
+
+def _pictures(found: Findings, clear: list[Evidence], key: str) -> Iterator[Block]:
+    shown_jointly = {one for own in found.interactions if own.is_clear for one in own.subjects}
+    alone = [own.subject for own in clear if own.subject.form == "curve"]
+    effects, is_all = comparable_effects(found)
+    if len(found.effects) == 1 or found.measure.classes:
+        alone = [own.subject for own in clear or found.effects]
+    elif len(effects) > 1 and not shown_jointly.issuperset(own.subject for own in found.effects):
+        label, numbers = f"fig:effects{key}", any(own.subject.is_number for own in found.effects)
+        steps = ", with each number's high value set against its low one" * numbers
+        average = " Those of variables that interact are averages." * bool(found.interactions)
+        yield Paragraph((Reference(label), f" compares the associations{steps}.{average}"))
+        caption = f"{'The' if is_all else 'The clearest'} associations with {response_name(found)}"
+        plot = partial(plot_effects, found, effects)
+        yield Picture.of(plot, f"{caption}, with 95% confidence intervals", label=label)
+    alone = [subject for subject in alone if subject not in shown_jointly][:_MOST_PICTURES]
+    for number, subject in enumerate(alone, start=1):
+        for picture in _along(found, subject, None, f"fig:curve{key}-{number}"):
+            yield Paragraph((Reference(picture.label), f" shows the fit along {subject.name}."))
+            yield picture
+
+
+def _along(found: Findings, x: Subject, by: Subject | None, label: str) -> Iterator[Picture]:
+    if not x.column or (by and not by.column):
+        return
+
+    def plot() -> Figure:
+        ax = panel(None, 5.6, 3.3)
+        column = by.column if by else None
+        return plot_effect(found.fit, x.column, column, None, 0.95, found.labels.words, ax)
+
+    caption = f"{opening(found)} by {x.name}{f' and {by.name}' if by else ''}"
+    try:
+        yield Picture.of(plot, caption, label=label)
+    except StatregError:  # too many lines, or no rows to average over
+        return

@@ -1,0 +1,82 @@
+"""A few sentences that a reader can stop after."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from statreg._contract import Parametric
+from statreg._design.quantities import Quantity
+from statreg._document.blocks import Paragraph
+from statreg._errors import counted, listing
+from statreg._formula import Name
+from statreg._reporting.chapters.caveats import caveats
+from statreg._reporting.chapters.performance import Performance
+from statreg._reporting.chapters.study import Study
+from statreg._reporting.findings.evidence import Findings, clearest
+from statreg._reporting.findings.sentences import (
+    effect_sentence,
+    interaction_clause,
+    unclear_sentence,
+)
+from statreg._reporting.tables.footer import counts_of
+from statreg._reporting.words import kind_words
+
+_MOST_SENTENCES = 6
+_MOST_CAVEATS = 3
+
+
+def summary(study: Study, performance: Performance) -> Paragraph:
+    doubts = caveats(study)
+    more = "; the appendix has more" * (len(doubts) > _MOST_CAVEATS)
+    warning = f"Before relying on this, note that {'; '.join(doubts[:_MOST_CAVEATS])}{more}."
+    closing = list(filter(None, (performance.sentence, warning if doubts else "")))
+    room = _MOST_SENTENCES - 1 - len(closing)
+    return Paragraph(" ".join([_scope(study), *_findings(study, room), *closing]))
+
+
+def _scope(study: Study) -> str:
+    names = dict.fromkeys(
+        Quantity.of(model.labels, Name(name)).name
+        for model in study.models
+        for variable in model.fit.schema.predictors.values()
+        for name in variable.sources
+    )
+    variables = listing(names) if len(names) <= 6 else counted(len(names), "variable")
+    kinds = list(dict.fromkeys(kind_words(model.fit) for model in study.models))
+    means = listing(f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}" for kind in kinds)
+    if len(kinds) < len(study.models):
+        means = f"{len(study.models)} models ({listing(kinds)})"
+    fit, sizes = study.first.fit, sorted(model.fit.nobs for model in study.models)
+    rows = counted(sizes[-1], "observation")
+    if sizes[0] < sizes[-1]:
+        rows = f"{sizes[0]:,} to {rows}"
+    elif study.shares_rows and "Events" in (counts := counts_of(fit)):
+        rows += f" with {counted(counts['Events'], 'event')}"
+    response = study.response.name
+    verb = f"relates {response} to {variables}" if names else f"describes {response}"
+    return f"This analysis {verb}, by {means} of {rows}."
+
+
+def _findings(study: Study, room: int) -> list[str]:
+    """Each model that speaks gets its share of the room."""
+    speakers = [(own, _sentences(found)) for own, found in study.findings if not own.fit.flaws]
+    speakers += [(own, iter(own.account.findings)) for own in study.models if own.account.findings]
+    if len(speakers) > room:
+        return ["The results give each model's findings."]
+    sentences: list[str] = []
+    for at, (model, lines) in enumerate(speakers):
+        own = list(islice(lines, -((len(sentences) - room) // (len(speakers) - at))))
+        if own and len(study.regressions) > 1 and isinstance(model.fit, Parametric):
+            own[0] = f"{model.name}: {own[0]}"
+        sentences += own
+    return sentences
+
+
+def _sentences(found: Findings) -> Iterator[str]:
+    """Yield them in the order of their worth: an interaction qualifies what stands before it."""
+    effects, interactions = list(clearest(found.effects)), list(clearest(found.interactions))
+    lines = (effect_sentence(found, evidence, in_full=False) for evidence in effects[:3])
+    joint = (f"{interaction_clause(found, evidence)}." for evidence in interactions[:1])
+    yield from filter(None, [next(lines, ""), *joint])
+    yield from lines
+    if len(effects) <= 3 and (unclear := unclear_sentence(found)):
+        yield unclear

@@ -1,0 +1,169 @@
+"""What a sentence can be about, and the values of it that are compared."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from statreg._contract import Parametric
+from statreg._design import Distribution, Factor, Labels, Numbers, Variable
+from statreg._design.contrasts import Dummies
+from statreg._design.profile import SHARES
+from statreg._design.quantities import Quantity
+from statreg._design.values import TIMES
+from statreg._document.reader_numbers import figure
+from statreg._document.rounding import decimals_for, trimmed
+from statreg._formula import Name, Term
+from statreg._inference.grid import Settings, values_at
+from statreg._inference.settings import in_words
+from statreg._reporting.words import says_yes
+
+Form = Literal["yes", "levels", "line", "slope", "curve"]
+
+
+class Point(NamedTuple):
+    words: str  # "Black", "110 lb"
+    setting: Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A column with all the variables made from it, or a variable that shares no column."""
+
+    quantity: Quantity
+    variables: tuple[Variable, ...]
+    column: str  # that a picture can go along, or ""
+    form: Form  # a slope is not straight; a curve has several coefficients
+    points: tuple[Point, ...]  # the reference level first; of a number, its quartiles
+    spread: tuple[Point, ...] = ()  # of a number: a low, a middle and a high value
+    step: tuple[str, Settings, Settings] | None = None  # along a line: its words and its ends
+
+    @property
+    def name(self) -> str:
+        return self.quantity.name
+
+    @property
+    def is_number(self) -> bool:
+        return self.form not in ("yes", "levels")
+
+    def is_in(self, term: Term) -> bool:
+        return any(variable.label in term for variable in self.variables)
+
+
+def subjects_of(fit: Parametric, labels: Labels) -> Iterator[Subject]:
+    predictors = list(fit.schema.predictors.values())
+    uses = Counter(name for own in (*predictors, *fit.schema.offsets) for name in own.sources)
+    done: set[str] = set()
+    for variable in predictors:
+        is_alone = all(uses[name] == 1 for name in variable.sources) and len(variable.columns) < 2
+        is_coded = bool(variable.levels) or fit.profile[variable.name].labels == ("0", "1")
+        if (is_alone and (is_coded or len(variable.sources) != 1)) or not variable.sources:
+            quantity = Quantity.of(labels, variable.node)
+            yield _subject(fit, labels, variable.name, quantity, [variable])
+            continue
+        for name in (name for name in variable.sources if name not in done):
+            done.add(name)
+            own = [other for other in predictors if name in other.sources]
+            yield _subject(fit, labels, name, Quantity.of(labels, Name(name)), own)
+
+
+def _subject(
+    fit: Parametric, labels: Labels, name: str, quantity: Quantity, variables: Sequence[Variable]
+) -> Subject:
+    distribution = fit.profile[name]
+    columns = (name,) if name in fit.schema.predictor_columns else variables[0].sources
+    column = columns[0] if len(columns) == 1 else ""
+    bare = Subject(quantity, tuple(variables), column, "slope", ())
+    if any(name in offset.sources for offset in fit.schema.offsets):
+        return bare  # the offset would move with it, and no ratio of rates would be left
+    if distribution.labels:
+        return _with_levels(fit, labels, name, bare)
+    if distribution.quantiles is None:
+        return bare
+    quartiles = _points(name, quantity, distribution, (0.25, 0.75), (0.1, 0.9), (0.0, 1.0))
+    spread = _points(name, quantity, distribution, (0.1, 0.5, 0.9), (0.0, 0.5, 1.0), (0.0, 1.0))
+    bare = replace(bare, points=quartiles, spread=spread)
+    if len(variables) > 1 or len(variables[0].columns) > 1:
+        is_curved = all(variable.sources == (name,) for variable in variables)
+        return replace(bare, form="curve") if is_curved else bare
+    if not (quartiles and _is_straight(fit, name, variables[0])):
+        return bare
+    return replace(bare, form="line", step=_step(name, quantity, quartiles))
+
+
+def _with_levels(fit: Parametric, labels: Labels, name: str, subject: Subject) -> Subject:
+    distribution, variable = fit.profile[name], subject.variables[0]
+    owner = variable if variable.name == name else name
+    order = list(range(len(distribution.labels)))
+    if set(variable.levels) == set(distribution.labels):
+        order = [distribution.labels.index(level) for level in variable.levels]
+        order.insert(0, order.pop(_reference(fit, variable)))
+    levels = [distribution.labels[at] for at in order]
+    words = [labels.level(owner, level) for level in levels]
+    is_yes = says_yes(labels, owner, levels)
+    points = (
+        Point(own, {name: distribution.points.take(np.array([at]))})
+        for own, at in zip(("No", "Yes") if is_yes else words, order, strict=True)
+    )
+    return replace(subject, form="yes" if is_yes else "levels", points=tuple(points))
+
+
+def _reference(fit: Parametric, variable: Variable) -> int:
+    for own in fit.layout.terms:
+        for label, coding in zip(own.term, own.codings, strict=True):
+            if label == variable.label and isinstance(coding, Dummies):
+                return int(coding.column_of_level.argmin())
+    return 0
+
+
+def _points(
+    name: str, quantity: Quantity, distribution: Distribution, *choices: tuple[float, ...]
+) -> tuple[Point, ...]:
+    """Take the first quantiles that differ. They are rounded before the model is asked."""
+    for shares in choices:
+        found = distribution.at(*shares)
+        gaps = np.diff(found.values)
+        if (gaps > 0).all() and np.isfinite(gaps).all():
+            each = (found.take(np.array([at])) for at in range(len(shares)))
+            return tuple(_point(name, quantity, own, float(gaps.min())) for own in each)
+    return ()
+
+
+def _point(name: str, quantity: Quantity, value: Numbers, gap: float) -> Point:
+    if value.kind in ("date", "datetime"):
+        return Point(in_words(value), {name: replace(value, values=value.values.round())})
+    number = float(value.values[0])
+    decimals = max(decimals_for(gap, 2), decimals_for(number, 3))
+    text = trimmed(figure(number, decimals))
+    text = text.replace(",", "") if 1500 < number < 2200 and not quantity.unit else text  # a year
+    words = f"{text} days" if value.kind == "duration" else quantity.amount(text)
+    return Point(words, {name: replace(value, values=np.array([round(number, decimals)]))})
+
+
+def _is_straight(fit: Parametric, name: str, variable: Variable) -> bool:
+    """Tell whether a step of the column moves its variable equally far everywhere."""
+    x = fit.profile[name].at(*SHARES)
+    if x.kind in TIMES or variable.name == name:
+        return x.kind not in TIMES
+    if len(variable.sources) > 1:
+        return False
+    along = np.linspace(x.values[0], x.values[-1], 14)
+    with np.errstate(all="ignore"):
+        y = values_at(fit, {name: replace(x, values=along)}, [variable])[variable.label]
+        steps = np.empty(0) if isinstance(y, Factor) else np.diff(np.ravel(y.values))
+        return bool(len(steps)) and bool(np.allclose(steps, steps[0], rtol=1e-9, atol=0))
+
+
+def _step(
+    name: str, quantity: Quantity, quartiles: Sequence[Point]
+) -> tuple[str, Settings, Settings]:
+    """One unit, unless that is far from the column's spread; then a power of ten."""
+    low, high = (point.setting[name] for point in quartiles)
+    assert isinstance(low, Numbers) and isinstance(high, Numbers)
+    gap = float(high.values[0] - low.values[0])
+    size = 1.0 if 0.5 <= gap < 100 else 10.0 ** math.floor(math.log10(gap) + 1e-9)
+    after = replace(low, values=low.values + size)
+    return quantity.step(trimmed(figure(size))), {name: low}, {name: after}

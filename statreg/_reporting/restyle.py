@@ -1,0 +1,150 @@
+"""Results that were laid out for an analyst, in a reader's words and numbers."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from statreg._contract import Fitted, Parametric
+from statreg._design import INTERCEPT, Labels
+from statreg._document.blocks import Block, Paragraph, Printout, Table, typeset
+from statreg._document.reader_numbers import figure
+from statreg._document.rounding import decimals_for, p_cell
+from statreg._errors import StatregError
+from statreg._formula import Chain, parse_expression
+from statreg._reporting.words import parameter_parts
+
+_HEADINGS = {
+    **{"emmean": "Mean", "response": "Mean", "prob": "Probability", "rate": "Rate"},
+    **{"estimate": "Estimate", "ratio": "Ratio", "odds.ratio": "Odds ratio"},
+    **{"contrast": "Comparison", "variable": "Variable", ".group": "Group", "Std. Error": "SE"},
+    **{
+        "lower.CL": "CI, from",
+        "asymp.LCL": "CI, from",
+        "upper.CL": "CI, to",
+        "asymp.UCL": "CI, to",
+    },
+    **{"t.ratio": "t", "z.ratio": "z", "t value": "t", "z value": "z", "F value": "F"},
+    **{"Chisq": "χ²", "LR Chisq": "χ²", "Sum Sq": "Sum of squares", "Mean Sq": "Mean square"},
+    **{"Df": "df", "Res.Df": "Residual df", "Resid. Df": "Residual df", "NumDF": "df"},
+    **{
+        "DenDF": "Denominator df",
+        "Resid. Dev": "Residual deviance",
+        "RSS": "Residual sum of squares",
+    },
+    **{"Sum of Sq": "Sum of squares", "p.value": "p", "p-value": "p"},
+}
+_CELLS = {"nonEst": "Not estimable", "dY/dX": "Slope", INTERCEPT: "Intercept", "NULL": "None"}
+_EXPONENT = re.compile(r"(?<![\w.])-?\d+(?:\.(\d+))?e[-+]\d+(?!\w)")
+_P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
+_LONG_NUMBER = re.compile(r"-?\d{4,}(\.\d+)?")
+_CALL_AND_LEVEL = re.compile(r"(.*[)`])([^)`]+)")
+
+
+class Glossary:
+    """Words for the names that R's tables show."""
+
+    def __init__(self, fits: Sequence[Fitted], given: Mapping[str, str] | None) -> None:
+        own = {name: words for fit in fits for name, words in fit.schema.labels.items()}
+        self.labels, self._coefficients = Labels({**own, **(given or {})}), dict[str, str]()
+        for fit in fits:
+            labels = Labels.of(fit.schema, given)
+            for parameter in fit.parameters if isinstance(fit, Parametric) else ():
+                assert isinstance(fit, Parametric)
+                parts = parameter_parts(fit, labels, parameter)
+                self._coefficients[parameter.name] = " × ".join(parts)
+
+    def term(self, name: str) -> str:
+        if name in self._coefficients:
+            return self._coefficients[name]
+        try:
+            node = parse_expression(name)
+        except StatregError:
+            parts = _CALL_AND_LEVEL.fullmatch(name)
+            return f"{self.term(parts[1])}: {parts[2]}" if parts else name
+        if isinstance(node, Chain):
+            is_term = set(node.operators) == {":"}
+            return " × ".join(map(self.labels.expression, node.operands)) if is_term else name
+        return self.labels.expression(node)
+
+
+def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
+    for block in blocks:
+        for own in typeset([block]):
+            if isinstance(own, Table):
+                yield restyled_table(
+                    _reworded(own, glossary) if isinstance(block, Printout) else own
+                )
+            elif isinstance(own, Paragraph) and isinstance(own.text, str):
+                yield Paragraph(_in_prose(own.text))
+            else:
+                yield own
+
+
+def restyled_table(table: Table) -> Table:
+    """Give p-values three decimals, thousands their commas, and no number an exponent."""
+    columns = [list(column) for column in zip(*table.rows, strict=True)]
+    for at, cells in enumerate(columns):
+        if table.header[at] in ("p", "p-value"):
+            columns[at] = list(map(_p_value, cells))
+        elif table.align[at] == "decimal":
+            columns[at] = list(map(_number, cells))
+    rows = tuple(zip(*columns, strict=True))
+    return replace(table, rows=rows, footnotes=tuple(map(_in_prose, table.footnotes)))
+
+
+def _reworded(table: Table, glossary: Glossary) -> Table:
+    """Take R's headings, names and significance codes out of one of its tables."""
+    has_stars = any(note.startswith("Signif. codes") for note in table.footnotes)
+    columns = list(zip(table.header, table.align, zip(*table.rows, strict=True), strict=False))
+    if table.spans or table.numbers or not columns:
+        return table
+    header, cells, align = [], [], []
+    for at, (heading, side, own) in enumerate(columns[: -1 if has_stars else None]):
+        if heading == "null" or (heading == "df" and set(own) <= {"Inf", "NA"}):
+            continue
+        if side == "left" and (heading == "variable" or (not heading and not at)):
+            own = tuple(_CELLS.get(cell) or glossary.term(cell) for cell in own)
+        elif side == "left" and heading != "contrast":
+            own = tuple(glossary.labels.level(heading, cell) if cell else "" for cell in own)
+        else:
+            own = tuple(_CELLS.get(cell, cell) for cell in own)
+        words = "p" if heading.startswith("Pr(") else _HEADINGS.get(heading)
+        header.append(words or (glossary.term(heading) if side == "left" and heading else heading))
+        cells.append(own)
+        align.append(side)
+    notes = [
+        f"Response: {glossary.term(note[10:])}." if note.startswith("Response: ") else note
+        for note in table.footnotes
+        if not note.startswith("Signif. codes")
+    ]
+    rows = tuple(zip(*cells, strict=True))
+    return replace(
+        table, header=tuple(header), rows=rows, align=tuple(align), footnotes=tuple(notes)
+    )
+
+
+def _p_value(cell: str) -> str:
+    try:
+        value = float(cell.removeprefix("<"))
+    except ValueError:
+        return cell
+    return (cell if value > 0.001 else "< 0.001") if cell.startswith("<") else p_cell(value)
+
+
+def _number(cell: str) -> str:
+    if whole := _LONG_NUMBER.fullmatch(cell):
+        return figure(float(cell), len(whole[1] or ".") - 1)
+    return _EXPONENT.sub(_in_full, cell)
+
+
+def _in_full(match: re.Match[str]) -> str:
+    value = float(match[0])
+    return figure(value, decimals_for(value, 1 + len(match[1] or "")))
+
+
+def _in_prose(text: str) -> str:
+    def p_value(match: re.Match[str]) -> str:
+        cell = _p_value(match[1] + match[2].rstrip("."))
+        return f"p {cell if cell[0] == '<' else f'= {cell}'}{'.' * match[2].endswith('.')}"
+
+    return _EXPONENT.sub(_in_full, _P_CLAUSE.sub(p_value, text))

@@ -1,0 +1,189 @@
+"""A tree for a reader: its diagram, its rules in words, and what it found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from statreg._arrays import Floats
+from statreg._contract import Account
+from statreg._design import Labels
+from statreg._design.quantities import Quantity
+from statreg._document.blocks import Block, Paragraph, Picture, Reference, Table
+from statreg._document.reader_numbers import figure, percent, shared_decimals
+from statreg._document.sections import first_rows
+from statreg._errors import listing
+from statreg._formula import Name
+from statreg.tree._fit import FittedTree
+from statreg.tree._pictures.diagram import draw_tree
+from statreg.tree._reading.labels import Condition, leaf_conditions
+
+_MOST_RULES = 30
+_MOST_CONDITIONS = 3  # in a sentence
+
+
+def account(fit: FittedTree, labels: Labels) -> Account:
+    leaves = np.flatnonzero(fit.tree.is_leaf)
+    if len(leaves) == 1:
+        finding = "The tree has no split, so it predicts the same for every row."
+        return Account((finding,), (Paragraph(finding),))
+    worded = _in_words(fit, labels)
+    rules = list(leaf_conditions(worded))
+    return Account(
+        tuple(_findings(fit, labels, rules)), tuple(_results(fit, labels, worded, rules))
+    )
+
+
+def _in_words(fit: FittedTree, labels: Labels) -> FittedTree:
+    """Return the tree with a reader's names, only to be shown."""
+    features, response = [], fit.schema.response
+    for feature in fit.features:
+        variable, name = feature.variable, labels.variable(feature.variable)
+        levels = tuple(labels.level(variable, level) for level in variable.levels)
+        name += f", part {feature.column + 1}" * (len(variable.columns) > 1)
+        features.append(replace(feature, name=name, variable=replace(variable, levels=levels)))
+    classes = tuple(labels.level(response, level) for level in fit.classes.labels)
+    schema = replace(fit.schema, response=replace(response, node=Name(labels.variable(response))))
+    return replace(
+        fit,
+        features=tuple(features),
+        classes=replace(fit.classes, labels=classes),
+        training=replace(fit.training, schema=schema),
+    )
+
+
+def _leaf_values(fit: FittedTree) -> Floats:
+    """Give each leaf's mean or rate; of two classes the second's chance, of more the chosen's."""
+    leaves = np.flatnonzero(fit.tree.is_leaf)
+    if fit.method != "class":
+        return fit.values[leaves]
+    chances = fit.node_probabilities[leaves]
+    if len(fit.classes.labels) == 2:
+        return 1 - chances[:, 0]
+    return np.asarray(chances[np.arange(len(leaves)), fit.values[leaves].astype(int)])
+
+
+def _leaf_texts(fit: FittedTree) -> list[str]:
+    values = _leaf_values(fit)
+    if fit.method == "class":
+        return list(map(percent, values))
+    decimals = shared_decimals([(np.abs(values).max(), values.min(), values.max())])
+    return [figure(value, decimals) for value in values]
+
+
+def _predicted(fit: FittedTree, labels: Labels) -> str:
+    response = fit.schema.response
+    name = Quantity.of(labels, response.node).name
+    if fit.method == "class":
+        second = labels.level(response, fit.classes.labels[-1])
+        return f"probability of {name}" + f" “{second}”" * (second.lower() not in ("1", "yes"))
+    if fit.method == "poisson":
+        return f"rate of {labels.expression(Name(response.sources[-1]))}"
+    return name + " less the offset" * bool(fit.schema.offsets)
+
+
+def _findings(fit: FittedTree, labels: Labels, rules: Sequence[list[Condition]]) -> Iterator[str]:
+    order = np.argsort(-fit.importance(), kind="stable")
+    used = (fit.features[at].variable for at in order if fit.is_split_on()[at])
+    names = list(dict.fromkeys(Quantity.of(labels, variable.node).name for variable in used))
+    by = (
+        listing(names)
+        if len(names) <= 4
+        else f"{len(names)} variables, chiefly {listing(names[:3])}"
+    )
+    sorts = f"The tree sorts the rows into {len(rules):,} groups by {by}"
+    if len(fit.classes.labels) > 2:
+        yield f"{sorts}."
+        return
+    values, texts = _leaf_values(fit), _leaf_texts(fit)
+    if fit.method == "anova":
+        texts = list(map(Quantity.of(labels, fit.schema.response.node).amount, texts))
+    low, high = int(values.argmin()), int(values.argmax())
+    reach = f"runs from {texts[low]} to {texts[high]}"
+    yield f"{sorts}, whose predicted {_predicted(fit, labels)} {reach}."
+    if max(len(rules[low]), len(rules[high])) <= _MOST_CONDITIONS:
+        yield f"It is highest where {_rule(rules[high])}, and lowest where {_rule(rules[low])}."
+
+
+def _results(
+    fit: FittedTree, labels: Labels, worded: FittedTree, rules: Sequence[list[Condition]]
+) -> Iterator[Block]:
+    importance = fit.importance()
+    shares = [
+        f"{Quantity.of(labels, fit.features[at].variable.node).name} ({share:.0%})"
+        for at in np.argsort(-importance, kind="stable")[:5]
+        if (share := importance[at] / importance.sum()) >= 0.01
+    ]
+    text = f" gives the rule for each of its {len(rules):,} groups."
+    if len(shares) > 1:
+        text += (
+            " By their share of what the splits gain, as a split or as a stand-in for one, the "
+            f"variables that matter most are {listing(shares)}."
+        )
+    yield Paragraph((Reference("fig:tree"), " shows the tree, and ", Reference("tab:rules"), text))
+    caption = f"The tree for {Quantity.of(labels, fit.schema.response.node).name}"
+    yield Picture.of(partial(draw_tree, worded, None), caption, label="fig:tree")
+    yield first_rows(_rule_table(fit, labels, worded, rules), _MOST_RULES)
+
+
+def _rule_table(
+    fit: FittedTree, labels: Labels, worded: FittedTree, rules: Sequence[list[Condition]]
+) -> Table:
+    leaves = np.flatnonzero(fit.tree.is_leaf)
+    sizes, texts = fit.tree.nodes["n"][leaves], _leaf_texts(fit)
+    order, heading = np.argsort(-_leaf_values(fit), kind="stable"), "Rate"
+    if len(fit.classes.labels) > 2:
+        classes = (worded.classes.labels[int(at)] for at in fit.values[leaves])
+        texts = [f"{name} ({text})" for name, text in zip(classes, texts, strict=True)]
+        order, heading = np.argsort(fit.values[leaves], kind="stable"), "Class (probability)"
+    elif fit.method != "poisson":
+        heading = "Probability" if fit.method == "class" else "Mean"
+    is_cut = len(leaves) > _MOST_RULES
+    order = np.argsort(-sizes, kind="stable") if is_cut else order
+    notes = ["The largest groups come first."] * is_cut
+    if (fit.incomplete & fit.is_split_on()).any():
+        notes.append(
+            "A row that lacks a rule's variable is placed by others, or with the majority."
+        )
+    if fit.options.prior is not None or fit.options.loss is not None:
+        notes.append("Predictions follow the priors and costs that were given.")
+    what = "class" if len(fit.classes.labels) > 2 else _predicted(fit, labels)
+    return Table(
+        ("Rule", heading, "Rows", "Share"),
+        tuple(
+            (_rule(rules[at]), texts[at], f"{sizes[at]:,}", percent(fit.shares[leaves[at]]))
+            for at in order
+        ),
+        ("left", "left" if len(fit.classes.labels) > 2 else "decimal", "decimal", "decimal"),
+        f"The tree's groups, with the predicted {what}",
+        (" ".join(notes),) * bool(notes),
+        label="tab:rules",
+    )
+
+
+def _rule(conditions: Sequence[Condition]) -> str:
+    return " and ".join(map(_condition, conditions))
+
+
+def _condition(condition: Condition) -> str:
+    name, levels = condition.feature.name, condition.levels
+    if levels:
+        words = [{"FALSE": "No", "TRUE": "Yes"}.get(level, level) for level in levels]
+        return (
+            f"{name} is {words[0]}" if len(words) == 1 else f"{name} is one of {', '.join(words)}"
+        )
+    lower, upper = _cut(condition.lower), _cut(condition.upper)
+    if lower and upper:
+        return f"{lower} ≤ {name} < {upper}"
+    return f"{name} ≥ {lower}" if lower else f"{name} < {upper}"
+
+
+def _cut(text: str) -> str:
+    """Write a cut in full, with all its digits."""
+    try:
+        number = float(text)
+    except ValueError:  # a date, or no cut
+        return text
+    whole, point, decimals = np.format_float_positional(number, trim="-").partition(".")
+    return (f"{int(whole):,}" if abs(number) >= 1e4 else whole) + point + decimals
