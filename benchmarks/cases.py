@@ -350,3 +350,69 @@ CASES["step"] = Case(
     2_000,
     {"statreg": our_step, "step": "step(lm(f, d), trace = 0)"},
 )
+
+
+def our_cox(d):
+    return lambda: sr.coxph(terms(d).replace("y", "Surv(y, event)"), d).glance()
+
+
+def their_cox(d):
+    from statsmodels.duration.hazard_regression import PHReg
+
+    return lambda: PHReg(d.y, d.filter(like="x"), d.event, ties="efron").fit().bse
+
+
+def their_ordered(d):
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    model = OrderedModel(d.y, d.filter(like="x"), distr="logit")
+    return lambda: model.fit(method="bfgs", disp=False).bse
+
+
+def _by_newton(function, in_statsmodels, **options):
+    def statreg(d):
+        return lambda: getattr(sr, function)(terms(d), d, **options).tidy()
+
+    def statsmodels(d):
+        import statsmodels.api as sm
+
+        model = getattr(sm, in_statsmodels)
+        return lambda: model(d.y, sm.add_constant(d.filter(like="x"))).fit(disp=False).bse
+
+    return {"statreg": statreg, "statsmodels": statsmodels if in_statsmodels else their_ordered}
+
+
+CASES |= {
+    "cox": Case(
+        "Cox, tied times, with concordance",
+        data.tied_times,
+        500_000,
+        {
+            "statreg": our_cox,
+            "survival": "coxph(update(f, Surv(y, event) ~ .), d)",
+            "statsmodels": their_cox,
+        },
+        {"survival": 5, "statsmodels": 1},
+    ),
+    "polr": Case(
+        "Four ordered classes",
+        data.ratings,
+        200_000,
+        _by_newton("polr", "") | {"MASS": "MASS::polr(update(f, factor(y) ~ .), d, Hess = TRUE)"},
+        {"MASS": 15, "statsmodels": 1},
+    ),
+    "multinom": Case(
+        "Four unordered classes",
+        data.ratings,
+        200_000,
+        _by_newton("multinom", "MNLogit"),
+        {"statsmodels": 1},
+    ),
+    "negative_binomial": Case(
+        "Negative binomial",
+        data.overdispersed,
+        200_000,
+        _by_newton("glm", "NegativeBinomial", family="negative_binomial"),
+        {"statsmodels": 1},
+    ),
+}

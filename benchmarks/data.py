@@ -149,3 +149,26 @@ def weakly_linked_panel(rows):
 def count_panel(rows):
     frame = linked_panel(rows)
     return frame.assign(y=np.random.default_rng(2).poisson(np.exp(0.3 * frame.y)) * 1.0)
+
+
+def _with_predictor(rows):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(5, rows))
+    return x, 0.2 * x.sum(axis=0), rng
+
+
+def tied_times(rows):
+    """Whole days, for up to three years."""
+    x, eta, rng = _with_predictor(rows)
+    death, loss = rng.exponential(500 * np.exp(-eta)), rng.uniform(0, 1095, rows)
+    return _frame(x, y=np.ceil(np.minimum(death, loss)), event=(death < loss) * 1.0)
+
+
+def ratings(rows):
+    x, eta, rng = _with_predictor(rows)
+    return _frame(x, y=np.digitize(eta + rng.logistic(size=rows), [-1, 0, 1]) * 1.0)
+
+
+def overdispersed(rows):
+    x, eta, rng = _with_predictor(rows)
+    return _frame(x, y=rng.negative_binomial(2, 2 / (2 + 3 * np.exp(eta))) * 1.0)

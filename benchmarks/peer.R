@@ -6,6 +6,7 @@ if (grepl("feols|feglm", arguments[2])) {
   setFixest_nthreads(parallel::detectCores())
 }
 if (grepl("lmer", arguments[2])) suppressMessages(library(lme4))
+if (grepl("Surv", arguments[2])) suppressMessages(library(survival))
 files <- list.files(arguments[1], full.names = TRUE)
 d <- as.data.frame(lapply(files, function(file) {
   values <- readBin(file, "double", file.size(file) / 8)

@@ -20,11 +20,15 @@ if typing.TYPE_CHECKING:
     from statreg._files.table import read_table
     from statreg._inference.evaluation import evaluate
     from statreg._inference.nested import anova
+    from statreg._models.cox.model import CoxModel, coxph
     from statreg._models.fitting import fit, fit_each, glm, lm
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
     from statreg._models.mixed.fitting import glmer, lmer
     from statreg._models.mixed.model import MixedModel
+    from statreg._models.multinomial.model import MultinomialModel, multinom
+    from statreg._models.negative_binomial.model import NegativeBinomialModel
+    from statreg._models.ordered.model import OrderedModel, polr
     from statreg._models.panel.model import GeneralizedPanelModel, PanelModel
     from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, model_table, report, structure
@@ -47,6 +51,10 @@ else:
         "_models.glm.model": ("GeneralizedLinearModel",),
         "_models.linear.model": ("LinearModel",),
         "_models.panel.model": ("GeneralizedPanelModel", "PanelModel"),
+        "_models.cox.model": ("CoxModel", "coxph"),
+        "_models.multinomial.model": ("MultinomialModel", "multinom"),
+        "_models.negative_binomial.model": ("NegativeBinomialModel",),
+        "_models.ordered.model": ("OrderedModel", "polr"),
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
         "_models.mixed.fitting": ("glmer", "lmer"),
@@ -71,13 +79,17 @@ else:
 
 
 __all__ = [
+    "CoxModel",
     "DataError",
     "FormulaError",
     "GeneralizedLinearModel",
     "GeneralizedPanelModel",
     "LinearModel",
     "MixedModel",
+    "MultinomialModel",
+    "NegativeBinomialModel",
     "Note",
+    "OrderedModel",
     "PanelModel",
     "StatregError",
     "StatregWarning",
@@ -87,6 +99,7 @@ __all__ = [
     "compare",
     "cor_test",
     "correlations",
+    "coxph",
     "crosstab",
     "datasets",
     "describe",
@@ -100,7 +113,9 @@ __all__ = [
     "lmer",
     "load_model",
     "model_table",
+    "multinom",
     "oneway_test",
+    "polr",
     "read_table",
     "report",
     "rpart",

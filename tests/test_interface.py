@@ -16,6 +16,7 @@ import statreg as sr
 MODULES = ("statreg", "statreg.tree", "statreg.datasets", "statreg.sklearn")
 PRIVATELY_MADE = (sr.LinearModel, sr.GeneralizedLinearModel, sr.MixedModel, sr.Tree)
 PRIVATELY_MADE += (sr.PanelModel, sr.GeneralizedPanelModel)
+PRIVATELY_MADE += (sr.NegativeBinomialModel, sr.OrderedModel, sr.MultinomialModel, sr.CoxModel)
 
 
 def public_objects():

@@ -53,6 +53,32 @@ COMMANDS = {
         "glmer",
         flags.GLMER,
         ('"Temp > 80 ~ Wind + (1 | Month)" --dataset airquality --family binomial',),
+    ),
+    "polr": Command(
+        "fit a model of ordered classes, as R's polr does",
+        "polr",
+        flags.POLR,
+        ('"gear ~ wt" --dataset mtcars',),
+    ),
+    "multinom": Command(
+        "fit a model of unordered classes, as R's multinom does",
+        "multinom",
+        flags.FIT,
+        ('"Species ~ Sepal.Width" --dataset iris',),
+    ),
+    "coxph": Command(
+        "fit Cox's model of times to an event, as R's coxph does",
+        "coxph",
+        flags.COX,
+        ('"Surv(days, died) ~ arm + strata(site)" trial.csv --report trial.docx',),
+        takes_folder=False,
+    ),
+    "survfit": Command(
+        "estimate Kaplan-Meier curves, as R's survfit does",
+        "survfit",
+        flags.CURVES,
+        ('"Surv(days, died) ~ arm" trial.csv --report curves.html',),
+        actions=flags.WITH_TABLE,
         takes_folder=False,
     ),
     "tree": Command(

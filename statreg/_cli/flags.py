@@ -112,8 +112,8 @@ GLM = (
     Flag(
         "family",
         "NAME",
-        "gaussian (default), binomial, poisson, gamma, inverse_gaussian, quasibinomial or "
-        "quasipoisson",
+        "gaussian (default), binomial, poisson, gamma, inverse_gaussian, quasibinomial, "
+        "quasipoisson or negative_binomial",
     ),
     Flag("link", "NAME", "such as logit, probit, log or identity (default: as in R)"),
     Flag("start", "X,X", "a first guess for each coefficient", _NUMBERS),
@@ -134,6 +134,12 @@ GLMER = (
     Flag("link", "NAME", "such as logit, probit or log (default: as in R)"),
     *_MIXED,
 )
+POLR = (Flag("link", "NAME", "logit (default), probit or cloglog"), *FIT)
+COX = (
+    Flag("ties", "NAME", "efron (default) or breslow"),
+    *(flag for flag in FIT if flag.option != "lags"),
+)
+CURVES = (*_ROWS[:3], Flag("level", "X", "of the confidence intervals (default: 0.95)", _NUMBER))
 TREE = (
     Flag("method", "NAME", "anova, class or poisson (default: by the response's type)"),
     *_ROWS,
@@ -233,7 +239,9 @@ WITH_TREE = (
     Flag("prune", "", "prune by cross-validated error", choices=("1se", "min")),
 )
 
-_PLACEHOLDERS = {flag.option: flag.placeholder for flag in (*FILE, *GLM, *TREE, *DESCRIBE, LABELS)}
+_PLACEHOLDERS = {
+    flag.option: flag.placeholder for flag in (*FILE, *GLM, *COX, *TREE, *DESCRIBE, LABELS)
+}
 _OPTIONS = "|".join([*_PLACEHOLDERS, "unseen", "rule", "rows"])
 _LIST = r'\[(?:(?:\d+|"(?:[^"\\]|\\.)*")(?:, )?)+\]'
 # The first two choices pass over calls and quotations, which hold R code or the user's own text.

@@ -134,6 +134,11 @@ class Fitted(ABC):
         return evaluate_rows(self.schema, data, unseen=unseen, response=response)
 
     @property
+    def cases(self) -> int:
+        """What a reader is told as n: the rows, or their weights where those count rows."""
+        return self.nobs
+
+    @property
     def outcomes(self) -> tuple[str, ...]:
         """The classes that each have a probability. Empty where one number is predicted."""
         return ()

@@ -189,7 +189,7 @@ class Parametric(Fitted):
 
     def column_coefficients(self) -> Floats:
         """Give the linear predictor's coefficient for each design column; 0 for none."""
-        return np.nan_to_num(self.estimates.values)
+        return np.nan_to_num(self.estimates.values[: len(self.layout.names)])
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -255,12 +255,12 @@ class Parametric(Fitted):
             return self.link.inverse(eta)[None], self.link.slope(eta)[None, None]
 
     def estimable(self, frame: ModelFrame) -> Bools:
-        if self.rank == len(self.names):
+        if not np.isnan(self.estimates.values).any():
             return super().estimable(frame)
         design = design_of(self.layout, frame, self.options.threads)
 
         def marks(rows: slice) -> Floats:
-            return self.estimates.estimable(design.block(rows).T).astype(float)
+            return self.estimates.estimable(self.equations(design.block(rows).T)[0]).astype(float)
 
         return (join_blocks(design.rows, design.width, design.threads, marks) > 0) | incomplete(
             frame

@@ -11,7 +11,7 @@ function that learns from the rows. The state of a summary such as mean(x) is it
 from statreg._design.clock import SECONDS_PER_DAY
 from statreg._design.collation import sort_text
 from statreg._design.evaluate import Learned, Scope
-from statreg._design.follow_up import FollowUp, follow_up, require_events, require_times, time_name
+from statreg._design.follow_up import FollowUp, follow_up, require_events, require_times, time_words
 from statreg._design.functions.survival import is_strata, is_surv
 from statreg._design.labels import Labels
 from statreg._design.layout import INTERCEPT, Layout, TermColumns, lay_out
@@ -71,5 +71,5 @@ __all__ = [
     "require_times",
     "row_label",
     "sort_text",
-    "time_name",
+    "time_words",
 ]

@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
+from statreg._design.functions.survival import is_strata
 from statreg._design.rows import Needs, RowCounts
 from statreg._design.schema import Variable
 from statreg._design.values import Factor
@@ -63,7 +64,12 @@ def factor_notes(
     variable: Variable, value: Factor, counts: RowCounts, is_predictor: bool, needs: Needs
 ) -> Iterator[Note]:
     label, used = variable.label, counts.levels[variable.label]
-    if is_predictor and needs.coefficients and len(used) < 2:
+    if (
+        is_predictor
+        and needs.coefficients
+        and len(used) < 2
+        and not (needs.times and is_strata(variable.node))
+    ):
         raise DataError(
             f"{label} has only the level {variable.levels[0]!r} in the rows used, so there is "
             "nothing to compare. Leave it out of the formula."

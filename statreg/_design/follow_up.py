@@ -7,11 +7,12 @@ import numpy as np
 from statreg._arrays import Bools, Floats
 from statreg._design.functions import resolve
 from statreg._design.functions.survival import is_surv, surv_parameters
+from statreg._design.labels import Labels
 from statreg._design.rows import Needs, row_label
 from statreg._design.schema import ModelFrame, Schema
 from statreg._design.values import Matrix
 from statreg._errors import DataError
-from statreg._formula import Call, Formula, Node, error_at, name_in_prose
+from statreg._formula import Call, Formula, Node, error_at
 
 _ROUNDING = 2.0**-26  # times that differ by less than this share of the mean time are ties
 
@@ -46,11 +47,11 @@ def require_events(schema: Schema, frame: ModelFrame) -> None:
         )
 
 
-def time_name(schema: Schema) -> str:
-    """Name the column that the times end in, as a sentence or `labels` would."""
+def time_words(schema: Schema, labels: Labels) -> str:
+    """Word the column that the times end in."""
     assert isinstance(schema.response.node, Call)
     given = resolve(schema.response.node)[1].named
-    return name_in_prose(given[surv_parameters(given)[0][-1]])
+    return labels.expression(given[surv_parameters(given)[0][-1]])
 
 
 def refuse_misplaced_times(formula: Formula, needs: Needs) -> None:

@@ -42,6 +42,7 @@ _PHRASES = {
 }
 _OF_ALL = {
     "interaction": "{}",
+    "strata": "{}",
     "paste": "{}",
     "paste0": "{}",
     "c": "{}",

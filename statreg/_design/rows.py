@@ -13,6 +13,7 @@ import pandas as pd
 
 from statreg._arrays import Bools, Floats, Ints, side_by_side
 from statreg._design.evaluate import Learned, Scope
+from statreg._design.functions.survival import is_strata
 from statreg._design.levels import (
     MAX_COLUMNS,
     check_coefficient_count,
@@ -148,7 +149,10 @@ class RowRule:
         if len(used) > MAX_COLUMNS:
             if not value.declared:
                 refuse_measurements(self.formula.variables[label], used, len(value))
-            if self.needs.coefficients and label != self.formula.response:
+            is_term = label != self.formula.response and not is_strata(
+                self.formula.variables[label]
+            )
+            if self.needs.coefficients and is_term:
                 check_coefficient_count(label, len(used), len(value))
             check_level_count(len(used), label)
         return Counter(dict(zip(used, counts[counts > 0].tolist(), strict=True)))

@@ -1,8 +1,8 @@
 """R's coefficient table, as console lines and as a table block."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from statreg._document.blocks import Table, labelled_numbers
 from statreg._document.console import matrix_lines
@@ -55,23 +55,30 @@ def coefficient_table(
     df: Sequence[float] = (),
 ) -> StarredTable:
     """Format as R's summaries do. `letter` is t or z; a NaN estimate marks an aliased row."""
-    both = [*estimates, *errors, *df]  # lmerTest gives its df the same decimals
-    sizes = [abs(x) for x in both if math.isfinite(x) and x]
-    decimals = max(1, 3 - math.floor(math.log10(min(sizes)))) if sizes else 3
-    cells = format_numbers([round(x, decimals) for x in both], 4)
-    columns = [
-        *(cells[at * len(names) : (at + 1) * len(names)] for at in range(3 if df else 2)),
-        format_numbers([round(x, 3) for x in statistics], 4),
-        [cell.replace("NA", "NaN") for cell in format_p_values(p_values)],
-    ]
+    sizes = {"Estimate": estimates, "Std. Error": errors} | ({"df": df} if df else {})
+    table = estimate_table(names, sizes, statistics, p_values, f"{letter} value")
+    columns = [list(column) for column in table.columns]
     for row, estimate in enumerate(estimates):
         for column in columns if math.isnan(estimate) else ():
             column[row] = "NA"
-    headings = (
-        "Estimate",
-        "Std. Error",
-        *(["df"] if df else []),
-        f"{letter} value",
-        f"Pr(>|{letter}|)",
-    )
-    return StarredTable(names, headings, columns, p_values)
+    return replace(table, columns=columns)
+
+
+def estimate_table(
+    names: Sequence[str],
+    sizes: Mapping[str, Iterable[float]],
+    statistics: Iterable[float],
+    p_values: Iterable[float],
+    heading: str,
+) -> StarredTable:
+    """The columns in `sizes` share their decimals. `heading` is the statistics', as "t value"."""
+    figures, p_values = [x for column in sizes.values() for x in column], list(p_values)
+    least = min((abs(x) for x in figures if math.isfinite(x) and x), default=1)
+    decimals = max(1, 3 - math.floor(math.log10(least)))
+    cells = format_numbers([round(x, decimals) for x in figures], 4)
+    columns = [
+        *(cells[at * len(names) : (at + 1) * len(names)] for at in range(len(sizes))),
+        format_numbers([round(x, 3) for x in statistics], 4),
+        [cell.replace("NA", "NaN") for cell in format_p_values(p_values)],
+    ]
+    return StarredTable(names, (*sizes, heading, f"Pr(>|{heading[0]}|)"), columns, p_values)

@@ -240,6 +240,8 @@ def _scale_lines(fit: Parametric, scale: Scale, ratio: bool) -> Iterator[str]:
         yield f"Results are given on the {fit.link.name} (not the response) scale."
     elif fit.outcomes or fit.facts.outcome == "event":
         yield f"Results are {'ratios of probabilities' if ratio else 'changes in probability'}."
+    elif fit.facts.outcome == "time":
+        yield f"Results are {'ratios of hazards' if ratio else 'changes in the relative hazard'}."
     elif fit.facts.outcome != "rate" and not isinstance(response.node, Name):
         yield f"Results are given on the scale of {response.label}."
     if ratio:

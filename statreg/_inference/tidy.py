@@ -53,24 +53,25 @@ def _standardized(fit: Parametric) -> Combinations:
     sds = designs.reduce(partial(_spreads, means), joint_norm) / np.sqrt(
         sums[0] * (1 - 1 / fit.nobs)
     )
-    own, centre, unit = (
-        fit.estimates.coefficients(),
-        fit.estimates.combine(means[None]),
-        fit.response_sd(),
-    )
-    estimates, errors = own.estimates * sds, own.errors * sds
-    estimates[0], errors[0] = centre.estimates[0] if unit is None else 0.0, centre.errors[0]
+    own, unit = fit.estimates.coefficients(), fit.response_sd()
+    centres = fit.estimates.combine(fit.equations(means[None])[:, 0])
+    spread, flat = fit.equations(np.array([sds, 0 * sds])).swapaxes(0, 1)
+    scales = np.abs(spread - flat).max(axis=0)
+    estimates, errors = own.estimates * scales, own.errors * scales
+    # Each equation's constant becomes its value at the means.
+    constants = [at for at, one in enumerate(fit.parameters) if not one.term][-len(flat) :]
+    estimates[constants] = centres.estimates if unit is None else 0.0
+    errors[constants], df = centres.errors, own.df
+    if np.ndim(df):
+        df = np.array(df)
+        df[constants] = centres.df
     with np.errstate(all="ignore"):
         unit = 1.0 if unit is None else unit
-        df = np.append(centre.df, np.asarray(own.df)[1:]) if np.ndim(own.df) else own.df
         return Combinations(estimates / unit, errors / unit, df)
 
 
 def _weighted_design(fit: Parametric, frame: ModelFrame) -> tuple[Design, Floats]:
-    weights = np.ones(len(frame))
-    for factor in (frame.weights, fit.observed(frame).sizes):
-        weights = weights if factor is None else weights * factor
-    return design_of(fit.layout, frame, 1), weights
+    return design_of(fit.layout, frame, 1), fit.row_weights(frame)
 
 
 def _first_row(part: tuple[Design, Floats]) -> Floats | None:

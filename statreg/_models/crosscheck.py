@@ -26,6 +26,7 @@ _TITLES = {
     "adj_r_squared": "Adjusted R²",
     "f_statistic": "F",
     "dispersion": "Dispersion",
+    "theta": "Theta",
     "deviance": "Deviance",
     "converged_deviance": "Deviance at convergence",
     "null_deviance": "Null deviance",

@@ -1,6 +1,6 @@
-"""The one place where a formula decides between a plain regression and one with sections after |.
+"""The one place where `fit` and `glm` choose a kind of model.
 
-The code of the latter loads on first use.
+The code for sections after |, and for the negative binomial, loads on first use.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from statreg._models.glm.model import GeneralizedLinearModel
 from statreg._models.glm.record import GlmFit, fit_glm
 from statreg._models.linear.model import LinearModel
 from statreg._models.linear.record import LinearFit, fit_linear
-from statreg._models.regression.families import Family
+from statreg._models.regression.families import Family, NegativeBinomial
 
 
 def linear_fit(request: Request, options: Options) -> LinearFit:
@@ -25,6 +25,10 @@ def linear_fit(request: Request, options: Options) -> LinearFit:
 
 
 def glm_fit(request: Request, options: Options, family: Family, start: Any = None) -> GlmFit:
+    if isinstance(family, NegativeBinomial):
+        from statreg._models.negative_binomial.record import fit_negative_binomial
+
+        return fit_negative_binomial(request, options, family, start)
     if not expand(request.formula, request.columns).has_sections:
         return fit_glm(request, options, family, start)
     if start is not None:
@@ -43,6 +47,10 @@ def linear_model(fit: Fitted) -> LinearModel:
 
 
 def glm_model(fit: Fitted) -> GeneralizedLinearModel:
+    if isinstance(fit, GlmFit) and isinstance(fit.family, NegativeBinomial):
+        from statreg._models.negative_binomial.model import NegativeBinomialModel
+
+        return NegativeBinomialModel(fit)
     if not fit.schema.formula.has_sections:
         return GeneralizedLinearModel(fit)
     from statreg._models.panel.model import GeneralizedPanelModel

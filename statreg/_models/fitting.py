@@ -120,8 +120,9 @@ def glm(
     data : frame
         As in `fit`.
     family : str
-        "gaussian", "binomial", "poisson", "gamma", "inverse_gaussian", "quasibinomial" or
-        "quasipoisson". R's spellings "Gamma" and "inverse.gaussian" work too.
+        "gaussian", "binomial", "poisson", "gamma", "inverse_gaussian", "quasibinomial",
+        "quasipoisson" or "negative_binomial". R's spellings "Gamma" and "inverse.gaussian" work
+        too.
     link : str, optional
         "identity", "log", "logit", "probit", "cauchit", "cloglog", "inverse", "sqrt" or "1/mu^2";
         by default the family's own, as in R.

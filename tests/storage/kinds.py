@@ -53,6 +53,7 @@ KINDS = {
     "glmer": lambda d: sr.glmer("event ~ x + g + (1 | firm)", d, family="binomial"),
     "panel": lambda d: sr.fit("y ~ z + g | hours^event | x ~ count + rating", d, cluster="firm"),
     "panel-glm": lambda d: sr.glm("count ~ x + g | rating + hours", d, family="poisson"),
+    "negative-binomial": lambda d: sr.glm("count ~ x + g", d, family="negative_binomial"),
     "tree-class": lambda d: sr.rpart("rating ~ x + z + g", d, prior=[0.2, 0.3, 0.5]).prune(
         leaves=3
     ),

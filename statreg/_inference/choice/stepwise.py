@@ -107,7 +107,7 @@ class _Search:
                 changed(fit.schema.formula, (("+", t) for t in candidates.values()))
             )
         columns = scopes.columns_by_term(widest)
-        absent = [at for term in candidates for at in columns[term]]
+        absent = [at for term in candidates for at in columns.get(term, ())]
         swept = Swept.of(widest, absent) if self._keeps_codings(widest, terms) else None
         if swept is None:
             if move := self._refitted_move(fit, Refitted.of(widest, absent, fit), columns):
@@ -143,13 +143,14 @@ class _Search:
         self, model: Submodel, terms: list[Key], columns: dict[Key, range]
     ) -> list[_Move]:
         free = [] if self.direction == "forward" else droppable(terms, self.lower)
+        free = [term for term in free if term in columns]  # strata have none, and stay
         changes = model.removals([columns[term] for term in free])
         return [_Move("-", *pair) for pair in zip(free, changes, strict=True)]
 
     def _additions(
         self, model: Submodel, terms: list[Key], columns: dict[Key, range]
     ) -> list[_Move]:
-        free = self._candidates(terms)
+        free = [term for term in self._candidates(terms) if term in columns]
         changes = model.additions([columns[term] for term in free])
         return [_Move("+", t, own) for t, own in zip(free, changes, strict=True) if own.df > 0]
 

@@ -13,7 +13,7 @@ from statreg._document.blocks import Align, Numbers, Table
 from statreg._document.result import TableResult
 from statreg._document.rounding import decimals_for, fixed
 from statreg._errors import StatregError
-from statreg._inference.choice.scope import Key, Refitter, changed, columns_by_term, keys_of
+from statreg._inference.choice.scope import Key, Refitter, changed, columns_by_term
 from statreg._inference.choice.submodels import Refitted, Submodel, Swept, require_likelihood
 from statreg._progress import Progress
 
@@ -31,7 +31,7 @@ _HEADINGS = {
 
 
 def best_subsets(fit: Parametric, max_terms: int | None, progress: bool | None) -> TableResult:
-    formula, terms = fit.schema.formula, keys_of(fit.schema.formula)
+    formula, terms = fit.schema.formula, list(columns_by_term(fit))
     _check(fit, max_terms)
     refit = Refitter.of(fit).plain()
     full, columns = fit.by_maximum_likelihood(), columns_by_term(fit)
@@ -44,7 +44,9 @@ def best_subsets(fit: Parametric, max_terms: int | None, progress: bool | None) 
         search.extend(frozenset(), empty, terms, pool)
         rows, flaws = {}, []
         for size, (_, chosen) in sorted(search.best.items()):
-            dropped = (("-", term) for term in formula.terms if frozenset(term) not in chosen)
+            dropped = (
+                ("-", term) for term in formula.terms if frozenset(term) in columns.keys() - chosen
+            )
             best = refit(changed(formula, dropped))
             rows[size] = _figures(best, full)
             flaws += [(size, reason) for reason in best.flaws.values()]

@@ -155,7 +155,7 @@ def _read_likelihood(
     if fit.family.has_dispersion:
         say("R counts the dispersion as a parameter, so 2 is added to statsmodels' AIC.")
         say("R's likelihood takes the dispersion from the deviance, so statsmodels is given that.")
-    count, floor = model.exog.shape[1] + fit.family.has_dispersion, max(1.0, len(y) / 100)
+    count, floor = model.exog.shape[1] + fit.parameter_count - fit.rank, max(1.0, len(y) / 100)
     tolerance = opinion.tolerance + _gamma_rounding(fit)
     opinion.readings["log_likelihood"] = Reading(likelihood, tolerance, floor)
     opinion.readings["aic"] = Reading(2 * count - 2 * likelihood, tolerance, floor)

@@ -48,7 +48,7 @@ def fit_glm(request: Request, options: Options, family: Family, start: Any = Non
     training = learn(request)
     layout, parts, nobs = prepare(training, family, options)
     if start is not None:
-        start = starting_at(parts, family, nobs, options.tol, _start_values(start, layout.names))
+        start = starting_at(parts, family, nobs, options.tol, start_values(start, layout.names))
     iterations = iterate(parts, family, nobs, options.tol, start=start, progress=request.progress)
     classical = classical_covariance(parts, family, iterations, nobs - iterations.solution.rank)
     fit = GlmFit(training, nobs, layout, options, classical, family, classical.scale, iterations)
@@ -57,7 +57,7 @@ def fit_glm(request: Request, options: Options, family: Family, start: Any = Non
     return primed(fit, parts=parts)
 
 
-def _start_values(start: Any, names: tuple[str, ...]) -> Floats:
+def start_values(start: Any, names: tuple[str, ...]) -> Floats:
     with suppress(TypeError, ValueError, KeyError):
         is_named = hasattr(start, "keys") and len(start) == len(names)
         values = np.array([start[name] for name in names] if is_named else start, float, ndmin=1)

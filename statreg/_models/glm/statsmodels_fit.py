@@ -44,7 +44,8 @@ def family_of(fit: GlmFit) -> Any:
     import statsmodels.api as sm
 
     link = getattr(sm.families.links, _LINKS[fit.family.link.name])()
-    return getattr(sm.families, fit.family.in_statsmodels)(link, check_link=False)
+    name, own = fit.family.for_statsmodels()
+    return getattr(sm.families, name)(link, check_link=False, **own)
 
 
 def glm_of(fit: GlmFit, inputs: Inputs) -> Any:

@@ -21,11 +21,11 @@ def family_in_r(fit: GlmFit) -> str:
 def summary_blocks(fit: GlmFit) -> Iterator[Block]:
     yield summary.call_block(call_text(fit))
     yield summary.coefficient_block(fit)
-    yield summary.lines_block(_closing_lines(fit))
+    yield summary.lines_block(closing_lines(fit))
     yield from summary.error_blocks(fit)
 
 
-def _closing_lines(fit: GlmFit) -> Iterator[str]:
+def closing_lines(fit: GlmFit) -> Iterator[str]:
     dispersion = format_number(fit.scale**2)
     yield f"(Dispersion parameter for {fit.family.r_name} family taken to be {dispersion})"
     yield ""

@@ -20,6 +20,7 @@ from statreg._models.mixed import summary, variances
 from statreg._models.mixed.generalized import GeneralizedMixedFit
 from statreg._models.mixed.linear import LinearMixedFit
 from statreg._models.mixed.random_part import NewGroups
+from statreg._models.one_predictor import OneMean
 from statreg._models.parametric import ParametricModel
 from statreg._models.regression.model import ResidualType
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from statreg._models.crosscheck import Opinion
 
 
-class MixedModel(ParametricModel, Classifier):
+class MixedModel(ParametricModel, OneMean, Classifier):
     """A model with random effects, made by `lmer` or `glmer`. It never changes.
 
     Examples

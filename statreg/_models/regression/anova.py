@@ -1,8 +1,10 @@
 """The tables of tests that linear and generalized linear models share."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,9 @@ from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.nesting import Restriction
 from statreg._models.regression.record import Regression
 from statreg._models.regression.submodels import lost_directions
+
+if TYPE_CHECKING:
+    from statreg._models.regression.record import Designed
 
 
 class Gains(NamedTuple):
@@ -43,7 +48,7 @@ def wald_gains(fit: Regression, comparisons: Sequence[Comparison]) -> Gains:
     return Gains(*np.array(rows, dtype=float).reshape(-1, 3).T)
 
 
-def term_frame(fit: Regression, gains: Gains, df_denominator: float, name: str) -> pd.DataFrame:
+def term_frame(fit: Designed, gains: Gains, df_denominator: float, name: str) -> pd.DataFrame:
     """`name` heads the column of the gains."""
     tests = [
         Test.of(x, int(df), df_denominator)

@@ -45,6 +45,8 @@ def advice(fit: Regression, ratio: float, robust: str) -> str:
     pearson = fit.fitted_parts().reduce(_pearson, add) / fit.df_residual
     is_sound = abs(pearson / ratio - 1) < 0.2
     remedy = f'family="quasi{name}" or {robust}' if is_sound else robust
+    if fit.family.outcome == "count" and not fit.schema.formula.has_sections:
+        remedy = f'family="negative_binomial"{"," if is_sound else " or"} {remedy}'
     if fit.request.weights is not None and fit.family.outcome == "count":
         remedy += ", after repeating the rows if the weights count equal rows"
     return (

@@ -10,11 +10,19 @@ import scipy
 from statreg._arrays import Floats
 from statreg._contract.fitted import Outcome
 from statreg._contract.links import LINKS, Link
+from statreg._document.numbers import format_number
 from statreg._errors import StatregError, check_choice, listing
 from statreg._stored import stored
 
 FamilyName = Literal[
-    "gaussian", "binomial", "poisson", "gamma", "inverse_gaussian", "quasibinomial", "quasipoisson"
+    "gaussian",
+    "binomial",
+    "poisson",
+    "gamma",
+    "inverse_gaussian",
+    "quasibinomial",
+    "quasipoisson",
+    "negative_binomial",
 ]
 LinkName = Literal[
     "identity", "log", "logit", "probit", "cauchit", "cloglog", "inverse", "sqrt", "1/mu^2"
@@ -55,6 +63,10 @@ class Family:
     def has_dispersion(self) -> bool:
         """Whether the dispersion is estimated; otherwise it is 1."""
         return self.quasi or self.outcome == "measurement"
+
+    def for_statsmodels(self) -> tuple[str, dict[str, float]]:
+        """Give the family's name there, and its arguments."""
+        return self.in_statsmodels, {}
 
     def variance(self, mu: Floats) -> Floats:
         return np.ones_like(mu)
@@ -123,6 +135,42 @@ class Poisson(Family):
 
 
 @stored
+@dataclass(frozen=True)
+class NegativeBinomial(Poisson):
+    """With an infinite theta, this is the Poisson family."""
+
+    theta: float = np.inf
+
+    base, title = "negative_binomial", "negative binomial"
+
+    @property
+    def r_name(self) -> str:
+        return f"Negative Binomial({format_number(round(self.theta, 4))})"
+
+    def for_statsmodels(self) -> tuple[str, dict[str, float]]:
+        is_poisson = np.isinf(self.theta)
+        return ("Poisson", {}) if is_poisson else ("NegativeBinomial", {"alpha": 1 / self.theta})
+
+    def variance(self, mu: Floats) -> Floats:
+        return mu + mu**2 / self.theta
+
+    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
+        if np.isinf(theta := self.theta):
+            return super().unit_deviance(y, mu)
+        return 2 * (_log_ratio(y, mu) - (y + theta) * np.log1p((y - mu) / (mu + theta)))
+
+    def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
+        if np.isinf(theta := self.theta):
+            return np.asarray(scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1))
+        chance = scipy.special.xlogy(y, mu / (mu + theta)) - theta * np.log1p(mu / theta)
+        return np.asarray(self.log_ways(y, theta) + chance)
+
+    @staticmethod
+    def log_ways(y: Floats, theta: float) -> Floats:
+        return np.asarray(-scipy.special.betaln(theta, y + 1) - np.log(theta + y))
+
+
+@stored
 class Gamma(Family):
     base, title, in_r, in_statsmodels = "gamma", "gamma", "Gamma", "Gamma"
     links = ("inverse", "log", "identity", "sqrt")
@@ -166,18 +214,23 @@ def _log_ratio(y: Floats, mu: Floats) -> Floats:
 
 
 GAUSSIAN = Family("identity")
-_FAMILIES = {kind.base: kind for kind in (Family, Binomial, Poisson, Gamma, InverseGaussian)}
+_FAMILIES = {
+    kind.base: kind
+    for kind in (Family, Binomial, Poisson, NegativeBinomial, Gamma, InverseGaussian)
+}
 _R_SPELLINGS = {"Gamma": "gamma", "inverse.gaussian": "inverse_gaussian"}
 _MEANT = {  # by a name's first letters, where the nearest spelling would mislead
     ("logis", "logit", "bernoulli", "binary"): 'Use family="binomial".',
     ("probit",): 'Use family="binomial", link="probit".',
     ("normal", "linear", "ols"): 'Use family="gaussian".',
     ("lognormal",): "Use fit() with the log of the response.",
-    ("neg", "nb"): 'For counts that vary more than Poisson\'s, use family="quasipoisson".',
+    ("neg", "nb"): 'Use family="negative_binomial".',
     ("exponential",): 'Use family="gamma", link="log".',
     ("beta",): 'For shares, use family="quasibinomial".',
     ("tweedie", "zero", "zip", "hurdle"): 'For amounts with zeros, use family="quasipoisson".',
-    ("multinom", "categorical", "ord", "cumulative"): "For more than two classes, use rpart().",
+    ("multinom", "categorical"): "For more than two classes, use multinom().",
+    ("ord", "cumulative"): "For ordered classes, use polr().",
+    ("cox", "surv"): "For times to an event, use coxph().",
 }
 
 

@@ -12,6 +12,7 @@ from statreg._contract.links import IDENTITY
 from statreg._document.result import TableResult
 from statreg._errors import Caution, StatregError, check_choice, warn
 from statreg._inference import prediction
+from statreg._models.one_predictor import OneMean
 from statreg._models.parametric import ParametricModel
 from statreg._models.regression.record import Regression
 
@@ -24,7 +25,7 @@ ResidualType = Literal["response", "pearson", "deviance", "working"]
 IntervalKind = Literal["confidence", "prediction"]
 
 
-class RegressionModel(ParametricModel):
+class RegressionModel(ParametricModel, OneMean):
     _fit: Regression
     _usual_residuals: ClassVar[ResidualType]
 

@@ -1,7 +1,9 @@
 """Whether one model is a special case of another, judged by their columns and not their names."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -10,15 +12,17 @@ from statreg._errors import StatregError, listing
 from statreg._inference.shared_rows import is_within
 from statreg._lstsq import Dense, Design, Indicator, Problem, solve
 from statreg._models.regression.observations import Observations
-from statreg._models.regression.record import Regression
 from statreg._models.regression.submodels import LEAST_TOL, lost_directions
 from statreg._parts import paired
+
+if TYPE_CHECKING:
+    from statreg._models.regression.record import Designed
 
 Restriction = tuple[Floats, Floats]
 Columns = TypeVar("Columns", Dense, Indicator)
 
 
-def restriction(smaller: Regression, larger: Regression) -> Restriction:
+def restriction(smaller: Designed, larger: Designed) -> Restriction:
     """State the smaller model as a hypothesis about the larger, or refuse it as not nested.
 
     Returns effects, and the directions along which the smaller model holds them to be zero.
@@ -26,12 +30,12 @@ def restriction(smaller: Regression, larger: Regression) -> Restriction:
     if is_within(smaller, larger):
         terms = set(larger.schema.formula.terms) - set(smaller.schema.formula.terms)
         directions = lost_directions(larger.solution, larger.layout.columns_of(terms))
-        if directions.shape[1] == larger.rank - smaller.rank:
+        if directions.shape[1] == larger.solution.rank - smaller.solution.rank:
             return larger.solution.effects, directions
     return _by_regression(smaller, larger)
 
 
-def _by_regression(smaller: Regression, larger: Regression) -> Restriction:
+def _by_regression(smaller: Designed, larger: Designed) -> Restriction:
     """Factor both designs side by side, so that the smaller one's columns come out as aliased."""
     solution, width = larger.solution, len(larger.layout.names)
     problems = paired(larger.parts, smaller.parts).map(_side_by_side)

@@ -1,7 +1,11 @@
 """Notes on a fit that hold for linear and generalized models."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +17,20 @@ from statreg._formula import quote_name
 from statreg._models.regression.order import Times
 from statreg._models.regression.record import Regression
 
+if TYPE_CHECKING:
+    from statreg._models.regression.record import Designed
+
 _FEW_CLUSTERS = 20
 _MOST_ALIASES_EXPLAINED = 5
 VANISHING = 1e-5  # a robust error below this share of the classical one is a rounded zero
 
 
 def fit_notes(fit: Regression, own: Iterable[Note] = ()) -> Iterator[Note]:
+    return design_notes(fit, (*_size_notes(fit), *own))
+
+
+def design_notes(fit: Designed, own: Iterable[Note] = (), void: str = "") -> Iterator[Note]:
+    """`void` says why a column is all zeros, where the design is not the data's own."""
     if weightless := fit.training.counts.kept - fit.nobs:
         yield Note(
             "zero_weights",
@@ -26,18 +38,19 @@ def fit_notes(fit: Regression, own: Iterable[Note] = ()) -> Iterator[Note]:
             f"{'counts' if weightless == 1 else 'count'} neither in the fit nor in its degrees of "
             "freedom.",
         )
-    yield from _column_notes(fit)
-    yield from _size_notes(fit)
+    yield from _column_notes(fit, void)
     yield from own
     yield from _error_notes(fit)
 
 
-def _column_notes(fit: Regression) -> Iterator[Note]:
+def _column_notes(fit: Designed, void: str) -> Iterator[Note]:
     solution, names = fit.solution, fit.layout.names
     if len(aliased := solution.aliased):
-        sources = fit.estimates.alias_sources()
+        sources = replace(fit.estimates, solution=solution).alias_sources()
         shown = zip(aliased[:_MOST_ALIASES_EXPLAINED], sources.T, strict=False)
-        causes = [f"{names[column]} {_alias_cause(fit, column, own)}" for column, own in shown]
+        causes = [
+            f"{names[column]} {_alias_cause(fit, column, own, void)}" for column, own in shown
+        ]
         if rest := len(aliased) - len(causes):
             causes.append(f"{rest:,} more cannot be told from earlier columns")
         its = "Its coefficient is" if len(aliased) == 1 else "Their coefficients are"
@@ -55,12 +68,12 @@ def _column_notes(fit: Regression) -> Iterator[Note]:
         )
 
 
-def _alias_cause(fit: Regression, column: int, is_source: Bools) -> str:
+def _alias_cause(fit: Designed, column: int, is_source: Bools, void: str) -> str:
     solution = fit.solution
     if not solution.norms[column]:
         term = next(term for term in fit.layout.terms if column in term.columns)
         is_cell = all(coding is not None for coding in term.codings)
-        return "has no rows" if is_cell else "is zero in every row"
+        return void or ("has no rows" if is_cell else "is zero in every row")
     sources = solution.kept[is_source]
     if fit.layout.intercept and not sources.any():
         return "is constant"
@@ -68,7 +81,7 @@ def _alias_cause(fit: Regression, column: int, is_source: Bools) -> str:
     return f"follows from {listing(others, 5)}"
 
 
-def _confounding_notes(fit: Regression, sources: Bools) -> Iterator[Note]:
+def _confounding_notes(fit: Designed, sources: Bools) -> Iterator[Note]:
     """Warn of terms that are constant within a factor's levels, and yet have coefficients."""
     kept, aliased = fit.solution.kept, fit.solution.aliased
     for finer in fit.layout.terms:
@@ -96,7 +109,7 @@ def _confounding_notes(fit: Regression, sources: Bools) -> Iterator[Note]:
             )
 
 
-def _lies_within(fit: Regression, term: TermColumns, finer: TermColumns) -> bool:
+def _lies_within(fit: Designed, term: TermColumns, finer: TermColumns) -> bool:
     """Whether a term follows from a factor alone, and does not merely share the constant."""
     upper = fit.solution.upper()
     own, basis = upper[:, term.columns], upper[:, finer.columns]
@@ -108,7 +121,7 @@ def _lies_within(fit: Regression, term: TermColumns, finer: TermColumns) -> bool
     return bool((norm(left.T) <= 1e-6 * norm(own.T)).all())
 
 
-def _allow_for(fit: Regression, finer: TermColumns, coarser: list[TermColumns]) -> str:
+def _allow_for(fit: Designed, finer: TermColumns, coarser: list[TermColumns]) -> str:
     own = [label for label in finer.term if all(label not in term.term for term in coarser)]
     columns = [name for label in own for name in fit.schema.predictors[label].sources]
     group = ":".join(map(quote_name, columns))
@@ -116,8 +129,8 @@ def _allow_for(fit: Regression, finer: TermColumns, coarser: list[TermColumns]) 
     return f"use lmer() with (1 | {group}), or {clustered}" if is_mixed else clustered
 
 
-def _is_linear(fit: Regression) -> bool:
-    return fit.family.is_normal and fit.link is IDENTITY
+def _is_linear(fit: Designed) -> bool:
+    return isinstance(fit, Regression) and fit.family.is_normal and fit.link is IDENTITY
 
 
 def _size_notes(fit: Regression) -> Iterator[Note]:
@@ -136,7 +149,7 @@ def _size_notes(fit: Regression) -> Iterator[Note]:
         )
 
 
-def _error_notes(fit: Regression) -> Iterator[Note]:
+def _error_notes(fit: Designed) -> Iterator[Note]:
     covariance = fit.estimates
     name, fewest = min(
         covariance.errors.clusters, key=lambda own: own[1], default=("", _FEW_CLUSTERS)
@@ -163,10 +176,10 @@ def _error_notes(fit: Regression) -> Iterator[Note]:
             f"{covariance.errors.name()} errors are undefined, because a row decides its own "
             'fit, as the only row of a level does. Merge such levels, or use vcov="HC1".',
         )
-    elif (lost := np.isnan(covariance.coefficient_errors) & ~np.isnan(fit.solution.coef)).any():
+    elif (lost := np.isnan(covariance.coefficient_errors) & ~np.isnan(covariance.values)).any():
         yield Caution(
             "errors_undefined",
-            f"The variance of {listing(np.array(fit.layout.names)[lost])} comes out negative, as "
+            f"The variance of {listing(np.array(fit.names)[lost])} comes out negative, as "
             "it can with two clusterings and few groups. Cluster one way.",
         )
     elif (
@@ -174,6 +187,6 @@ def _error_notes(fit: Regression) -> Iterator[Note]:
     ).any():
         yield Note(
             "errors_vanish",
-            f"The standard error of {listing(np.array(fit.layout.names)[gone], 3)} is zero but for "
+            f"The standard error of {listing(np.array(fit.names)[gone], 3)} is zero but for "
             "rounding, as when it compares single clusters or rows, so its test means nothing.",
         )

@@ -83,7 +83,7 @@ def check_response(variable: Variable, family: Family) -> None:
         raise DataError(
             f"The response {label} holds categories ({listing(map(repr, variable.levels), 4)}), "
             'and this model needs numbers. For two outcomes use glm(family="binomial"), and for '
-            "more, rpart()."
+            "more, polr(), multinom() or rpart()."
         )
     if variable.kind == "factor" and len(variable.levels) < 2:
         raise DataError(

@@ -9,8 +9,10 @@ from statreg._design.values import Contrast
 from statreg._formula import Chain, Group, Node, Number, quote_string
 
 
-def to_r(fit: Parametric, function: str, options: dict[str, str], *remarks: str) -> str:
-    """`options` hold R code."""
+def to_r(
+    fit: Parametric, function: str, options: dict[str, str], *remarks: str, own_errors: bool = False
+) -> str:
+    """`options` hold R code. With `own_errors`, they give the kind of standard error too."""
     request = fit.request
     if (
         not fit.estimates.errors.is_classical
@@ -26,7 +28,8 @@ def to_r(fit: Parametric, function: str, options: dict[str, str], *remarks: str)
         options = {**options, "contrasts": f"list({', '.join(contrasts)})"}
     expects = "# Expects the same data, under the same column names, in a data frame named data."
     call = r_call(function, request, fit.schema, options)
-    return "\n".join([expects, *remarks, call, "summary(model)", *_robust_errors(fit)])
+    errors = () if own_errors else _robust_errors(fit)
+    return "\n".join([expects, *remarks, call, "summary(model)", *errors])
 
 
 def _contrasts(fit: Parametric) -> Iterator[str]:
@@ -49,7 +52,12 @@ def _robust_errors(fit: Parametric) -> Iterator[str]:
     elif kind == "HAC":
         lag = "floor(4 * (nobs(model) / 100)^(2 / 9))" if lags is None else lags
         call = f"NeweyWest(model, lag = {lag}, prewhite = FALSE)"
+    elif fit.outcomes:  # vcovHC needs one residual for each row
+        call = f"sandwich(model, adjust = {str(kind == 'HC1').upper()})"
     else:
         call = f'vcovHC(model, type = "{kind}")'
     yield f"covariance <- sandwich::{call}"
+    if any(parameter.outcome for parameter in fit.parameters):  # coeftest takes no matrix of them
+        yield "sqrt(diag(covariance))"
+        return
     yield f"lmtest::coeftest(model, vcov. = covariance, df = {r_numbers([fit.estimates.df])})"

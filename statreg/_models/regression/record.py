@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import add
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,11 @@ from statreg._models.regression.families import Family
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.observations import Observations, observations, response_of
 from statreg._parts import Parts
+
+if TYPE_CHECKING:
+    from statreg._models.likelihood.record import LikelihoodFit
+
+    Designed: TypeAlias = "Regression | LikelihoodFit"  # has a design's `solution` and `parts`
 
 _LEAST_NORM = 1e-305
 

@@ -7,12 +7,13 @@ Rows without weight count as absent.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats, Ints
-from statreg._contract import Errors
+from statreg._contract import Errors, Parametric
 from statreg._design import Grouping
 from statreg._errors import DataError
 from statreg._lstsq import Design, fold_blocks, self_products
@@ -20,6 +21,8 @@ from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.record import Regression
 from statreg._parts import Parts
+
+Correction = Literal["own", "fewest", "none"]  # the G in the factor G / (G - 1) for clusters
 
 _FULL_LEVERAGE = 1 - 1e-10
 
@@ -36,24 +39,35 @@ def robust_covariance(
     `rows` may stand in for the fit's own, with another design and solution.
     `by_fewest` corrects both ways of clustering by the smaller number of clusters, as fixest does.
     """
-    errors, nobs, names = fit.options.errors, fit.nobs, fit.request.clusters
-    scale = fit.scale if fit.scale > 0 else 1.0
-    scored = (rows or fit.fitted_parts()).map(partial(_Scored.of, scale))
+    scale, nobs = fit.scale if fit.scale > 0 else 1.0, fit.nobs
+    errors, middle = middle_of(
+        fit, rows or fit.fitted_parts(), scale, "fewest" if by_fewest else "own"
+    )
     if errors.kind == "cluster":
-        middle, counts = _clustered(scored, names, by_fewest)
-        middle, df = middle * cluster_factor, min(counts) - 1
-        errors = Errors("cluster", clusters=tuple(zip(map(_shown, names), counts, strict=True)))
-    elif errors.kind == "HAC":
+        middle, df = middle * cluster_factor, min(size for _, size in errors.clusters) - 1
+    elif errors.kind == "HC1":
+        middle *= nobs / max(1, fit.df_residual)
+    solution = fit.solution if rows is None else rows.sample.solution
+    return Covariance(errors, df, solution, scale if fit.df_residual else np.nan, middle)
+
+
+def middle_of(
+    fit: Parametric, rows: Parts[FittedRows], scale: float, correction: Correction
+) -> tuple[Errors, Floats]:
+    """Return the errors as the rows settle them, and the middle without HC1's factor."""
+    errors, nobs, names = fit.options.errors, fit.nobs, fit.request.clusters
+    scored = rows.map(partial(_Scored.of, scale))
+    if errors.kind == "cluster":
+        middle, counts = _clustered(scored, names, correction)
+        sizes = tuple(zip(map(_shown, names), counts, strict=True))
+        return Errors("cluster", clusters=sizes), middle
+    if errors.kind == "HAC":
         lags = int(4 * (nobs / 100) ** (2 / 9) if errors.lags is None else errors.lags)
         if lags >= nobs:
             raise DataError(f"lags={lags} is too many for {nobs} rows. Give fewer lags than rows.")
-        middle = scored.reduce(partial(_autocovariances, lags), partial(_join, lags)).total
-        errors = Errors("HAC", lags)
-    else:
-        middle = scored.reduce(partial(_unequal_variances, errors.kind, nobs), np.add)
-        middle *= nobs / max(1, fit.df_residual) if errors.kind == "HC1" else 1
-    solution = fit.solution if rows is None else rows.sample.solution
-    return Covariance(errors, df, solution, scale if fit.df_residual else np.nan, middle)
+        stretch = scored.reduce(partial(_autocovariances, lags), partial(_join, lags))
+        return Errors("HAC", lags), stretch.total
+    return errors, scored.reduce(partial(_unequal_variances, errors.kind, nobs), np.add)
 
 
 def _shown(name: str) -> str:
@@ -135,7 +149,7 @@ def _last(scores: Floats, count: int) -> Floats:
 
 
 def _clustered(
-    scored: Parts[_Scored], names: tuple[str, ...], by_fewest: bool
+    scored: Parts[_Scored], names: tuple[str, ...], correction: Correction
 ) -> tuple[Floats, tuple[int, ...]]:
     """Two ways: add each grouping's sum and subtract that of their cells (Cameron et al. 2011)."""
     solution = scored.sample.fitted.solution
@@ -152,8 +166,8 @@ def _clustered(
         scores = solution.whiten(sums.to_numpy().T)
         products.append((-1) ** (len(way) + 1) * (scores @ scores.T))
         counts.append(count)
-    sizes = np.full(len(ways), min(counts)) if by_fewest else np.array(counts)
-    middle = np.tensordot(sizes / (sizes - 1), products, axes=1)
+    sizes = np.full(len(ways), min(counts)) if correction == "fewest" else np.array(counts)
+    middle = np.tensordot(sizes / (sizes - (correction != "none")), products, axes=1)
     return middle, tuple(counts[: len(names)])
 
 

@@ -35,7 +35,7 @@ class Curve:
             steps = events / (at_risk * left)
             variances = _jackknife(sets, weights, steps, left) if robust else steps.cumsum()
         survival = (left / at_risk).cumprod()
-        errors = np.sqrt(np.where(survival > 0, np.maximum(variances, 0), np.nan))
+        errors = np.sqrt(np.where(survival > 0, np.maximum(variances, 0), 0 if robust else np.nan))
         return Curve(sets.times, survival, errors, follow_up, weights)
 
     def limits(self, level: float) -> tuple[Floats, Floats]:

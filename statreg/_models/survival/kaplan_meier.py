@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Floats
 from statreg._contract.estimates import check_level
 from statreg._design import (
     Factor,
     FollowUp,
+    Labels,
     Needs,
     Request,
     Training,
@@ -25,7 +25,7 @@ from statreg._design import (
     learn,
     require_events,
     require_times,
-    time_name,
+    time_words,
 )
 from statreg._design.operators import vector
 from statreg._document.blocks import Block, Printout, Table
@@ -37,7 +37,12 @@ from statreg._errors import Caution, DataError, FormulaError, Note, StatregError
 from statreg._models.survival.curves import Curve
 from statreg._models.survival.log_rank import log_rank
 from statreg._models.survival.picture import plot_curves
-from statreg._models.survival.risk_sets import combined, refuse_partitions, weights_of
+from statreg._models.survival.risk_sets import (
+    checked_times,
+    combined,
+    refuse_partitions,
+    weights_of,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -102,7 +107,7 @@ class SurvivalCurves(TableResult):
         require_events(schema, frame)
         if schema.offsets or any(len(term) > 1 for term in schema.formula.terms):
             raise FormulaError("survfit takes groups alone. For their combinations, write a + b.")
-        self._schema, self._level, self._labels = schema, level, {**schema.labels, **(labels or {})}
+        self._schema, self._level, self._labels = schema, level, Labels.of(schema, labels)
         self._call = f"(formula = {training.request.formula})"
         rows = np.arange(len(frame))[frame.counted]
         self._times = _taken(follow_up(frame), rows)
@@ -197,7 +202,8 @@ class SurvivalCurves(TableResult):
         >>> figure.axes[0].get_xlabel()
         'Weeks'
         """
-        words, time = {**self._labels, **(labels or {})}, time_name(self._schema)
+        words = Labels.of(self._schema, {**self._labels.words, **(labels or {})})
+        time = time_words(self._schema, words)
         curves = list(zip(self._words(self._variables, words), self._curves.values(), strict=True))
         try:
             name = (
@@ -208,9 +214,7 @@ class SurvivalCurves(TableResult):
             remark = f"{name} {p_clause(self.test().to_frame()['p_value'].iloc[0])}"
         except StatregError:  # the curves can be drawn without it
             remark = ""
-        return plot_curves(
-            curves, self._level, words.get(time, time), self._title(words), remark, ax
-        )
+        return plot_curves(curves, self._level, time, self._title(words), remark, ax)
 
     def _groups(self, variables: list[Variable]) -> Factor:
         """Label the groups as R does."""
@@ -223,19 +227,18 @@ class SurvivalCurves(TableResult):
         ]
         return combined(list(factors), len(self._weights))
 
-    def _words(self, variables: list[Variable], labels: Mapping[str, str]) -> list[str]:
+    def _words(self, variables: list[Variable], labels: Labels) -> list[str]:
         """Name the groups for a reader."""
         rows = np.unique(self._groups(variables).codes, return_index=True)[1]
         cells = [
-            [_level(labels, v, own.levels[code]) for code in own.codes[rows]]
+            [labels.level(v, own.levels[code]) for code in own.codes[rows]]
             for v, own in zip(self._variables, self._factors, strict=True)
             if v in variables
         ]
         return [", ".join(cell) for cell in zip(*cells, strict=True)] or ["All"]
 
-    def _title(self, labels: Mapping[str, str]) -> str:
-        names = (name for v in self._variables for name in _columns(v))
-        return ", ".join(labels.get(name, name) for name in names)
+    def _title(self, labels: Labels) -> str:
+        return ", ".join(map(labels.variable, self._variables))
 
     def _findings(self) -> Iterator[Note]:
         for variable, factor in zip(self._variables, self._factors, strict=True):
@@ -281,7 +284,10 @@ class SurvivalCurves(TableResult):
         def cell(x: float) -> str:
             return "NR" if np.isnan(x) else trimmed(significant(x))
 
-        words, time = self._words(self._variables, self._labels), time_name(self._schema)
+        words, time = (
+            self._words(self._variables, self._labels),
+            time_words(self._schema, self._labels),
+        )
         rows = tuple(
             (name, cell(n), cell(events), cell(median), f"{cell(low)} to {cell(high)}")
             for name, (n, events, median, low, high) in zip(words, medians.to_numpy(), strict=True)
@@ -291,17 +297,10 @@ class SurvivalCurves(TableResult):
             (self._title(self._labels), size, "Events", "Median", f"{100 * self._level:g}% CI"),
             rows,
             ("left", "right", "right", "decimal", "center"),
-            f"Median time to the event ({self._labels.get(time, time)}), by Kaplan-Meier",
+            f"Median time to the event ({time}), by Kaplan-Meier",
             ("NR: not reached, since the curve or its limit stays above one half.",)
             * bool(medians.isna().any(axis=None)),
         )
-
-
-def checked_times(times: Any) -> Floats:
-    given = np.atleast_1d(times)
-    if given.ndim != 1 or given.dtype.kind not in "iuf" or not (given >= 0).all() or not len(given):
-        raise StatregError("times takes numbers from 0 up, in the data's unit, such as [30, 365].")
-    return given.astype(float)
 
 
 def _taken(times: FollowUp, rows: np.ndarray) -> FollowUp:
@@ -311,11 +310,3 @@ def _taken(times: FollowUp, rows: np.ndarray) -> FollowUp:
 
 def _prefixed(name: str, factor: Factor) -> tuple[str, ...]:
     return tuple(f"{name}={level}" for level in factor.levels)
-
-
-def _columns(variable: Variable) -> tuple[str, ...]:
-    return variable.sources if is_strata(variable.node) else (variable.prose,)
-
-
-def _level(labels: Mapping[str, str], variable: Variable, level: str) -> str:
-    return labels.get(variable.prose + level, {"FALSE": "No", "TRUE": "Yes"}.get(level, level))

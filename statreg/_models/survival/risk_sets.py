@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from statreg._arrays import Floats, Ints
 from statreg._design import Factor, FollowUp, ModelFrame, Request, Value, categories
 from statreg._design.functions.factors import cross
 from statreg._design.operators import vector
-from statreg._errors import DataError
+from statreg._errors import DataError, StatregError
 
 
 @dataclass(frozen=True)
@@ -99,3 +100,10 @@ def refuse_partitions(request: Request) -> None:
             'partitions. Bring the columns into memory, as in data[["time", "event", "x"]]'
             ".compute()."
         )
+
+
+def checked_times(times: Any) -> Floats:
+    given = np.atleast_1d(times)
+    if given.ndim != 1 or given.dtype.kind not in "iuf" or not (given >= 0).all() or not len(given):
+        raise StatregError("times takes numbers from 0 up, in the data's unit, such as [30, 365].")
+    return given.astype(float)

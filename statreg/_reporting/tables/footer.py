@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 
 def counts_of(fit: Fitted) -> dict[str, int]:
     """Count the rows, and the events where they are whole things."""
-    counts = {"Observations": fit.nobs}
+    counts = {"Observations": fit.cases}
     response = fit.profile[fit.schema.response.name]
     if fit.facts.outcome == "event" and fit.request.weights is None:
         if isinstance(response.mean, Matrix):

@@ -1,0 +1,1 @@
+"""Proportional hazards, as survival::coxph."""

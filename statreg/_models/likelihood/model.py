@@ -1,0 +1,79 @@
+"""The public methods that models of classes share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreg._design import ModelFrame, Unseen
+from statreg._inference import prediction
+from statreg._models.classifier import Classifier
+from statreg._models.likelihood.classes import ClassFit
+from statreg._models.parametric import ParametricModel
+
+
+class ClassModel(ParametricModel, Classifier):
+    _fit: ClassFit
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows used. As in R, whole weights count rows."""
+        return self._fit.cases
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's Bayesian criterion, for which the weights count rows."""
+        return self._fit.statistics()["bic"]
+
+    @property
+    def deviance(self) -> float:
+        """Minus twice the log-likelihood."""
+        return self._fit.deviance
+
+    @property
+    def fitted(self) -> pd.Series:
+        """The likeliest class of each row used, by the data's index."""
+        return self.predict().rename("fitted")
+
+    def predict(self, data: Any = None, *, unseen: Unseen = "error") -> pd.Series:
+        """Predict each row's likeliest class, which is missing where a predictor is.
+
+        Parameters
+        ----------
+        data : frame or Series, optional
+            New rows, or one row; by default the rows used. A Dask frame gives a lazy Dask Series.
+        unseen : {"error", "missing"}
+            Refuse a level that the model was not fitted on, or give its rows NaN, with a warning.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.multinom("Species ~ Sepal.Width", sr.datasets.load("iris"))
+        >>> model.predict({"Sepal.Width": [2.2, 3.8]}).tolist()
+        ['versicolor', 'setosa']
+        """
+        return prediction.for_each_row(_classes, self._fit, data, unseen)
+
+    def predict_proba(self, data: Any = None, *, unseen: Unseen = "error") -> pd.DataFrame:
+        """Return each row's probabilities, with a column for each class. See `predict`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.multinom("Species ~ Sepal.Width", sr.datasets.load("iris"))
+        >>> model.predict_proba({"Sepal.Width": [3.0]}).round(2)
+           setosa  versicolor  virginica
+        0    0.21        0.34       0.45
+        """
+        return prediction.for_each_row(_probabilities, self._fit, data, unseen)
+
+
+def _classes(fit: ClassFit, frame: ModelFrame) -> pd.Series:
+    codes = np.nan_to_num(fit.predict(frame), nan=-1).astype(np.intp)
+    return pd.Series(fit.classes.of(codes), frame.index, name=fit.schema.response.label)
+
+
+def _probabilities(fit: ClassFit, frame: ModelFrame) -> pd.DataFrame:
+    return pd.DataFrame(fit.probabilities(frame), frame.index, list(fit.classes.values))

@@ -1,0 +1,1 @@
+"""Unordered classes, as nnet::multinom."""

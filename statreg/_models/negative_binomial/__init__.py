@@ -1,0 +1,1 @@
+"""Counts that vary more than Poisson's, as MASS::glm.nb."""

@@ -1,0 +1,82 @@
+"""The public methods that need a model to have one linear predictor, or one mean, for each row."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from statreg._contract import Parametric
+from statreg._design import Unseen
+from statreg._inference import prediction
+from statreg._models.model import Model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class OnePredictor(Model):
+    _fit: Parametric
+
+    def predict_terms(self, data: Any = None, *, unseen: Unseen = "error") -> pd.DataFrame:
+        """Return each term's part of the linear predictor, as R's predict(type = "terms") does.
+
+        A part is measured from that term's mean over the rows used. With the frame's
+        ``attrs["constant"]`` and any offset, a row's parts add up to its linear predictor.
+
+        Parameters
+        ----------
+        data, unseen
+            As in `predict`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> cars = sr.datasets.load("mtcars")
+        >>> sr.fit("mpg ~ wt + factor(cyl)", cars).predict_terms(cars.loc["Valiant"]).round(2)
+                   wt  factor(cyl)
+        Valiant -0.78        -0.67
+        """
+        from statreg._inference.explanation import term_parts
+
+        return prediction.for_each_row(term_parts, self._fit, data, unseen)
+
+
+class OneMean(OnePredictor):
+    def plot_fit(
+        self,
+        x: str,
+        by: str | None = None,
+        *,
+        data: Any = None,
+        level: float = 0.95,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Draw the response against one predictor, with the fitted mean and its confidence band.
+
+        The other predictors stay at their training mean or commonest level, as the picture says.
+
+        Parameters
+        ----------
+        x : str
+            A column that the model uses, such as "hp" for the term log(hp).
+        by : str, optional
+            A column that colours the points. If the model uses it, each group gets its own line.
+        data : frame, optional
+            Rows to draw in place of the training rows, such as held-out ones.
+        level : float
+            The confidence level.
+        ax : matplotlib Axes, optional
+            Where to draw; by default a new figure.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt + hp + factor(am)", sr.datasets.load("mtcars"))
+        >>> model.plot_fit("wt", by="am").axes[0].get_title()
+        'Fitted mean with 95% confidence interval, at hp = 146.7'
+        """
+        from statreg._inference.plots.fitted_line import plot_fit
+
+        return plot_fit(self._fit, x, by, data, level, ax)

@@ -1,0 +1,1 @@
+"""Ordered classes, as MASS::polr."""
