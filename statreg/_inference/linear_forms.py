@@ -96,7 +96,7 @@ class Reader:
         if name := self._name():
             if self._names.count(name) > 1:
                 raise self.error("Several coefficients have this name. Rename a column.", len(name))
-            self.take(name)
+            self.take(name if self.rest.startswith(name) else f"`{name}`")
             form[self._names.index(name)] = 1
         elif number := _NUMBER.match(self.rest):
             self.take(number.group())
@@ -115,9 +115,11 @@ class Reader:
 
     def _name(self) -> str:
         """Return the longest name that stands next, and not as the start of a longer word."""
+        # R users put backticks around a whole name, as in `(Intercept)`.
+        quoted = (name for name in self._names if self.rest.startswith(f"`{name}`"))
         found = (name for name in self._names if self.rest.startswith(name))
         whole = (n for n in found if self.rest[len(n) :][:1].strip() in "+-*/^=)<>!")
-        return max(whole, key=len, default="")
+        return max(whole, key=len, default=next(quoted, ""))
 
     def _unknown(self) -> FormulaError:
         found = _WORD.match(self.rest)

@@ -66,3 +66,10 @@ def test_aliased_coefficients_enter_only_an_estimable_sum(cars):
 def test_bad_hypotheses_are_refused(cars, hypotheses, message):
     with pytest.raises(sr.StatregError, match=message):
         sr.fit("mpg ~ wt + hp", cars).test(hypotheses)
+
+
+def test_a_whole_name_may_stand_in_backticks(cars):
+    model = sr.fit("mpg ~ wt * hp", cars)
+    ratio = model.estimate("`wt:hp` / `(Intercept)`").to_frame().estimate.item()
+    assert ratio == pytest.approx(model.coef["wt:hp"] / model.coef["(Intercept)"])
+    assert str(model.test("`wt:hp` = 0")) == str(model.test("wt:hp = 0"))
