@@ -141,7 +141,7 @@ COX = (
 )
 CURVES = (*_ROWS[:3], Flag("level", "X", "of the confidence intervals (default: 0.95)", _NUMBER))
 TREE = (
-    Flag("method", "NAME", "anova, class or poisson (default: by the response's type)"),
+    Flag("method", "NAME", "anova, class, poisson or exp (default: by the response)"),
     *_ROWS,
     Flag("cp", "X", "the least gain that a split must bring (default: 0.01)", _NUMBER),
     Flag("minsplit", "N", "the fewest rows in a node that may split (default: 20)", _WHOLE),
@@ -157,7 +157,7 @@ TREE = (
     Flag("prior", "P,P", "the classes' prior probabilities, in level order", _NUMBERS),
     Flag("loss", "ROWS", 'the loss matrix by true class, such as "0,1;4,0"', _MATRIX),
     Flag("cost", "X,X", "a cost for each predictor, in formula order", _NUMBERS),
-    Flag("shrink", "X", "the shrinkage of rates in a Poisson tree (default: 1)", _NUMBER),
+    Flag("shrink", "X", "the shrinkage of rates in a poisson or exp tree (default: 1)", _NUMBER),
     Flag("pruning", "NAME", "rpart (default), or optimal for true weakest-link pruning"),
 )
 DESCRIBE = (

@@ -59,7 +59,8 @@ def refuse_misplaced_times(formula: Formula, needs: Needs) -> None:
         if is_surv(node) and not (needs.times and label == formula.response):
             raise error_at(
                 node.span,
-                "Times to an event stand before the ~, in a formula for coxph() or survfit().",
+                "Times to an event stand before the ~, in a formula for coxph(), survfit() or "
+                "rpart().",
             )
 
 

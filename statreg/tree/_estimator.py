@@ -11,6 +11,7 @@ from statreg._contract import Classes
 from statreg._design import ModelFrame, Needs, Request, learn
 from statreg._design.training import Training
 from statreg._errors import Note, StatregError, listing, suggestion
+from statreg._models.survival.risk_sets import refuse_partitions
 from statreg._stored import primed
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature, feature_matrix, list_features
@@ -31,6 +32,7 @@ from statreg.tree._growing.response import (
     read_units,
 )
 from statreg.tree._growing.structure import Structure
+from statreg.tree._growing.survival import as_rates
 from statreg.tree._growing.validation import CpTable
 from statreg.tree._options import TreeOptions
 from statreg.tree._reading.notes import (
@@ -60,9 +62,11 @@ def grow_tree(request: Request, options: TreeOptions) -> FittedTree:
             f"xval={xval!r} names no column.{suggestion(xval, request.columns)} Give a number of "
             "folds, or a column of fold labels."
         )
-    training = learn(request, Needs(complete_rows=False, coefficients=False))
+    training = learn(request, Needs(complete_rows=False, coefficients=False, times=True))
     schema, frames = training.schema, training.frames
     features, method = list_features(schema), choose_method(options.method, schema)
+    if method == "exp":
+        refuse_partitions(request)
     classes = read_classes(schema, frames) if method == "class" else Classes()
     units = read_units(
         method, frames, classes, options.split, options.prior, options.loss, options.shrink
@@ -107,7 +111,7 @@ def _grow_in_memory(
     options: TreeOptions,
     xval: Any,
 ) -> _Grown:
-    frame = training.frames.whole("A tree")
+    frame = as_rates(training.schema, training.frames.whole("A tree"))
     x = feature_matrix(features, frame)
     infinite = [int(np.count_nonzero(np.isinf(column))) for column in x]
     sample = sample_of(x, frame, features, classes, units, options)

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
-from statreg._contract import Account, Classes, Facts, Fitted, Observed
-from statreg._design import Labels, ModelFrame, Request, Unseen
+from statreg._contract import Account, Classes, Facts, Fitted, Observed, RiskSets
+from statreg._design import Labels, ModelFrame, Request, Unseen, follow_up
 from statreg._design.evaluate import require_columns
 from statreg._document.blocks import Block
-from statreg._errors import Note, StatregError, check_choice
+from statreg._errors import Note, StatregError
 from statreg._formula import expand
 from statreg._stored import stored
-from statreg.tree._growing.control import number, whole_number
 from statreg.tree._growing.features import Feature, feature_matrix
 from statreg.tree._growing.grower import Sample
 from statreg.tree._growing.kernels.engine import worth_compiling
@@ -25,10 +24,9 @@ from statreg.tree._growing.kernels.layout import LEFT, NODE, RIGHT, RULE, Record
 from statreg.tree._growing.outcome import Units
 from statreg.tree._growing.response import observed
 from statreg.tree._growing.structure import Structure
+from statreg.tree._growing.survival import as_rates
 from statreg.tree._growing.validation import CpTable
 from statreg.tree._options import Pruning, TreeOptions
-
-_RULES = ("1se", "min")
 
 
 @stored
@@ -48,13 +46,14 @@ class FittedTree(Fitted):
     data_notes: tuple[Note, ...]
     prunings: tuple[Pruning, ...] = ()
     pruned_at: float | None = None
+    snipped: tuple[int, ...] = ()  # the numbers of the nodes that snip() made leaves
 
     @cached_property
     def sample(self) -> Sample:
         """The training rows, as the kernels take them."""
         from statreg.tree._estimator import sample_of
 
-        frame = self.training.frames.whole("This")
+        frame = as_rates(self.schema, self.training.frames.whole("This"))
         x = feature_matrix(self.features, frame)
         return sample_of(x, frame, self.features, self.classes, self.units, self.options)
 
@@ -86,9 +85,17 @@ class FittedTree(Fitted):
         assert self.tree.home is not None
         return frame, self.tree.home
 
+    def refuse_snipped(self, asker: str) -> None:
+        if self.snipped:
+            raise StatregError(
+                f"{asker} compares the sizes that pruning gives, and this tree was snipped by "
+                "hand. Ask that of the tree before snip()."
+            )
+
     def refit(self, request: Request) -> FittedTree:
         """Grow and prune as this tree was. Other rows get folds of their own."""
         from statreg.tree._estimator import grow_tree
+        from statreg.tree._pruning import repeat
 
         options, own = self.options, self.request
         if (
@@ -105,7 +112,7 @@ class FittedTree(Fitted):
         }
         fit = grow_tree(request, replace(options, cost=costs))
         for pruning in self.prunings:
-            fit = prune(fit, *pruning)
+            fit = repeat(fit, pruning)
         return fit
 
     @property
@@ -141,7 +148,10 @@ class FittedTree(Fitted):
         )
 
     def predict(self, frame: ModelFrame) -> Floats:
-        return self.values[self.reach(frame)]
+        values = self.values[self.reach(frame)]
+        if self.method == "exp" and frame.offset is not None:
+            return np.asarray(values * np.exp(frame.offset))
+        return values
 
     @property
     def outcomes(self) -> tuple[str, ...]:
@@ -154,7 +164,12 @@ class FittedTree(Fitted):
         return shares, np.empty((len(shares), 0, len(frame)))
 
     def observed(self, frame: ModelFrame) -> Observed:
+        if self.method == "exp":
+            return Observed(*follow_up(frame)[1:])
         return observed(self.method, frame, self.classes)
+
+    def risk_sets(self, frame: ModelFrame) -> RiskSets:
+        return RiskSets(follow_up(frame).start if self.method == "exp" else None)
 
     @property
     def response_classes(self) -> Classes:
@@ -260,28 +275,3 @@ def _as_records(found: Records, layout: np.dtype) -> Records:
     for name in set(layout.names or ()).intersection(found.dtype.names or ()):
         records[name] = found[name]
     return records
-
-
-def prune(fit: FittedTree, cp: float | None, rule: str | None, leaves: int | None) -> FittedTree:
-    if sum(option is not None for option in (cp, rule, leaves)) != 1:
-        raise StatregError('prune() takes exactly one of cp=0.05, rule="1se" and leaves=4.')
-    if isinstance(cp, str) and cp in _RULES:
-        raise StatregError(f'"{cp}" is a rule, not a cp. Write prune(rule="{cp}").')
-    table = fit.table
-    if cp is not None:
-        limit = number("cp", cp)
-    elif leaves is not None:
-        limit = table.cp[np.count_nonzero(table.nsplit < whole_number("leaves", leaves, 1)) - 1]
-    else:
-        check_choice("rule", rule, _RULES)
-        if table.xerror is None:
-            raise StatregError(
-                f"rule={rule!r} needs cross-validation, and this tree has none. Grow it with "
-                "xval=10, or prune by cp or leaves."
-            )
-        limit = table.cp[table.chosen_row(str(rule))]
-    asked = Pruning(None if cp is None else limit, rule, None if leaves is None else int(leaves))
-    fit, tree = replace(fit, prunings=(*fit.prunings, asked)), fit.tree.pruned(limit)
-    if len(tree.nodes) == len(fit.tree.nodes):
-        return fit
-    return replace(fit, tree=tree, table=table.ending_at(limit), pruned_at=float(limit))

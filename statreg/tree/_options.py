@@ -9,11 +9,12 @@ from statreg.tree._growing.control import Control
 
 @stored
 class Pruning(NamedTuple):
-    """One call of prune(). Exactly one is given."""
+    """One call of prune() or snip(). Exactly one is given."""
 
-    cp: float | None
-    rule: str | None
-    leaves: int | None
+    cp: float | None = None
+    rule: str | None = None
+    leaves: int | None = None
+    nodes: tuple[int, ...] = ()
 
 
 @stored

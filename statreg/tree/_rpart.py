@@ -17,7 +17,7 @@ def rpart(
     formula: str,
     data: Any,
     *,
-    method: Literal["anova", "class", "poisson"] | None = None,
+    method: Literal["anova", "class", "poisson", "exp"] | None = None,
     weights: Any = None,
     subset: Any = None,
     cp: float = 0.01,
@@ -40,7 +40,7 @@ def rpart(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Tree:
-    """Grow a classification, regression or rate tree, as R's rpart does.
+    """Grow a classification, regression, rate or survival tree, as R's rpart does.
 
     Parameters
     ----------
@@ -49,9 +49,9 @@ def rpart(
     data : frame
         pandas, polars, Arrow, Dask, or a dict of arrays. A row is dropped only when its response,
         or every one of its predictors, is missing.
-    method : {"anova", "class", "poisson"}, optional
-        By default "class" for a factor or text, "poisson" for ``cbind(exposure, events)``, and
-        otherwise "anova".
+    method : {"anova", "class", "poisson", "exp"}, optional
+        By default "class" for a factor or text, "poisson" for ``cbind(exposure, events)``, "exp"
+        for ``Surv(time, event)``, and otherwise "anova".
     weights, subset : str or array, optional
         A column name, an R expression, or one value for each row.
     cp : float
@@ -82,7 +82,7 @@ def rpart(
     cost : sequence or dict, optional
         Divides each predictor's improvement; in formula order or by name.
     shrink : float
-        For rates, the coefficient of variation of the prior. 0 turns shrinkage off.
+        For rates and survival, the coefficient of variation of the prior. 0 turns shrinkage off.
     pruning : {"rpart", "optimal"}
         R's complexities, or those of true weakest-link pruning.
     variables : dict, optional

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -15,9 +16,11 @@ from statreg._errors import StatregError
 from statreg._inference.prediction import for_each_row, new_rows
 from statreg._models.classifier import Classifier
 from statreg.tree._export.r_code import write_r
-from statreg.tree._fit import FittedTree, prune
+from statreg.tree._fit import FittedTree
+from statreg.tree._pruning import prune, snip
 from statreg.tree._reading import tables
 from statreg.tree._reading.printing import cp_frame, cp_result, tree_block
+from statreg.tree._reading.residuals import ResidualType, residuals
 from statreg.tree._reading.summary import summary_blocks
 
 if TYPE_CHECKING:
@@ -51,7 +54,7 @@ class Tree(Classifier, Result):
 
     @property
     def method(self) -> str:
-        """The kind of tree: "anova", "class" or "poisson"."""
+        """The kind of tree: "anova", "class", "poisson" or "exp"."""
         return self._fit.method
 
     @property
@@ -59,7 +62,8 @@ class Tree(Classifier, Result):
         """One row for each node, by R's node number, in printed order.
 
         The columns are variable (that the node splits on), split (that leads into it), n, weight,
-        deviance, value, complexity and leaf.
+        deviance, value, complexity and leaf. A classification tree adds a column for each class,
+        such as probability_setosa.
         """
         return tables.node_frame(self._fit)
 
@@ -126,7 +130,8 @@ class Tree(Classifier, Result):
         rule : {"1se", "min"}, optional
             The smallest tree within one standard error of the least xerror, or the one with it.
         leaves : int, optional
-            The largest tree of the cp table that has at most this many leaves.
+            The largest tree of the cp table that has at most this many leaves. A note says so if
+            it has fewer.
 
         Examples
         --------
@@ -136,8 +141,40 @@ class Tree(Classifier, Result):
         """
         return Tree(prune(self._fit, cp, rule, leaves))
 
+    def snip(self, nodes: int | Iterable[int]) -> Tree:
+        """Return the tree without the branches below these nodes, which become leaves.
+
+        A refit, as by `update`, is snipped at the same node numbers.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.rpart("Species ~ .", sr.datasets.load("iris")).snip([3]).nodes.index.tolist()
+        [1, 2, 3]
+        """
+        return Tree(snip(self._fit, nodes))
+
+    def residuals(self, type: ResidualType = "usual") -> pd.Series:
+        """Return the residuals of the rows used.
+
+        Parameters
+        ----------
+        type : {"usual", "pearson", "deviance"}
+            For a regression tree, each is the response less the node's mean. For rates and
+            survival, they are observed less expected events, and the Pearson and deviance
+            residuals of a Poisson model. For classes, they are as in R the loss of the predicted
+            class, (1 - p) / p and -2 log(p), where p is the probability of the true class.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> float(sr.rpart("Species ~ .", sr.datasets.load("iris")).residuals().sum())
+        6.0
+        """
+        return residuals(self._fit, type)
+
     def predict(self, data: Any = None, *, unseen: Unseen = "error") -> pd.Series:
-        """Return each row's class, mean or rate. A missing value follows the surrogates.
+        """Return each row's class, mean, rate or relative risk. Surrogates place missing values.
 
         Parameters
         ----------

@@ -54,6 +54,11 @@ def write_r(fit: FittedTree) -> str:
             'R has no pruning="optimal", so no R code repeats this tree. Grow it without that '
             "option."
         )
+    if fit.method == "exp" and len(fit.schema.response.columns) > 2:
+        raise StatregError(
+            "R's rpart fails on Surv(start, stop, event), so no R code repeats this tree. It "
+            "takes Surv(time, event)."
+        )
     options = r_options(fit)
     if fit.options.has_given_folds:
         fit.homes("Writing out the folds")
@@ -62,6 +67,7 @@ def write_r(fit: FittedTree) -> str:
         options["xval"] = str(fit.options.folds)
     lines = [
         "library(rpart)",
+        *(["library(survival)"] if fit.method == "exp" else []),
         f"set.seed({fit.options.seed})",
         r_call("rpart", fit.request, fit.schema, options),
     ]
@@ -70,4 +76,6 @@ def write_r(fit: FittedTree) -> str:
         lines.append(
             f"model <- prune(model, cp = {fit.pruned_at + abs(fit.pruned_at) * 1e-10:.13g})"
         )
+    if len(snipped := np.intersect1d(fit.snipped, fit.tree.nodes["number"])):
+        lines.append(f"model <- snip.rpart(model, {r_numbers(snipped)})")
     return "\n".join(lines)

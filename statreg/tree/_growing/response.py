@@ -11,7 +11,17 @@ from pandas.api.types import is_numeric_dtype
 
 from statreg._arrays import Bools, Floats
 from statreg._contract import Classes, Observed
-from statreg._design import Factor, Matrix, ModelFrame, Numbers, Schema, as_text, row_label
+from statreg._design import (
+    Factor,
+    Matrix,
+    ModelFrame,
+    Numbers,
+    Schema,
+    as_text,
+    is_surv,
+    require_times,
+    row_label,
+)
 from statreg._design.levels import as_numbers
 from statreg._design.operators import vector
 from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
@@ -24,8 +34,16 @@ _MOST_CLASSES = 1000
 
 
 def choose_method(method: str | None, schema: Schema) -> str:
-    check_choice("method", method, (None, "anova", "class", "poisson"))
+    check_choice("method", method, (None, "anova", "class", "poisson", "exp"))
     response = schema.response
+    if is_surv(response.node) or method == "exp":
+        require_times(response.node)
+        if method not in (None, "exp"):
+            raise DataError(
+                f'{response.label} holds times to an event, which method="{method}" cannot take. '
+                'Use method="exp".'
+            )
+        return "exp"
     columns = len(response.columns)
     if method is None:
         method = "class" if response.kind == "factor" else "poisson" if columns > 1 else "anova"
@@ -141,14 +159,14 @@ def read_units(
     given = {"split": split != "gini", "prior": prior is not None, "loss": loss is not None}
     for option, is_given in (given | {"shrink": shrink != 1}).items():
         suited = "poisson" if option == "shrink" else "class"
-        if is_given and method != suited:
+        if is_given and method != suited and (option, method) != ("shrink", "exp"):
             raise StatregError(
                 f'{option} goes with method="{suited}", and this tree has method="{method}". '
                 f"Give that method, or leave {option} out."
             )
     if method == "anova":
         return numeric_units(*frames.reduce(_extremes, _wider))
-    if method == "poisson":
+    if method in ("poisson", "exp"):
         return Units(method=POISSON, shrink=shrink)
     # As in R, levels after the last one that occurs play no part.
     weights = frames.reduce(partial(_class_weights, classes), _add_padded)

@@ -31,7 +31,7 @@ def draw_cp(fit: FittedTree, ax: Axes | None) -> Figure:
     )
     marks = [] if table.xerror is None else list(_draw_validation(ax, table, at, is_long))
     if not marks:
-        note_below(ax, ["The tree was grown without cross-validation."])
+        note_below(ax, ["The tree has no cross-validation."])
     elif fit.pruned_at is not None:
         note_below(ax, ["The tree is pruned, so larger sizes are not shown."])
     elif table.xerror is not None and np.isfinite(table.xerror).any():

@@ -243,7 +243,9 @@ def _key(fit: FittedTree, shown: Ints) -> str:
         chances = f"probabilities of {listing(labels)}" if few else "its probability"
         key = f"Each node: predicted {name}; {chances}; share of rows."
     else:
-        value = "rate of events" if fit.method == "poisson" else f"mean {name}"
+        value = {"poisson": "rate of events", "exp": "relative risk"}.get(
+            fit.method, f"mean {name}"
+        )
         key = f"Each node: {value}{' less the offset' * _has_offset(fit)}; share of rows."
     if len(shown) < len(fit.tree.nodes):
         key += (

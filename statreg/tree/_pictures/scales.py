@@ -91,8 +91,8 @@ def response_scale(fit: FittedTree) -> Scale:
     outcome, name = fit.sample.outcome, fit.schema.response.name
     if fit.method == "class":
         return Scale(name, outcome.slot.astype(float), fit.classes.labels)
-    if fit.method == "poisson":
+    if fit.method != "anova":
         rates = outcome.y * outcome.weight / np.where(outcome.mass > 0, outcome.mass, np.nan)
-        return Scale("Rate of events", rates)
+        return Scale("Relative risk" if fit.method == "exp" else "Rate of events", rates)
     name += " less the offset" * bool(fit.schema.offsets)
     return Scale(name, outcome.in_response_units(outcome.y))

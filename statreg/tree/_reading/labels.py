@@ -1,7 +1,7 @@
 """Splits and node values in words: R's labels, and conditions for people."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from statreg._arrays import Bools
 from statreg._document.numbers import format_number
+from statreg._errors import listing
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature
 from statreg.tree._growing.kernels.layout import Record
@@ -20,6 +21,10 @@ def cut_digits(rule: Record, least: int = 7) -> int:
     """Return the digits at which the cut, as printed, still separates the training rows."""
     cut, below, above = float(rule["cut"]), float(rule["below"]), float(rule["above"])
     return next((d for d in range(least, 17) if below < float(f"{cut:.{d}g}") <= above), 17)
+
+
+def nodes_named(numbers: Sequence[int]) -> str:
+    return f"node{'s' * (len(numbers) > 1)} {listing(map(str, numbers))}"
 
 
 def r_labels(fit: FittedTree) -> list[str]:

@@ -16,7 +16,10 @@ from statreg.tree._growing.growth import TIE
 from statreg.tree._growing.kernels.layout import MOST_LEVELS_SEARCHED
 from statreg.tree._growing.partitioned.bins import MOST_VALUES
 from statreg.tree._growing.response import response_numbers
+from statreg.tree._reading.labels import nodes_named
 
+_RARE = 0.25  # of the commonest class
+_MOST_CLASSES_SPELT = 4
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^(index|rownames?|unnamed: 0)$)|[a-z](Id|ID)$")
 
 
@@ -69,7 +72,11 @@ def response_notes(
             'proportions. For a classification tree, give method="class".',
         )
     if schema.offsets:
-        meaning = f"{name} less the offset" if method == "anova" else "events per unit of exposure"
+        meanings = {
+            "anova": f"{name} less the offset",
+            "exp": "relative risks apart from the offset",
+        }
+        meaning = meanings.get(method, "events per unit of exposure")
         yield Note("offset", f"As in R, the node values and the predictions are {meaning}.")
 
 
@@ -87,8 +94,9 @@ def _values_seen(frame: ModelFrame) -> set[int]:
 
 def growth_notes(fit: FittedTree) -> Iterator[Note]:
     nodes, control = fit.tree.nodes, fit.options.control
-    if len(nodes) == 1 and fit.pruned_at is None:
+    if len(nodes) == 1 and fit.pruned_at is None and not fit.snipped:
         yield _why_root_only(fit)
+    yield from _meaning_notes(fit)
     could_split = (nodes["n"] >= control.minsplit) & (
         nodes["risk"] > max(0, control.cp * nodes["risk"][0])
     )
@@ -116,6 +124,34 @@ def growth_notes(fit: FittedTree) -> Iterator[Note]:
             f"{counted(stayed, 'row')} could not be sent down a split and stayed in an inner node. "
             "As in R, rel error leaves such rows out, which makes it too small.",
         )
+
+
+def _meaning_notes(fit: FittedTree) -> Iterator[Note]:
+    """Say where the figures are not what they would be taken for."""
+    if fit.options.prior is not None and not np.allclose(fit.units.prior, _observed_shares(fit)):
+        yield Note(
+            "prior",
+            "The probabilities and losses are reweighted to the given prior. They are those of a "
+            "population with that mix of classes, and not the shares of a node's rows.",
+        )
+    if fit.options.loss is not None:
+        yield Note(
+            "loss",
+            "Errors are reweighted by the loss matrix: a node's class is the least costly, which "
+            "need not be the likeliest, and its loss is a cost. The matrix leaves the "
+            "probabilities as they are.",
+        )
+    if fit.snipped:
+        yield Note(
+            "snipped",
+            f"The tree was snipped at {nodes_named(fit.snipped)}. Its cp table describes what is "
+            "left, without xerror, since no fold's tree was snipped alike.",
+        )
+
+
+def _observed_shares(fit: FittedTree) -> Floats:
+    weights = fit.tree.tallies[0, :-1]
+    return np.asarray(weights / weights.sum())
 
 
 def _tie_notes(fit: FittedTree) -> Iterator[Note]:
@@ -149,4 +185,26 @@ def _why_root_only(fit: FittedTree) -> Note:
             f"no predictor divides the {rows} into differing groups of at least "
             f"minbucket={control.minbucket}. Lower minbucket, or add predictors,"
         )
-    return Note("root_only", f"The tree has no split: {cause} to get one.")
+    return Note("root_only", f"The tree has no split: {cause} to get one.{_rare_class(fit)}")
+
+
+def _rare_class(fit: FittedTree) -> str:
+    """No split saves an error until it finds a node where the rare class is the commonest."""
+    options = fit.options
+    is_plain = fit.method == "class" and options.prior is None and options.loss is None
+    if not (is_plain and len(fit.tree.rules)):
+        return ""
+    shares = _observed_shares(fit)
+    occurs, rarest = shares > 0, int(np.where(shares > 0, shares, np.inf).argmin())
+    if shares[rarest] > _RARE * shares.max():
+        return ""
+    count = int(occurs.sum())
+    prior = ", ".join(("0.5" if count == 2 else f"1/{count}") if has else "0" for has in occurs)
+    costs = np.round(shares.max() / np.where(occurs, shares, shares.max())).astype(int)
+    loss = (costs[:, None] * (1 - np.eye(len(shares), dtype=int))).tolist()
+    spelt = f"={loss}" if len(shares) <= _MOST_CLASSES_SPELT else ""
+    return (
+        f" The class {fit.classes.labels[rarest]} is rare ({100 * shares[rarest]:.2g}%), so never "
+        "predicting it makes few errors. If finding it matters, let the classes count alike with "
+        f"prior=[{prior}], or say what each error costs with loss{spelt}."
+    )

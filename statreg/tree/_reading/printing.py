@@ -20,7 +20,9 @@ KINDS = {
     "anova": "Regression tree",
     "class": "Classification tree",
     "poisson": "Rates regression tree",
+    "exp": "Survival regression tree",
 }
+VALUES = {"anova": "Mean", "class": "Class", "poisson": "Rate", "exp": "Relative risk"}
 _HEADINGS = {"cp": "CP", "rel_error": "rel error"}
 _DECIMAL: tuple[Align, ...] = ("decimal",)
 _INDENT = "\N{NO-BREAK SPACE}" * 3
@@ -78,9 +80,7 @@ def tree_block(fit: FittedTree) -> Printout:
             (str(number), split, str(sizes[i]), risks[i].strip(), names[i].strip(), *shares[i])
         )
     classes = fit.classes.labels[: len(shares[0])]
-    last = (
-        ("Loss", "Class") if is_class else ("Deviance", "Mean" if fit.method == "anova" else "Rate")
-    )
+    last = "Loss" if is_class else "Deviance", VALUES[fit.method]
     align: tuple[Align, ...] = (
         "right",
         "left",

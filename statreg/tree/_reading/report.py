@@ -12,10 +12,21 @@ from statreg._errors import counted, listing
 from statreg.tree._export.r_code import r_options
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.kernels.layout import INFORMATION
+from statreg.tree._reading.labels import nodes_named
 from statreg.tree._reading.printing import KINDS
 from statreg.tree._tree import Tree
 
-_OUTCOMES: dict[str, Outcome] = {"anova": "measurement", "class": "class", "poisson": "rate"}
+_OUTCOMES: dict[str, Outcome] = {
+    "anova": "measurement",
+    "class": "class",
+    "poisson": "rate",
+    "exp": "time",
+}
+_CRITERIA = {
+    "anova": "the sum of squares",
+    "poisson": "the Poisson deviance",
+    "exp": "the deviance of a proportional hazards model (LeBlanc and Crowley, 1992)",
+}
 _MOST_ROWS = 100  # of the rules and of the cp table
 _MOST_CLASSES = 20
 _CONFUSION = "Confusion matrix of the training rows, with the predicted classes across"
@@ -123,7 +134,7 @@ def _error(fit: FittedTree, relative: float) -> str:
 
 def _methods(fit: FittedTree) -> str:
     control = fit.options.control
-    criterion = {"anova": "the sum of squares", "poisson": "the Poisson deviance"}.get(
+    criterion = _CRITERIA.get(
         fit.method, "entropy" if fit.units.method == INFORMATION else "the Gini index"
     )
     sentences = [
@@ -147,4 +158,6 @@ def _methods(fit: FittedTree) -> str:
         )
     if fit.pruned_at is not None:
         sentences.append(f"The tree was then pruned at cp = {fit.pruned_at:.4g}.")
+    if fit.snipped:
+        sentences.append(f"The branches below {nodes_named(fit.snipped)} were removed by hand.")
     return " ".join(sentences)

@@ -55,7 +55,7 @@ def _value_lines(fit: FittedTree) -> list[str]:
         return [
             f"  mean={mean:.7g}, MSE={error} " for mean, error in zip(values, errors, strict=True)
         ]
-    if fit.method == "poisson":
+    if fit.method != "class":
         return [
             f"  events={events:.7g},  estimated rate={rate:.7g} , mean deviance={error} "
             for events, rate, error in zip(tallies[:, 0], values, errors, strict=True)

@@ -21,6 +21,7 @@ from statreg.tree._growing.grower import Grower
 from statreg.tree._growing.threads import Workers
 from statreg.tree._growing.validation import CpTable, FoldErrors, hold_out, validated
 from statreg.tree._reading.labels import leaf_rules, r_labels, value_labels
+from statreg.tree._reading.printing import VALUES
 
 ByNode = Callable[[FittedTree, pd.Index, Ints], Any]  # an answer for rows, from their nodes
 
@@ -65,6 +66,11 @@ def node_frame(fit: FittedTree) -> pd.DataFrame:
         "complexity": nodes["complexity"],
         "leaf": leaf,
     }
+    if fit.method == "class":
+        chances = zip(
+            fit.classes.values, fit.class_probabilities(np.arange(len(nodes))).T, strict=True
+        )
+        columns |= {f"probability_{name}": column for name, column in chances}
     return pd.DataFrame(columns, index=pd.Index(nodes["number"].copy(), name="node"))
 
 
@@ -83,7 +89,7 @@ def rules_result(fit: FittedTree) -> TableResult:
         (str(nodes["number"][leaf]), values[leaf], str(size), f"{share:.1%}", rule)
         for leaf, size, share, rule in zip(leaves, sizes, shares, rules, strict=True)
     )
-    name = "Rate" if fit.method == "poisson" else fit.schema.response.name
+    name = fit.schema.response.name if fit.method in ("anova", "class") else VALUES[fit.method]
     footnotes = ["In brackets: the probability of the predicted class."] if is_class else []
     if (fit.incomplete & fit.is_split_on()).any() and fit.options.control.usesurrogate:
         footnotes.append("n includes rows that lack a variable and were placed by other means.")
@@ -100,6 +106,7 @@ def stability_result(
     fit: FittedTree, repeats: int, n_jobs: int | None, progress: bool | None
 ) -> TableResult:
     repeats = whole_number("repeats", repeats, least=1)
+    fit.refuse_snipped("stability()")
     folds = fit.options.folds or min(10, fit.nobs)
     tables = _revalidate(fit, folds, repeats, n_jobs, progress)
     chosen = np.bincount([table.chosen_row("1se") for table in tables], minlength=len(fit.table.cp))
