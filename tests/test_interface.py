@@ -129,7 +129,10 @@ def test_result_columns_are_as_pinned():
         (model.vif(), "gvif df"),
         (model.diagnose(), "statistic p_value"),
         (model.crosscheck(), "statreg statsmodels difference agrees"),
-        (tree.nodes, "variable split n weight deviance value complexity leaf"),
+        (
+            tree.nodes,
+            "variable split n weight deviance value complexity leaf probability_0 probability_1",
+        ),
         (tree.cp_table(), "cp nsplit rel_error xerror xstd"),
         (tree.rules(), "rule value n share"),
         (tree.stability(2), "nsplit xerror share_chosen"),

@@ -59,6 +59,7 @@ KINDS = {
     ),
     "tree-anova": lambda d: sr.rpart("y ~ x + z + g", d, weights="hours"),
     "tree-poisson": lambda d: sr.rpart("cbind(hours, count) ~ x + g", d),
+    "tree-exp": lambda d: sr.rpart("Surv(time, event) ~ x + z + g", d).snip([2]),
 }
 
 
