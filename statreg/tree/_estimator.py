@@ -111,7 +111,8 @@ def _grow_in_memory(
     options: TreeOptions,
     xval: Any,
 ) -> _Grown:
-    frame = as_rates(training.schema, training.frames.whole("A tree"))
+    method = choose_method(options.method, training.schema)
+    frame = as_rates(method, training.schema, training.frames.whole("A tree"))
     x = feature_matrix(features, frame)
     infinite = [int(np.count_nonzero(np.isinf(column))) for column in x]
     sample = sample_of(x, frame, features, classes, units, options)

@@ -53,7 +53,7 @@ class FittedTree(Fitted):
         """The training rows, as the kernels take them."""
         from statreg.tree._estimator import sample_of
 
-        frame = as_rates(self.schema, self.training.frames.whole("This"))
+        frame = as_rates(self.method, self.schema, self.training.frames.whole("This"))
         x = feature_matrix(self.features, frame)
         return sample_of(x, frame, self.features, self.classes, self.units, self.options)
 

@@ -10,16 +10,16 @@ from dataclasses import replace
 import numpy as np
 
 from statreg._arrays import Bools, Floats
-from statreg._design import Matrix, ModelFrame, Schema, is_surv, require_events, row_label
+from statreg._design import Matrix, ModelFrame, Schema, require_events, row_label
 from statreg._errors import DataError
 
 _MOST_INTERVALS = 1000  # as in R, more times of events than this give way to their quantiles
 _ROUNDING = 8 * np.finfo(float).eps
 
 
-def as_rates(schema: Schema, frame: ModelFrame) -> ModelFrame:
+def as_rates(method: str, schema: Schema, frame: ModelFrame) -> ModelFrame:
     """Turn a Surv() response into cbind(exposure, events). Any other stays as it is."""
-    if not is_surv(schema.response.node):
+    if method != "exp":
         return frame
     assert isinstance(frame.response, Matrix)
     require_events(schema, frame)

@@ -18,9 +18,11 @@ from statreg._formula import Name
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.diagram import draw_tree
 from statreg.tree._reading.labels import Condition, leaf_conditions
+from statreg.tree._reading.printing import VALUES
 
 _MOST_RULES = 30
 _MOST_CONDITIONS = 3  # in a sentence
+_HEADINGS = VALUES | {"class": "Probability"}
 
 
 def account(fit: FittedTree, labels: Labels) -> Account:
@@ -80,6 +82,8 @@ def _predicted(fit: FittedTree, labels: Labels) -> str:
         return f"probability of {name}" + f" “{second}”" * (second.lower() not in ("1", "yes"))
     if fit.method == "poisson":
         return f"rate of {labels.expression(Name(response.sources[-1]))}"
+    if fit.method == "exp":
+        return "risk of the event (relative to all rows)"
     return name + " less the offset" * bool(fit.schema.offsets)
 
 
@@ -132,13 +136,11 @@ def _rule_table(
 ) -> Table:
     leaves = np.flatnonzero(fit.tree.is_leaf)
     sizes, texts = fit.tree.nodes["n"][leaves], _leaf_texts(fit)
-    order, heading = np.argsort(-_leaf_values(fit), kind="stable"), "Rate"
+    order, heading = np.argsort(-_leaf_values(fit), kind="stable"), _HEADINGS[fit.method]
     if len(fit.classes.labels) > 2:
         classes = (worded.classes.labels[int(at)] for at in fit.values[leaves])
         texts = [f"{name} ({text})" for name, text in zip(classes, texts, strict=True)]
         order, heading = np.argsort(fit.values[leaves], kind="stable"), "Class (probability)"
-    elif fit.method != "poisson":
-        heading = "Probability" if fit.method == "class" else "Mean"
     is_cut = len(leaves) > _MOST_RULES
     order = np.argsort(-sizes, kind="stable") if is_cut else order
     notes = ["The largest groups come first."] * is_cut

@@ -25,7 +25,8 @@ def residuals(fit: FittedTree, type: ResidualType) -> pd.Series:
         elif fit.method == "class":
             values = _of_classes(fit, frame, homes, type)
         else:
-            values = _of_rates(as_rates(fit.schema, frame), fit.values[homes], type)
+            rates = as_rates(fit.method, fit.schema, frame)
+            values = _of_rates(rates, fit.values[homes], type)
     return pd.Series(values, frame.row_labels(), name="residual")
 
 
