@@ -26,8 +26,9 @@ fit <- function(problem) {
     answer$regular <- all(diag(hessian) > 0) && min(eigen(cov2cor(hessian))$values) > 1e-3
     if (answer$regular) answer$std_error <- I(sqrt(tail(diag(2 * solve(hessian)), nrow(table))))
   } else {
-    # lmerTest's degrees of freedom need a Hessian that is positive definite.
-    answer$regular <- all(eigen(m@vcov_varpar)$values > 1e-12)
+    # lmerTest's Hessian comes from long steps, which fail where a slope's variable is far from 0.
+    answer$regular <- all(eigen(m@vcov_varpar)$values > 1e-12) &&
+      (abs(mean(d$x)) < 10 * sd(d$x) || !grepl("[(]x", problem$formula))
     answer$df <- I(table[, "df"])
     answer$anova <- lapply(1:3, function(type) {
       tests <- anova(m, type = type)

@@ -77,3 +77,12 @@ def test_a_zero_variance_has_a_profile_interval_from_zero():
     least = optimize.minimize_scalar(deviance, bounds=(0.5, 5)).fun
     assert low == 0
     assert least + 2 * model.log_likelihood == pytest.approx(stats.chi2.ppf(0.95, 1), abs=1e-4)
+
+
+def test_a_far_second_optimum_is_found():
+    """With x far from zero, (x || g) reaches the slopes only through two huge variances."""
+    rng = np.random.default_rng(0)
+    g, (x, e) = np.arange(1200) // 30, rng.normal(size=(2, 1200))
+    y = rng.normal(0, 3, 40)[g] + rng.normal(0, 2, 40)[g] * x + 2 * e
+    model = sr.lmer("y ~ x + (x || g)", {"g": g, "x": 3 + x / 10, "y": y})
+    assert model.sigma == pytest.approx(2, rel=0.05)  # the near optimum leaves 2.6

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,10 @@ from statreg._models.mixed.numerics.linear import Held, LinearDeviance, LinearEv
 from statreg._models.mixed.numerics.newton import PROBE
 from statreg._models.mixed.numerics.optimizer import Optimum, minimize
 from statreg._models.mixed.numerics.rows import Bases
-from statreg._models.mixed.numerics.system import Modes, Roots
+from statreg._models.mixed.numerics.system import Modes, Pair, Roots
+
+_FAR = 4.0
+_SAMPLED_LEVELS = 100
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,8 @@ class LinearEstimation(Estimation):
     @staticmethod
     def of(deviance: LinearDeviance, advance: Callable[[], None]) -> LinearEstimation:
         # Groups that differ by half the residual standard deviation.
-        start = _start(deviance.bases, np.sqrt(deviance.count) / 2)
-        return LinearEstimation(deviance, minimize(deviance, start, np.empty(0), advance))
+        starts = list(_starts(deviance.bases, deviance.products, np.sqrt(deviance.count) / 2))
+        return LinearEstimation(deviance, minimize(deviance, starts, np.empty(0), advance))
 
     @property
     def bases(self) -> Bases:
@@ -118,9 +121,9 @@ class LaplaceEstimation(Estimation):
     def of(deviance: LaplaceDeviance, advance: Callable[[], None]) -> LaplaceEstimation:
         bases = deviance.bases
         # Groups that differ by a half on the link's scale.
-        start = _start(bases, deviance.unit / 2)
+        starts = list(_starts(bases, deviance.products, deviance.unit / 2))
         return LaplaceEstimation(
-            deviance, minimize(deviance, start, np.zeros(bases.fixed.rank), advance)
+            deviance, minimize(deviance, starts, np.zeros(bases.fixed.rank), advance)
         )
 
     @property
@@ -152,7 +155,25 @@ class LaplaceEstimation(Estimation):
         return Likelihood(slopes, self.optimum.roots, np.zeros(len(axes)), False, self._units(1.0))
 
 
-def _start(bases: Bases, size: float) -> Roots:
-    """`size` is on columns of length 1 over all rows."""
-    pairs = zip(bases.random, bases.shape.terms, strict=True)
-    return [size / np.sqrt(bases.shape.levels[at.grouping]) * np.eye(own.rank) for own, at in pairs]
+def _starts(bases: Bases, products: Mapping[Pair, Floats], size: float) -> Iterator[Roots]:
+    """`size` is on columns of length 1 over all rows, and `products` are the blocks of Z'WZ.
+
+    Where a group's columns are nearly alike, as 1 and a year are, only large variances reach what
+    tells them apart. The deviance then may have a second minimum out there.
+    """
+    shape = bases.shape
+    usual = [
+        size / np.sqrt(shape.levels[term.grouping]) * np.eye(basis.rank)
+        for basis, term in zip(bases.random, shape.terms, strict=True)
+    ]
+    yield usual
+    reaches = [_reach(products[g, g]) for g in range(len(shape.levels))]
+    if max(reaches) > _FAR:
+        yield [root * reaches[term.grouping] for root, term in zip(usual, shape.terms, strict=True)]
+
+
+def _reach(blocks: Floats) -> float:
+    """Say how many times a typical level's longest direction is as long as its shortest."""
+    squares = np.linalg.eigvalsh(blocks[..., :: 1 + blocks.shape[-1] // _SAMPLED_LEVELS].T)
+    ratios = [own[-1] / own[own > 1e-10 * own[-1]][0] for own in squares if own[-1] > 0]
+    return float(np.sqrt(np.median(ratios or [1.0])))

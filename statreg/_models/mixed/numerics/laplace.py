@@ -109,6 +109,7 @@ class LaplaceDeviance:
         self.unit = np.sqrt(total) * max(1.0, float(np.abs(eta).mean()) / 10)
         self._fixed = bases.fixed_columns(rows, slice(None)) * self.unit
         self._last = self._about(eta)
+        self.products = self._last.products
 
     def __call__(self, roots: Roots, coefficients: Floats) -> LaplaceEvaluation | None:
         covariances = Covariances(self.system.shape, roots)

@@ -10,7 +10,7 @@ the covariance of u sums, over the levels, I - A⁻¹ - SM⁻¹S' - uu'/σ², wh
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from operator import add
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from statreg._arrays import Floats
 from statreg._models.mixed.numerics.cross_products import CrossProducts, cross_products
 from statreg._models.mixed.numerics.factor import Factorization
 from statreg._models.mixed.numerics.rows import Bases, Rows
-from statreg._models.mixed.numerics.system import Covariances, Modes, Roots, System
+from statreg._models.mixed.numerics.system import Covariances, Modes, Pair, Roots, System
 from statreg._parts import Parts
 
 
@@ -76,8 +76,9 @@ class LinearDeviance:
     def df(self) -> int:
         return self.count - self.reml * self.bases.fixed.rank
 
-    def by_maximum_likelihood(self) -> LinearDeviance:
-        return replace(self, reml=False)
+    @property
+    def products(self) -> dict[Pair, Floats]:
+        return {pair: cells.sums for pair, cells in self.sums.random.items()}
 
     def __call__(
         self, roots: Roots, _: Floats, variance: float | None = None, held: Held | None = None
@@ -118,8 +119,7 @@ class LinearDeviance:
     def _solve(self, roots: Roots, held: Held | None = None) -> _Solved:
         system, sums = self.system, self.sums
         covariances = Covariances(system.shape, roots)
-        products = {pair: cells.sums for pair, cells in sums.random.items()}
-        factor = system.factor(covariances.scaled(products))
+        factor = system.factor(covariances.scaled(self.products))
         both = zip(covariances.by_grouping, sums.mixed, strict=True)
         mixed = system.join([root.T @ own if len(root) > 1 else root * own for root, own in both])
         solved = factor.solve(mixed)

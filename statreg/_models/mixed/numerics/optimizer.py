@@ -8,7 +8,7 @@ with a fresh Hessian, which both checks the optimum and gives the uncertainty of
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
@@ -87,23 +87,33 @@ class Optimum(Generic[E]):
 
 
 def minimize(
-    objective: Objective[E], start: Roots, coefficients: Floats, advance: Callable[[], None]
+    objective: Objective[E],
+    starts: Sequence[Roots],
+    coefficients: Floats,
+    advance: Callable[[], None],
 ) -> Optimum[E]:
-    """Where the data say little about some variance, try other starts too, and keep the best."""
+    """Keep the best of the starts. Where the data say little about a variance, try more."""
 
     def counted(roots: Roots, coefficients: Floats) -> E | None:
         advance()
         return objective(roots, coefficients)
 
-    best = _polish(counted, *_approach(counted, *_rescale(counted, start, coefficients)))
+    def possible(starts: Iterable[Roots], free: Floats) -> Iterator[tuple[Roots, Floats, E]]:
+        for roots in starts:
+            if (evaluation := counted(roots, free)) is not None:
+                yield roots, free, evaluation
+
+    ends = [_approach(counted, *_rescale(counted, *own)) for own in possible(starts, coefficients)]
+    if not ends:
+        raise np.linalg.LinAlgError
+    best = _polish(counted, *min(ends, key=lambda end: end[2].deviance))
     count = len(best.hessian) - len(coefficients)
     if best.converged and np.linalg.eigvalsh(best.hessian[:count, :count])[0] > _WELL_DETERMINED:
         return best
-    for roots in _other_starts(best):
-        if (evaluation := counted(roots, best.coefficients)) is not None:
-            found = _approach(counted, roots, best.coefficients, evaluation)
-            if found[2].deviance < best.evaluation.deviance - 1e-6:
-                best = _polish(counted, *found)
+    for own in possible(_other_starts(best), best.coefficients):
+        end = _approach(counted, *own)
+        if end[2].deviance < best.evaluation.deviance - 1e-6:
+            best = _polish(counted, *end)
     return best
 
 
@@ -157,12 +167,9 @@ class _Chart(Generic[E]):
 
 
 def _rescale(
-    objective: Objective[E], roots: Roots, coefficients: Floats
+    objective: Objective[E], roots: Roots, coefficients: Floats, now: E
 ) -> tuple[Roots, Floats, E]:
     """Find the covariances' sizes by the updates of Fellner and Schall, which need no Hessian."""
-    now = objective(roots, coefficients)
-    if now is None:
-        raise np.linalg.LinAlgError
     for _ in range(_MOST_RESCALINGS):
         terms = zip(roots, now.by_covariance, now.determined, strict=True)
         stretches = [_stretch(r.T @ slope @ r, r.T @ part @ r) for r, slope, part in terms]
