@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from statreg._document.blocks import printable
+from statreg._document.console import display_width
 from statreg._document.fonts import fonts_for
-from statreg._document.wrapping import wrapped
+from statreg._document.wrapping import wrap, wrapped
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -20,6 +21,24 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+GREY = "0.35"
+
+_LEGEND_LETTERS = 22
+_LINE_INCHES = 0.16  # of a tick's text
+
+
+def distinct_colours(count: int) -> list[str]:
+    """Return so many colours, no two alike."""
+    from matplotlib.colors import TABLEAU_COLORS, hsv_to_rgb, to_hex
+
+    for colours in (COLOURS, TABLEAU_COLORS.values()):
+        if count <= len(colours):
+            return [to_hex(colour) for colour in colours][:count]
+    return [to_hex(tuple(hsv_to_rgb((k / count, 0.9, 0.9 - 0.35 * (k % 2))))) for k in range(count)]
+
+
+def marker(position: int) -> str:
+    return MARKERS[position % len(MARKERS)]
 
 
 def report_style() -> AbstractContextManager[None]:
@@ -41,30 +60,100 @@ def panel(ax: Axes | None, width: float = 6.4, height: float = 4.4) -> Axes:
     return ax if ax is not None else new_figure(width, height).add_subplot()
 
 
-def wrap_labels(ax: Axes, tick_width: int = 28) -> None:
+def side_legend(
+    ax: Axes, title: str, handles: Sequence[Any], names: Sequence[str], markerscale: float = 1
+) -> None:
+    """Put a legend to the right of the panel, with its words wrapped."""
+    legend = ax.legend(
+        handles,
+        [""] * len(names),
+        title=wrapped(title, _LEGEND_LETTERS),
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        alignment="left",
+        markerscale=markerscale,
+        frameon=False,
+        fontsize=9,
+        title_fontsize=9,
+    )
+    # Set afterwards, since matplotlib drops a label that starts with an underscore.
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(wrapped(name, _LEGEND_LETTERS))
+
+
+def note_below(ax: Axes, sentences: Iterable[str]) -> None:
+    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    corner: Any = ax.yaxis.get_tightbbox, ax.xaxis.label
+    if text := " ".join(sentences):
+        ax.annotate(
+            wrapped(text, max(30, int(18 * inches))),
+            xy=(0, 0),
+            xycoords=corner,
+            xytext=(0, -6),
+            textcoords="offset points",
+            va="top",
+            fontsize=8,
+            color=GREY,
+            annotation_clip=False,
+        )
+
+
+def wrap_labels(ax: Axes, tick_width: int = 28, beside: float = 0) -> None:
     """Wrap the title, the axis labels and the named ticks, so that each shows whole.
 
     Call it once they are set, and before `finish`. `tick_width` is the most characters on a line
-    of a y tick. The x ticks share the panel's width, and slant where their words would not fit.
+    of a y tick, and `beside` the inches that other text takes at the side. The x ticks share the
+    panel's width, and turn where their words would not fit.
     """
     from matplotlib.text import Text
 
     width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
+    width -= beside + _legend_inches(ax)
     if names := _tick_names(ax.yaxis):
         ax.set_yticks(ax.get_yticks(), [_rewrapped(name, tick_width) for name in names])
-        longest = min(tick_width, max(map(len, names)))
+        longest = _longest_line(ax.get_yticklabels())
         width -= max(0, longest - 6) / _letters_per_inch(ax.get_yticklabels()[0])
     if names := _tick_names(ax.xaxis):
-        room = int(width * _letters_per_inch(ax.get_xticklabels()[0]) / len(names))
-        if all(len(word) <= room for name in names for word in name.split()):
-            ax.set_xticks(ax.get_xticks(), [_rewrapped(name, max(1, room)) for name in names])
-        else:
-            lines = [_rewrapped(name, tick_width) for name in names]
-            ax.set_xticks(ax.get_xticks(), lines, rotation=45, ha="right", rotation_mode="anchor")
+        _fit_across(ax, names, width / len(names), tick_width)
     titles = [t for t in ax.get_children() if isinstance(t, Text) and t not in ax.texts]
     for text in (*titles, ax.xaxis.label, ax.yaxis.label):
         inches = height if text is ax.yaxis.label else width
         text.set_text(_rewrapped(text.get_text(), max(12, int(inches * _letters_per_inch(text)))))
+
+
+def _fit_across(ax: Axes, names: list[str], inches: float, tick_width: int) -> None:
+    """Set x ticks that have `inches` each: level, slanted, or else upright."""
+    from statreg._document.paper_figure import PaperFigure
+
+    def lines(width: int) -> int:
+        return max(len(wrap(name, width)) for name in names)
+
+    per_inch, style = _letters_per_inch(ax.get_xticklabels()[0]), dict[str, Any]()
+    width = max(1, int(inches * per_inch))
+    if any(display_width(word) > width for name in names for word in name.split()):
+        width, style = tick_width, {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        if lines(width) > max(1, 0.7 * inches / _LINE_INCHES):
+            style |= {"rotation": 90, "va": "center"}
+        while lines(width) > max(1, inches / _LINE_INCHES):
+            width += 4
+    ax.set_xticks(ax.get_xticks(), [_rewrapped(name, width) for name in names], **style)
+    # Our own figure grows by what the ticks take, so that its panel keeps its height.
+    taken = _longest_line(ax.get_xticklabels()) / per_inch if style else lines(width) * _LINE_INCHES
+    if isinstance(ax.figure, PaperFigure):
+        ax.figure.make_room_below(ax, taken * (0.7 if style.get("rotation") == 45 else 1) - 0.35)
+
+
+def _legend_inches(ax: Axes) -> float:
+    """Estimate what a legend at the side takes from the panel, which had a margin there."""
+    legend = ax.get_legend()
+    if legend is None or legend.get_bbox_to_anchor().x0 < ax.bbox.x1 - 1:
+        return 0
+    return _longest_line(legend.get_texts()) / _letters_per_inch(legend.get_title())
+
+
+def _longest_line(texts: Iterable[Text]) -> int:
+    lines = (line for text in texts for line in text.get_text().split("\n"))
+    return max(map(display_width, lines), default=0)
 
 
 def _tick_names(axis: Axis) -> list[str]:

@@ -14,6 +14,7 @@ class PaperFigure(Figure):
     def __init__(self, colours: tuple[str, ...] = ("black",), **options: Any) -> None:
         super().__init__(**options)
         self._colours = colours
+        self._room_below: dict[int, float] = {}  # inches, by row of panels
 
     def add_subplot(self, *position: Any, **options: Any) -> Any:
         ax = super().add_subplot(*position, **options)
@@ -23,6 +24,13 @@ class PaperFigure(Figure):
         ax.tick_params(labelsize=9, length=3, width=0.7, color="0.3")
         ax.set_axisbelow(True)
         return ax
+
+    def make_room_below(self, ax: Any, inches: float) -> None:
+        """Grow, so that the row of this panel has so much room for its ticks."""
+        row = ax.get_subplotspec().rowspan.stop
+        more = max(0.0, inches - self._room_below.get(row, 0))
+        self._room_below[row] = self._room_below.get(row, 0) + more
+        self.set_figheight(self.get_figheight() + more)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         """Draw at twice the size shown, to be sharp on dense screens."""

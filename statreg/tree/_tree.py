@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from statreg._design import Unseen
+from statreg._design import Labels, Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import Result, TableResult, note_blocks
 from statreg._errors import StatregError
@@ -22,10 +22,13 @@ from statreg.tree._reading import tables
 from statreg.tree._reading.printing import cp_frame, cp_result, tree_block
 from statreg.tree._reading.residuals import ResidualType, residuals
 from statreg.tree._reading.summary import summary_blocks
+from statreg.tree._reading.wording import in_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from statreg.tree._pictures.colours import Colors
 
 
 class Tree(Classifier, Result):
@@ -242,8 +245,10 @@ class Tree(Classifier, Result):
 
         return paths(self._fit, new_rows(self._fit, data, unseen))
 
-    def rules(self) -> TableResult:
+    def rules(self, *, labels: Mapping[str, str] | None = None) -> TableResult:
         """Return one rule for each leaf, by node number: rule, value, n and share.
+
+        The table uses `labels`, or the data's own. Its frame keeps the columns' names.
 
         Examples
         --------
@@ -251,7 +256,7 @@ class Tree(Classifier, Result):
         >>> sr.rpart("mpg ~ wt", sr.datasets.load("mtcars")).rules().to_frame()["rule"].tolist()
         ['wt >= 3.49', '2.3925 <= wt < 3.49', 'wt < 2.3925']
         """
-        return tables.rules_result(self._fit)
+        return tables.rules_result(self._fit, Labels.of(self._fit.schema, labels))
 
     def stability(
         self, repeats: int = 20, *, n_jobs: int | None = None, progress: bool | None = None
@@ -314,8 +319,30 @@ class Tree(Classifier, Result):
         """
         return write_r(self._fit)
 
-    def plot(self, *, ax: Axes | None = None) -> Figure:
-        """Draw the tree. One of more than 40 leaves is drawn to a depth, and says so.
+    def plot(
+        self,
+        *,
+        depth: int | None = None,
+        counts: bool = False,
+        colors: Colors = None,
+        labels: Mapping[str, str] | None = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Draw the tree.
+
+        Parameters
+        ----------
+        depth : int, optional
+            How many splits deep to draw. By default a tree of up to 40 leaves is drawn whole, and
+            a larger one as far as is legible on a page.
+        counts : bool
+            Give each node's number of rows, and class counts in place of probabilities.
+        colors : list or dict, optional
+            matplotlib colours: one for each class, or a dict for some. For a tree of numbers, one
+            colour, or several from low to high. Areas get a tint, on which text stays legible.
+        labels : dict, optional
+            Words for columns and levels, in place of the data's own labels.
+        ax : matplotlib Axes, optional
 
         Examples
         --------
@@ -324,12 +351,19 @@ class Tree(Classifier, Result):
         >>> any(text.get_text() == "< 2.45" for text in figure.axes[0].texts)
         True
         """
+        from statreg.tree._pictures.colours import palette
         from statreg.tree._pictures.diagram import draw_tree
 
-        return draw_tree(self._fit, ax)
+        return draw_tree(self._in_words(labels), ax, depth, counts, palette(self._fit, colors))
 
     def plot_partition(
-        self, x: str | None = None, y: str | None = None, *, ax: Axes | None = None
+        self,
+        x: str | None = None,
+        y: str | None = None,
+        *,
+        colors: Colors = None,
+        labels: Mapping[str, str] | None = None,
+        ax: Axes | None = None,
     ) -> Figure:
         """Draw the training rows over the regions into which the tree divides two predictors.
 
@@ -338,6 +372,8 @@ class Tree(Classifier, Result):
         x, y : str, optional
             Predictors; by default those of the first splits. With `x` alone, the tree is drawn
             against the response: a step function for a regression tree.
+        colors, labels
+            As in `plot`.
         ax : matplotlib Axes, optional
 
         Examples
@@ -347,9 +383,11 @@ class Tree(Classifier, Result):
         >>> tree.plot_partition("Petal.Length", "Petal.Width").axes[0].get_xlabel()
         'Petal.Length'
         """
-        from statreg.tree._pictures.partition import draw_partition
+        from statreg.tree._pictures.colours import palette
+        from statreg.tree._pictures.partition import choose_features, draw_partition
 
-        return draw_partition(self._fit, x, y, ax)
+        chosen = choose_features(self._fit, x, y)
+        return draw_partition(self._in_words(labels), chosen, palette(self._fit, colors), ax)
 
     def plot_cp(self, *, ax: Axes | None = None) -> Figure:
         """Draw the cross-validated error by size of tree, with error bars and the 1-SE line.
@@ -364,8 +402,10 @@ class Tree(Classifier, Result):
 
         return draw_cp(self._fit, ax)
 
-    def plot_importance(self, *, ax: Axes | None = None) -> Figure:
-        """Draw each variable's share of the importance as a bar.
+    def plot_importance(
+        self, *, labels: Mapping[str, str] | None = None, ax: Axes | None = None
+    ) -> Figure:
+        """Draw each variable's share of the importance as a bar, named by `labels` if given.
 
         Examples
         --------
@@ -375,7 +415,10 @@ class Tree(Classifier, Result):
         """
         from statreg.tree._pictures.charts import draw_importance
 
-        return draw_importance(self._fit, ax)
+        return draw_importance(self._in_words(labels), ax)
+
+    def _in_words(self, labels: Mapping[str, str] | None) -> FittedTree:
+        return in_words(self._fit, Labels.of(self._fit.schema, labels))
 
     def _require_classes(self, member: str) -> None:
         if self.method != "class":

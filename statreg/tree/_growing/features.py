@@ -24,6 +24,11 @@ class Feature:
     def levels(self) -> tuple[str, ...]:
         return self.variable.levels
 
+    @property
+    def truths(self) -> tuple[str, ...]:
+        """The names of a logical predictor's two values."""
+        return "FALSE", "TRUE"
+
 
 def list_features(schema: Schema) -> tuple[Feature, ...]:
     for term in schema.formula.terms:

@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from statreg._arrays import Floats
-from statreg._document.figures import COLOURS, finish, panel
+from statreg._document.figures import COLOURS, GREY, finish, note_below, panel
 from statreg._document.wrapping import wrap
 from statreg._errors import counted
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.validation import CpTable
-from statreg.tree._pictures.drawing import GREY, note_below
 
 _MOST_ERROR_BARS = 50
 _MOST_TICKS = 11
@@ -42,7 +41,7 @@ def draw_cp(fit: FittedTree, ax: Axes | None) -> Figure:
     ax.set(xlabel="Number of leaves", ylabel="Error relative to the root's")
     margin = 0.04 * at[-1] if is_long else 0.5
     ax.set_xlim(-margin, at[-1] + margin)
-    ax.set_ylim(bottom=0)
+    _frame_choice(ax, table)
     top = ax.secondary_xaxis("top")
     top.set_xticks(at[rows], [f"{cp:.2g}".replace("inf", "∞") for cp in table.typical_cp()[rows]])
     top.tick_params(labelsize=7.5, length=3, width=0.7, colors=GREY)
@@ -50,6 +49,16 @@ def draw_cp(fit: FittedTree, ax: Axes | None) -> Figure:
     top.set_xlabel("cp", fontsize=9, color=GREY)
     ax.legend(handles=[*marks, *training], frameon=False, fontsize=8.5)
     return finish(ax)
+
+
+def _frame_choice(ax: Axes, table: CpTable) -> None:
+    """Fill the panel with the cross-validated errors. The training error may run off below."""
+    if table.xerror is None or table.xstd is None:
+        return
+    ends = np.append(table.xerror - table.xstd, table.xerror + table.xstd)
+    if len(ends := ends[np.isfinite(ends)]) and (span := np.ptp(ends)):
+        lowest = np.clip(table.rel_error.min(), ends.min() - span / 2, ends.min())
+        ax.set_ylim(lowest - span / 20, max(1, ends.max()) + span / 20)
 
 
 def _draw_validation(ax: Axes, table: CpTable, at: Floats, is_long: bool) -> Iterator[Any]:

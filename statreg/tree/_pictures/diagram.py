@@ -16,23 +16,19 @@ from matplotlib.textpath import text_to_path
 
 from statreg._arrays import Floats, Ints
 from statreg._document.console import display_width
-from statreg._document.figures import COLOURS, finish, new_figure, text_style
+from statreg._document.figures import GREY, finish, new_figure, text_style
 from statreg._document.wrapping import fill, wrap
-from statreg._errors import listing
+from statreg._errors import StatregError, listing
 from statreg.tree._fit import FittedTree
+from statreg.tree._growing.control import whole_number
 from statreg.tree._pictures.arrangement import spread_out
-from statreg.tree._pictures.drawing import (
-    GREY,
-    Colour,
-    class_colour,
-    node_labels,
-    tint,
-    with_minus,
-)
+from statreg.tree._pictures.colours import Colour, Palette, palette, shades, tint
+from statreg.tree._pictures.drawing import node_labels, with_minus
 from statreg.tree._reading.labels import condition_into
 
 _MOST_LEAVES = 40
 _MOST_ENDS = 20  # of a larger tree, whose top had better be legible on a page
+_MOST_ASKED = 256  # ends, beyond which the picture outgrows what can be saved
 _MOST_PROBABILITIES = 8
 _MOST_LEVELS = 60
 
@@ -96,9 +92,16 @@ def _height(lines: list[_Line]) -> float:
     return _LEADING * sum(line.size for line in lines)
 
 
-def draw_tree(fit: FittedTree, ax: Axes | None) -> Figure:
-    shown = _shown_nodes(fit)
-    nodes, cards, key = fit.tree.nodes[shown], _cards(fit, shown), _key(fit, shown)
+def draw_tree(
+    fit: FittedTree,
+    ax: Axes | None,
+    depth: int | None = None,
+    counts: bool = False,
+    colours: Palette = (),
+) -> Figure:
+    shown = _shown_nodes(fit, depth)
+    cards = _cards(fit, shown, counts, colours or palette(fit))
+    nodes, key = fit.tree.nodes[shown], _key(fit, shown, counts)
     ruler = _Ruler([key, *(x.text for c in cards for x in (*c.branch, *c.box, *c.question))])
     boxes = np.array([ruler.width(*card.box) + 2 * _PADDING for card in cards])
     others = [
@@ -139,12 +142,20 @@ def draw_tree(fit: FittedTree, ax: Axes | None) -> Figure:
     return finish(ax)
 
 
-def _shown_nodes(fit: FittedTree) -> Ints:
-    """Return the nodes down to the greatest depth at which the leaves are few enough."""
+def _shown_nodes(fit: FittedTree, depth: int | None) -> Ints:
+    """Return the nodes down to `depth`, or to the greatest at which the leaves are few enough."""
     depths = fit.tree.nodes["depth"]
-    leaves_by_depth = (np.cumsum(np.bincount(depths)) + 1) // 2
-    most = _MOST_LEAVES if leaves_by_depth[-1] <= _MOST_LEAVES else _MOST_ENDS
-    return np.flatnonzero(depths < np.count_nonzero(leaves_by_depth <= most))
+    ends = (np.cumsum(np.bincount(depths)) + 1) // 2  # by the depth drawn
+    if depth is None:
+        most = _MOST_LEAVES if ends[-1] <= _MOST_LEAVES else _MOST_ENDS
+        return np.flatnonzero(depths < np.count_nonzero(ends <= most))
+    depth = min(whole_number("depth", depth, least=0), len(ends) - 1)
+    if ends[depth] > _MOST_ASKED:
+        raise StatregError(
+            f"That depth has {ends[depth]:,} leaves, and a picture holds {_MOST_ASKED}. "
+            f"Give depth={np.count_nonzero(ends <= _MOST_ASKED) - 1} or less, or read rules()."
+        )
+    return np.flatnonzero(depths <= depth)
 
 
 def _row_heights(cards: list[_Card], depths: Ints, rows: Ints) -> tuple[Floats, Floats]:
@@ -176,17 +187,21 @@ def _write(ax: Axes, lines: list[_Line], x: float, top: float, align: str = "cen
     return top
 
 
-def _cards(fit: FittedTree, shown: Ints) -> list[_Card]:
+def _cards(fit: FittedTree, shown: Ints, counts: bool, colours: Palette) -> list[_Card]:
     nodes, values, shares = fit.tree.nodes, node_labels(fit), fit.shares
-    details, colours = _class_details(fit, shown) if fit.method == "class" else _shades(fit, shown)
+    if fit.method == "class":
+        details, fills = _class_details(fit, shown, counts), _class_fills(fit, shown, colours)
+    else:
+        details, fills = [[] for _ in shown], _value_fills(fit, shown, colours)
     leaves, last = fit.tree.leaves_below(), nodes["depth"][shown].max()
     cards = []
-    for at, detail, colour in zip(shown, details, colours, strict=True):
+    for at, detail, colour in zip(shown, details, fills, strict=True):
         node, percent = nodes[at], 100 * shares[at]
         hides_more = bool(node["left"] and node["depth"] == last)
         box = [_Line(text, weight="bold") for text in wrap(values[at], 18)]
         share = f"{percent:.0f}%" if percent >= 0.95 else f"{percent:.1g}%"
-        box += [_Line(text, 7) for text in (*detail, share)]
+        size = f"n = {node['n']:,} ({share})" if counts else share
+        box += [_Line(text, 7) for text in (*detail, size)]
         question = []
         if hides_more:
             question = [_Line(text, 7, colour=GREY) for text in (f"{leaves[at]:,}", "leaves")]
@@ -199,25 +214,33 @@ def _cards(fit: FittedTree, shown: Ints) -> list[_Card]:
     return cards
 
 
-def _class_details(fit: FittedTree, shown: Ints) -> tuple[list[list[str]], list[Colour]]:
-    """The surer a node is of its class, the stronger is that class's colour."""
-    probabilities, classes = fit.node_probabilities[shown], fit.values[shown].astype(int)
-    count = probabilities.shape[1]
+def _class_details(fit: FittedTree, shown: Ints, counts: bool) -> list[list[str]]:
+    """List each class's probability or count; of many classes, the predicted one's."""
+    figures = (fit.tree.tallies[:, :-1] if counts else fit.node_probabilities)[shown]
+    count, details = figures.shape[1], []
     per_line = math.ceil(count / math.ceil(count / 4))
-    details, colours = [], []
-    for row, position in zip(probabilities, classes, strict=True):
+    for row, position in zip(figures, fit.values[shown].astype(int), strict=True):
         listed = row if count <= _MOST_PROBABILITIES else row[[position]]
-        cells = [f"{p:.2f}".removeprefix("0") for p in listed]
+        cells = [_count(x) if counts else f"{x:.2f}".removeprefix("0") for x in listed]
         details.append(["  ".join(cells[i : i + per_line]) for i in range(0, len(cells), per_line)])
-        sureness = max(0.0, (row[position] - 1 / count) / (1 - 1 / max(2, count)))
-        colours.append(tint(class_colour(position), 0.08 + 0.37 * sureness))
-    return details, colours
+    return details
 
 
-def _shades(fit: FittedTree, shown: Ints) -> tuple[list[list[str]], list[Colour]]:
+def _count(weight: float) -> str:
+    return f"{weight:,.0f}" if weight >= 100 else f"{weight:.3g}"
+
+
+def _class_fills(fit: FittedTree, shown: Ints, colours: Palette) -> list[Colour]:
+    """The surer a node is of its class, the stronger is that class's colour."""
+    classes, chance = fit.values[shown].astype(int), 1 / max(2, fit.node_probabilities.shape[1])
+    sureness = ((fit.node_probabilities[shown, classes] - chance) / (1 - chance)).clip(0)
+    return [tint(colours[k], 0.15 + 0.35 * own) for k, own in zip(classes, sureness, strict=True)]
+
+
+def _value_fills(fit: FittedTree, shown: Ints, colours: Palette) -> list[Colour]:
     values = fit.tree.nodes["value"][shown]
     heights = (values - values.min()) / (np.ptp(values) or 1)
-    return [[] for _ in shown], [tint(COLOURS[0], 0.05 + 0.45 * height) for height in heights]
+    return [(red, green, blue) for red, green, blue, _ in shades(colours)(heights)]
 
 
 def _branch_lines(fit: FittedTree, at: int) -> list[str]:
@@ -235,18 +258,20 @@ def _branch_lines(fit: FittedTree, at: int) -> list[str]:
     return fill((f"{line} " for item in items for line in wrap(item, width)), width)
 
 
-def _key(fit: FittedTree, shown: Ints) -> str:
-    name = fit.schema.response.name
+def _key(fit: FittedTree, shown: Ints, counts: bool) -> str:
+    name, size = fit.schema.response.name, f"{'number and ' * counts}share of rows"
     if fit.method == "class":
         labels = fit.classes.labels[: len(fit.units.class_mass)]
         few = len(labels) <= _MOST_PROBABILITIES
-        chances = f"probabilities of {listing(labels)}" if few else "its probability"
-        key = f"Each node: predicted {name}; {chances}; share of rows."
+        count = "count" if fit.request.weights is None else "weighted count"
+        one, many = (count, f"{count}s") if counts else ("probability", "probabilities")
+        figures = f"{many} of {listing(labels)}" if few else f"its {one}"
+        key = f"Each node: predicted {name}; {figures}; {size}."
     else:
         value = {"poisson": "rate of events", "exp": "relative risk"}.get(
             fit.method, f"mean {name}"
         )
-        key = f"Each node: {value}{' less the offset' * _has_offset(fit)}; share of rows."
+        key = f"Each node: {value}{' less the offset' * _has_offset(fit)}; {size}."
     if len(shown) < len(fit.tree.nodes):
         key += (
             f" Drawn to depth {fit.tree.nodes['depth'][shown].max()}: the tree has "

@@ -12,30 +12,31 @@ from matplotlib.figure import Figure
 
 from statreg._arrays import Floats, Ints
 from statreg._document.console import display_width
-from statreg._document.figures import COLOURS, finish, panel
+from statreg._document.figures import (
+    COLOURS,
+    finish,
+    marker,
+    note_below,
+    panel,
+    side_legend,
+    wrap_labels,
+)
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg.tree._fit import FittedTree
-from statreg.tree._pictures.drawing import (
-    class_colour,
-    class_marker,
-    node_labels,
-    note_below,
-    relabel,
-    tint,
-    with_minus,
-)
+from statreg.tree._pictures.colours import Palette, shades, tint
+from statreg.tree._pictures.drawing import node_labels, with_minus
 from statreg.tree._pictures.regions import Box, divide
 from statreg.tree._pictures.scales import Scale, feature_scale, response_scale
 from statreg.tree._reading.labels import feature_value_label
 
 _MOST_POINTS = 3000
 _MOST_LEGEND_ROWS = 16
+_MOST_RINGS = 25  # beyond which they would merge
 _SHADES = ListedColormap(colormaps["YlGnBu"](np.linspace(0.03, 0.68, 256)))
 
 
-def draw_partition(fit: FittedTree, x: str | None, y: str | None, ax: Axes | None) -> Figure:
-    chosen = _choose_features(fit, x, y)
+def draw_partition(fit: FittedTree, chosen: list[int], colours: Palette, ax: Axes | None) -> Figure:
     across, up = [*(feature_scale(fit, i) for i in chosen), response_scale(fit)][:2]
     whole = {i: scale.span for i, scale in zip(chosen, (across, up), strict=False)}
     regions, held = divide(fit, whole)
@@ -48,22 +49,23 @@ def draw_partition(fit: FittedTree, x: str | None, y: str | None, ax: Axes | Non
     corners = _corners([box for _, box in regions], chosen, across, up)
 
     width = max(4.8, across.room[0]) + max(0.6, up.room[1]) + 1.4
-    ax = panel(ax, width, max(4.0, up.room[0]) + across.room[1] * across.is_crowded + 0.8)
+    ax = panel(ax, width, max(4.0, up.room[0]) + 0.8)
     ax.set(xlim=across.place(across.span), ylim=up.place(up.span))
     across.dress(ax.xaxis)
     up.dress(ax.yaxis)
     size = float(np.clip(6000 / max(1, len(rows)), 6, 28))
     if fit.method == "class":
-        _draw_classes(ax, fit, nodes, corners, rows, points, size)
+        _draw_classes(ax, fit, nodes, corners, rows, points, size, colours)
     elif len(chosen) == 2:
-        _draw_means(ax, fit, nodes, corners, rows, points, size)
+        _draw_means(ax, fit, nodes, corners, rows, points, size, colours)
     else:
-        _draw_steps(ax, fit, nodes, corners, points, size)
+        _draw_steps(ax, fit, nodes, corners, points, size, (colours or COLOURS)[0])
+    wrap_labels(ax, 40)
     note_below(ax, _notes(fit, held, (across, up), len(rows), len(visible)))
     return finish(ax)
 
 
-def _choose_features(fit: FittedTree, x: str | None, y: str | None) -> list[int]:
+def choose_features(fit: FittedTree, x: str | None, y: str | None) -> list[int]:
     if x is None and y is None:
         nodes = fit.tree.nodes[~fit.tree.is_leaf]
         strongest_first = nodes["rule"][np.lexsort((nodes["number"], -nodes["complexity"]))]
@@ -108,35 +110,30 @@ def _draw_classes(
     rows: Ints,
     points: tuple[Floats, Floats],
     size: float,
+    colours: Palette,
 ) -> None:
     predicted, true = fit.values.astype(int), fit.sample.outcome.slot[rows]
-    _draw_regions(ax, corners, facecolors=[tint(class_colour(k), 0.16) for k in predicted[nodes]])
+    _draw_regions(ax, corners, facecolors=[tint(colours[k], 0.16) for k in predicted[nodes]])
     handles, labels, (xs, ys) = [], [], points
     wrong = true != predicted[fit.homes("Plotting the rows")[1][rows]]
+    has_rings = np.count_nonzero(wrong) <= _MOST_RINGS
+    hollow: dict[str, Any] = {"fc": "white", "lw": 0.35 + size / 50}
     for k in np.unique(true).tolist():
-        style: dict[str, Any] = {"c": class_colour(k), "marker": class_marker(k), "ec": "white"}
-        for part, layer in (((true == k) & ~wrong, 1), ((true == k) & wrong, 2)):
-            marks = ax.scatter(xs[part], ys[part], size, lw=size / 60, zorder=layer, **style)
+        solid: dict[str, Any] = {"fc": colours[k], "ec": "white", "lw": size / 60}
+        missed = solid | {"zorder": 2} if has_rings else hollow | {"ec": colours[k], "zorder": 0.9}
+        for part, style in (((true == k) & wrong, missed), ((true == k) & ~wrong, solid)):
+            marks = ax.scatter(xs[part], ys[part], size, marker=marker(k), **style)
         handles.append(marks)
-        labels.append(wrapped(fit.classes.labels[k], 22))
+        labels.append(fit.classes.labels[k])
     if len(labels) > _MOST_LEGEND_ROWS:
         handles, labels = [], []  # the regions are named, and so many marks cannot be told apart
-    ring: dict[str, Any] = {"fc": "none", "ec": "black", "lw": 0.2 + size / 35}
-    handles.append(ax.scatter(xs[wrong], ys[wrong], 3.5 * size, zorder=2, **ring))
+    if has_rings:
+        ring: dict[str, Any] = {"fc": "none", "ec": "black", "lw": 0.2 + size / 35}
+        handles.append(ax.scatter(xs[wrong], ys[wrong], 3.5 * size, zorder=2, **ring))
+    else:
+        handles.append(ax.scatter([], [], size, ec="0.3", **hollow))
     labels.append(f"Misclassified ({np.count_nonzero(wrong):,})")
-    legend = ax.legend(
-        handles,
-        ["label"] * len(handles),
-        title=wrapped(fit.schema.response.name, 22),
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        markerscale=(28 / size) ** 0.5,
-        alignment="left",
-        frameon=False,
-        fontsize=8.5,
-        title_fontsize=9,
-    )
-    relabel(legend, labels)
+    side_legend(ax, fit.schema.response.name, handles, labels, (28 / size) ** 0.5)
     _name_regions(ax, fit, nodes, corners, points)
 
 
@@ -148,10 +145,11 @@ def _draw_means(
     rows: Ints,
     points: tuple[Floats, Floats],
     size: float,
+    colours: Palette,
 ) -> None:
     response, values = response_scale(fit), fit.values[nodes]
     low, high = np.nanquantile(response.values, [0.02, 0.98])
-    shading: dict[str, Any] = {"cmap": _SHADES}
+    shading: dict[str, Any] = {"cmap": shades(colours) if colours else _SHADES}
     shading["norm"] = Normalize(min(low, values.min()), max(high, values.max()))
     regions = _draw_regions(ax, corners, array=values, **shading)
     ax.scatter(*points, size, response.values[rows], ec="0.15", lw=size / 50, **shading)
@@ -169,12 +167,13 @@ def _draw_steps(
     corners: Floats,
     points: tuple[Floats, Floats],
     size: float,
+    colour: str,
 ) -> None:
     order = np.argsort(corners[:, 0, 0])
     nodes, edges = nodes[order], np.append(corners[order, 0, 0], corners[:, 1, 0].max())
     values, labels = fit.values[nodes], node_labels(fit)
     ax.scatter(*points, size, color="0.6", lw=0, alpha=0.8)
-    ax.stairs(values, edges, baseline=None, color=COLOURS[0], lw=2 if len(nodes) < 50 else 1)
+    ax.stairs(values, edges, baseline=None, color=colour, lw=2 if len(nodes) < 50 else 1)
     room = _room_for(ax, max((labels[node] for node in nodes), key=len))[0]
     for node, value, left, right in zip(nodes, values, edges, edges[1:], strict=False):
         if (right - left) / (edges[-1] - edges[0]) > 0.9 * room:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import dates
-from matplotlib.axis import Axis, XAxis
+from matplotlib.axis import Axis
 
 from statreg._arrays import Floats, Ints
 from statreg._design import SECONDS_PER_DAY
@@ -66,16 +66,10 @@ class Scale:
         lines = len(labels) * max(map(len, labels), default=0)
         return _INCHES_PER_LINE * lines, _INCHES_PER_LETTER * longest
 
-    @property
-    def is_crowded(self) -> bool:
-        """Whether the names cannot stand side by side."""
-        return len(self._ticks) * (self.room[1] + 0.1) > 4.5
-
     def dress(self, axis: Axis) -> None:
-        axis.set_label_text(wrapped(self.name, 44))
+        axis.set_label_text(self.name)
         if self.levels:
-            rotation = 90 * (isinstance(axis, XAxis) and self.is_crowded)
-            axis.set_ticks(list(self._ticks), self._ticks.values(), rotation=rotation)
+            axis.set_ticks(list(self._ticks), [self.levels[at] for at in self._ticks])
         elif self.kind in ("date", "datetime"):
             axis.set_major_locator(locator := dates.AutoDateLocator())  # type: ignore[no-untyped-call]
             axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
@@ -83,7 +77,7 @@ class Scale:
 
 def feature_scale(fit: FittedTree, position: int) -> Scale:
     feature = fit.features[position]
-    levels = ("FALSE", "TRUE") if feature.variable.kind == "logical" else feature.levels
+    levels = feature.truths if feature.variable.kind == "logical" else feature.levels
     return Scale(feature.name, fit.sample.x[position], levels, feature.variable.kind, may_zoom=True)
 
 

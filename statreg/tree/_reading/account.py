@@ -1,7 +1,6 @@
 """A tree for a reader: its diagram, its rules in words, and what it found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +18,7 @@ from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.diagram import draw_tree
 from statreg.tree._reading.labels import Condition, leaf_conditions
 from statreg.tree._reading.printing import VALUES
+from statreg.tree._reading.wording import in_words
 
 _MOST_RULES = 30
 _MOST_CONDITIONS = 3  # in a sentence
@@ -30,28 +30,10 @@ def account(fit: FittedTree, labels: Labels) -> Account:
     if len(leaves) == 1:
         finding = "The tree has no split, so it predicts the same for every row."
         return Account((finding,), (Paragraph(finding),))
-    worded = _in_words(fit, labels)
+    worded = in_words(fit, labels)
     rules = list(leaf_conditions(worded))
     return Account(
         tuple(_findings(fit, labels, rules)), tuple(_results(fit, labels, worded, rules))
-    )
-
-
-def _in_words(fit: FittedTree, labels: Labels) -> FittedTree:
-    """Return the tree with a reader's names, only to be shown."""
-    features, response = [], fit.schema.response
-    for feature in fit.features:
-        variable, name = feature.variable, labels.variable(feature.variable)
-        levels = tuple(labels.level(variable, level) for level in variable.levels)
-        name += f", part {feature.column + 1}" * (len(variable.columns) > 1)
-        features.append(replace(feature, name=name, variable=replace(variable, levels=levels)))
-    classes = tuple(labels.level(response, level) for level in fit.classes.labels)
-    schema = replace(fit.schema, response=replace(response, node=Name(labels.variable(response))))
-    return replace(
-        fit,
-        features=tuple(features),
-        classes=replace(fit.classes, labels=classes),
-        training=replace(fit.training, schema=schema),
     )
 
 

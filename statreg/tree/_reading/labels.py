@@ -70,7 +70,7 @@ def date_of_cut(feature: Feature, cut: float) -> str | None:
 
 
 def feature_value_label(feature: Feature, value: float) -> str:
-    levels = ("FALSE", "TRUE") if feature.variable.kind == "logical" else feature.levels
+    levels = feature.truths if feature.variable.kind == "logical" else feature.levels
     return levels[int(value)] if levels else date_of_cut(feature, value) or format_number(value, 4)
 
 
@@ -116,7 +116,7 @@ def condition_into(fit: FittedTree, node: int, digits: int = 7) -> Condition:
         chosen = np.flatnonzero(_levels_reaching(fit, node, rule["variable"]))
         return Condition(feature, levels=tuple(feature.levels[i] for i in chosen))
     if feature.variable.kind == "logical":
-        return Condition(feature, levels=("FALSE" if is_lower else "TRUE",))
+        return Condition(feature, levels=(feature.truths[not is_lower],))
     cut = date_of_cut(feature, rule["cut"]) or format_number(rule["cut"], cut_digits(rule, digits))
     return Condition(feature, upper=cut) if is_lower else Condition(feature, lower=cut)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Ints
-from statreg._design import ModelFrame
+from statreg._design import Labels, ModelFrame
 from statreg._document.blocks import Paragraph, Table
 from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult
@@ -22,6 +22,7 @@ from statreg.tree._growing.threads import Workers
 from statreg.tree._growing.validation import CpTable, FoldErrors, hold_out, validated
 from statreg.tree._reading.labels import leaf_rules, r_labels, value_labels
 from statreg.tree._reading.printing import VALUES
+from statreg.tree._reading.wording import in_words
 
 ByNode = Callable[[FittedTree, pd.Index, Ints], Any]  # an answer for rows, from their nodes
 
@@ -74,22 +75,24 @@ def node_frame(fit: FittedTree) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index(nodes["number"].copy(), name="node"))
 
 
-def rules_result(fit: FittedTree) -> TableResult:
+def rules_result(fit: FittedTree, labels: Labels) -> TableResult:
+    """The frame keeps the data's names, and the table has the reader's."""
     leaves, nodes = np.flatnonzero(fit.tree.is_leaf), fit.tree.nodes
     rules, sizes, shares = list(leaf_rules(fit)), nodes["n"][leaves], fit.shares[leaves]
     frame = pd.DataFrame(
         {"rule": rules, "value": node_values(fit, leaves), "n": sizes, "share": shares},
         index=pd.Index(nodes["number"][leaves], name="node"),
     )
-    is_class, values = fit.method == "class", value_labels(fit, 4)
+    worded = in_words(fit, labels)
+    is_class, values = fit.method == "class", value_labels(worded, 4)
     if is_class:
         chances = fit.node_probabilities[np.arange(len(nodes)), fit.values.astype(int)]
         values = [f"{value} ({chance:.2f})" for value, chance in zip(values, chances, strict=True)]
     rows = tuple(
         (str(nodes["number"][leaf]), values[leaf], str(size), f"{share:.1%}", rule)
-        for leaf, size, share, rule in zip(leaves, sizes, shares, rules, strict=True)
+        for leaf, size, share, rule in zip(leaves, sizes, shares, leaf_rules(worded), strict=True)
     )
-    name = fit.schema.response.name if fit.method in ("anova", "class") else VALUES[fit.method]
+    name = worded.schema.response.name if fit.method in ("anova", "class") else VALUES[fit.method]
     footnotes = ["In brackets: the probability of the predicted class."] if is_class else []
     if (fit.incomplete & fit.is_split_on()).any() and fit.options.control.usesurrogate:
         footnotes.append("n includes rows that lack a variable and were placed by other means.")
