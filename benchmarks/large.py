@@ -43,9 +43,8 @@ def judge_fit(model):
 
 
 def judge_tree(tree):
-    new, exact = friedman(200_000, 0), sr.rpart("y ~ .", friedman(ROWS_PER_FILE, 1), xval=0)
-    print(f"{tree.nodes.leaf.sum()} leaves; R² on new rows {tree.score(new):.4f}")
-    print(f"The exact tree of the first file has R² {exact.score(new):.4f}")
+    score = tree.score(friedman(200_000, 0))
+    print(f"{tree.nodes.leaf.sum()} leaves, with R² {score:.4f} on new rows")
 
 
 def peak_megabytes():

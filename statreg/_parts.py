@@ -22,7 +22,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _Steps = tuple[Callable[[Any], Any], ...]
-_FAN_IN = 8
+_FAN_IN = 3  # pieces wait for their merge in memory, and those of a tree are large
 
 
 class Parts(ABC, Generic[T]):

@@ -111,6 +111,8 @@ def test_the_result_is_an_ordinary_tree_that_predicts_lazily(rows, tmp_path):
     assert str(tree) == str(exact) and tree.to_sql() == exact.to_sql()
     assert str(tree.confusion()) == str(exact.confusion())
     assert tree.score(rows) == exact.score(rows)
+    sr.save_model(tree, tmp_path / "tree.statreg")
+    assert str(sr.load_model(tmp_path / "tree.statreg")) == str(exact)
     sr.report(tree).save(tmp_path / "tree.html")
     counted = frame.map_partitions(lambda part: calls.append(1) or part, meta=frame._meta)
     for member in ("predict", "predict_proba", "predict_node"):

@@ -53,11 +53,12 @@ def identifier_notes(schema: Schema, features: Sequence[Feature], x: Floats) -> 
 
 def quantile_notes(features: Sequence[Feature]) -> Iterator[Note]:
     if features:
+        names = listing([feature.name for feature in features])
         yield Note(
             "quantile_cuts",
-            f"The rows stayed in their partitions, so {listing([f.name for f in features])}, with "
-            f"more than {MOST_VALUES:,} distinct values, could be cut only at about as many "
-            "quantiles. A tree grown in memory may cut a little differently.",
+            f"The rows stayed in their partitions, so numbers with over {MOST_VALUES:,} distinct "
+            f"values were cut only at about as many quantiles: {names}. "
+            "A tree grown in memory may cut a little differently.",
         )
 
 

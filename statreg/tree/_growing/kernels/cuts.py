@@ -64,6 +64,8 @@ def cut_by_means(
             lower += (gathered[i] - mean) * w
             lower_weight += w
             upper_weight -= w
+            if unit and lower * lower * size < 0.999 * best * lower_weight * upper_weight:
+                continue  # far from the best, as is known without dividing
             score = lower * lower / lower_weight + lower * lower / upper_weight
             is_better = score > best and i + 1 >= least and upper_weight > 0
             if is_better and not (scan["ties"] and values[rows[i]] == values[rows[i + 1]]):
@@ -124,7 +126,10 @@ def bound_by_means(
     centred: NDArray[np.float32],
     ceilings: Floats,
 ) -> None:
-    """Scan from both ends at once, over single-precision values that stay in the cache."""
+    """Scan from both ends at once, over single-precision values that stay in the cache.
+
+    Sides of nearly one size, from `first` to `last` rows, share one division.
+    """
     for at in range(len(nodes)):
         start, stop = nodes[at]["start"], nodes[at]["start"] + nodes[at]["n"]
         mean, scale = nodes[at]["value"], 1 / math.sqrt(nodes[at]["risk"])
@@ -138,12 +143,16 @@ def bound_by_means(
             for row in rows[size:]:
                 shift += np.float64(centred[row])
             shift /= size
-            lower, upper, best = 0.0, 0.0, 0.0
+            lower, upper, best, top, first, last = 0.0, 0.0, 0.0, 0.0, 1, least
             for i in range(size // 2):
                 lower += np.float64(centred[rows[i]]) + shift
                 upper += np.float64(centred[rows[np.uint64(size - 1 - i)]]) + shift
-                if i + 1 >= least:
-                    best = max(best, max(lower * lower, upper * upper) / ((i + 1) * (size - 1 - i)))
+                top = max(top, max(abs(lower), abs(upper)))
+                if i + 1 >= last:
+                    if i + 1 == least:  # the smaller sides so far are no candidates
+                        top, first = max(abs(lower), abs(upper)), least
+                    best = max(best, top * top / (first * (size - first)))
+                    top, first, last = 0.0, i + 2, min(size // 2, i + 2 + i // 256)
             # Single precision moves the root of the improvement by less than 1e-7.
             root = math.sqrt(best * size) + 1e-6
             ceilings[at, variable] = root * root
