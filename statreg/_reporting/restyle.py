@@ -11,7 +11,7 @@ from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, p_cell
 from statreg._errors import StatregError
 from statreg._formula import Chain, parse_expression
-from statreg._reporting.words import parameter_parts
+from statreg._inference.words import parameter_parts
 
 _HEADINGS = {
     **{"emmean": "Mean", "response": "Mean", "prob": "Probability", "rate": "Rate"},

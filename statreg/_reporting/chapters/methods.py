@@ -10,11 +10,11 @@ from statreg._document.blocks import Block, Bullets, Heading, Paragraph
 from statreg._document.captions import numbered
 from statreg._document.result import Result
 from statreg._errors import Caution, counted, listing
+from statreg._inference.words import capitalized, error_words
 from statreg._reporting.chapters.caveats import caveats, unworded
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.findings.evidence import CLEAR
 from statreg._reporting.restyle import Glossary, restyled
-from statreg._reporting.words import capitalized, error_words
 from statreg._version import __version__
 
 _LONGEST_FORMULA = 300

@@ -16,9 +16,9 @@ from statreg._errors import StatregError, listing
 from statreg._inference.evaluation.forecasts import Target
 from statreg._inference.evaluation.result import Evaluation
 from statreg._inference.evaluation.trials import on_folds
+from statreg._inference.words import capitalized
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.restyle import restyled_table
-from statreg._reporting.words import capitalized
 
 FOLDS = 10
 _MOST_ROWS = 20_000  # beyond which a sample is refitted, so that a report stays quick

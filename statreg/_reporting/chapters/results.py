@@ -15,6 +15,7 @@ from statreg._document.figures import panel
 from statreg._document.rounding import p_clause
 from statreg._errors import StatregError, counted, listing
 from statreg._inference.plots.effect import plot_effect
+from statreg._inference.words import kind_words
 from statreg._reporting.chapters.study import Study
 from statreg._reporting.findings.evidence import CLEAR, Evidence, Findings, clearest
 from statreg._reporting.findings.exhibits import comparable_effects, interaction_table, plot_effects
@@ -29,7 +30,6 @@ from statreg._reporting.findings.sentences import (
 )
 from statreg._reporting.findings.subjects import Subject
 from statreg._reporting.tables.model_table import table_of
-from statreg._reporting.words import kind_words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

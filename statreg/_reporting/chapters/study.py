@@ -13,10 +13,10 @@ from statreg._design import INTERCEPT, Labels
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block
 from statreg._inference.evaluation.result import Evaluation
+from statreg._inference.words import ratio_name
 from statreg._reporting.findings.evidence import MOST_LEVELS, Findings
 from statreg._reporting.tables.columns import Column, Shown, columns_of
 from statreg._reporting.tables.footer import same_rows
-from statreg._reporting.words import ratio_name
 
 MOST_ROWS = 40  # of a table of coefficients
 _MOST_MODELS = 3  # side by side

@@ -8,6 +8,7 @@ from statreg._design.quantities import Quantity
 from statreg._document.blocks import Paragraph
 from statreg._errors import counted, listing
 from statreg._formula import Name
+from statreg._inference.words import kind_words
 from statreg._reporting.chapters.caveats import caveats
 from statreg._reporting.chapters.performance import Performance
 from statreg._reporting.chapters.study import Study
@@ -18,7 +19,6 @@ from statreg._reporting.findings.sentences import (
     unclear_sentence,
 )
 from statreg._reporting.tables.footer import counts_of
-from statreg._reporting.words import kind_words
 
 _MOST_SENTENCES = 6
 _MOST_CAVEATS = 3

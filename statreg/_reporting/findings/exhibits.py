@@ -11,6 +11,7 @@ import numpy as np
 from statreg._document.blocks import Align, Span, Table
 from statreg._document.figures import COLOURS, finish, panel, wrap_labels
 from statreg._inference.plots.coefficients import ratio_axis
+from statreg._inference.words import capitalized
 from statreg._reporting.findings.comparisons import Contrast
 from statreg._reporting.findings.evidence import Findings, clearest
 from statreg._reporting.findings.sentences import (
@@ -19,7 +20,6 @@ from statreg._reporting.findings.sentences import (
     response_name,
 )
 from statreg._reporting.findings.subjects import Subject
-from statreg._reporting.words import capitalized
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,10 +8,10 @@ import numpy as np
 from statreg._document.reader_numbers import figure, interval_figures, percent
 from statreg._document.rounding import decimals_for, p_clause
 from statreg._errors import listing
+from statreg._inference.words import capitalized, event_levels
 from statreg._reporting.findings.comparisons import Contrast, Measure
 from statreg._reporting.findings.evidence import CLEAR, Evidence, Findings
 from statreg._reporting.findings.subjects import Point, Subject
-from statreg._reporting.words import capitalized, event_levels
 
 _MOST_NAMED = 4  # levels in one sentence
 

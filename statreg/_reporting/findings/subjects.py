@@ -19,7 +19,7 @@ from statreg._document.rounding import decimals_for, trimmed
 from statreg._formula import Name, Term
 from statreg._inference.grid import Settings, values_at
 from statreg._inference.settings import in_words
-from statreg._reporting.words import says_yes
+from statreg._inference.words import says_yes
 
 Form = Literal["yes", "levels", "line", "slope", "curve"]
 

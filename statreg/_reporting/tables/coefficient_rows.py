@@ -12,9 +12,9 @@ from statreg._document.reader_numbers import figure, ratio_figure
 from statreg._document.rounding import decimals_for
 from statreg._errors import listing
 from statreg._inference.tidy import tidy
+from statreg._inference.words import parameter_parts, says_yes
 from statreg._reporting.tables.columns import Shown
 from statreg._reporting.tables.footer import Entry
-from statreg._reporting.words import parameter_parts, says_yes
 
 _DECIMALS = 3
 

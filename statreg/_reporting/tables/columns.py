@@ -9,10 +9,10 @@ import numpy as np
 from statreg._contract import Parametric
 from statreg._design import Labels
 from statreg._formula import Term
+from statreg._inference.words import capitalized, ratio_name
 from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.joint_tests import JointTest, fitted_alone, joint_tests
 from statreg._reporting.tables.lines import Figures, Group, groups_of
-from statreg._reporting.words import capitalized, ratio_name
 
 ABBREVIATIONS = {"odds ratio": "OR", "risk ratio": "RR", "rate ratio": "IRR", "hazard ratio": "HR"}
 

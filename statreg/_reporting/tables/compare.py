@@ -16,12 +16,12 @@ from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.tidy import tidy
+from statreg._inference.words import error_words, ratio_name, response_words
 from statreg._reporting.tables.arguments import check_digits, named_fits, omitted, powers_of
 from statreg._reporting.tables.coefficient_rows import CellStyle, coefficient_rows, reference_note
 from statreg._reporting.tables.columns import Shown
 from statreg._reporting.tables.footer import Entry, comparability_notes, effect_rows, statistic_rows
 from statreg._reporting.tables.footnotes import left_out
-from statreg._reporting.words import error_words, ratio_name, response_words
 
 _STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
 

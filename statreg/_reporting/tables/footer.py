@@ -11,7 +11,7 @@ from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing, suggestion
 from statreg._formula import parse_expression
-from statreg._reporting.words import capitalized
+from statreg._inference.words import capitalized
 
 _NAMES = {
     "nobs": "Observations",

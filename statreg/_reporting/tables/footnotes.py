@@ -7,10 +7,10 @@ from statreg._design.contrasts import Scores
 from statreg._document.blocks import Table
 from statreg._errors import listing
 from statreg._inference.remarks import flaw_remarks
+from statreg._inference.words import error_words, parameter_parts, response_words
 from statreg._reporting.tables.columns import ABBREVIATIONS, Column, Shown
 from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.journal import UNKNOWN
-from statreg._reporting.words import error_words, parameter_parts, response_words
 
 _SCALES = {"logit": "log odds", "cloglog": "complementary log-log", "1/mu^2": "inverse square"}
 

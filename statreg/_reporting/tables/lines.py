@@ -15,7 +15,7 @@ from statreg._design import INTERCEPT, Labels, TermColumns, Variable
 from statreg._design.contrasts import Coding, Dummies, Scores
 from statreg._formula import Term
 from statreg._inference.tidy import tidy_frame
-from statreg._reporting.words import level_words, says_yes
+from statreg._inference.words import level_words, says_yes
 
 Figures = Mapping[str, float]  # tidy's columns
 

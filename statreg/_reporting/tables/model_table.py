@@ -14,11 +14,11 @@ from statreg._document.result import TableResult
 from statreg._errors import check_choice
 from statreg._formula import term_label
 from statreg._inference.tidy import TIDY_COLUMNS
+from statreg._inference.words import response_words
 from statreg._reporting.tables.arguments import check_digits, named_fits, omitted, powers_of
 from statreg._reporting.tables.columns import Column, Shown, columns_of
 from statreg._reporting.tables.footnotes import footnotes_of
 from statreg._reporting.tables.journal import journal_table
-from statreg._reporting.words import response_words
 
 
 def model_table(
