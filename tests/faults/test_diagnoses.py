@@ -91,10 +91,9 @@ def test_the_test_of_a_curve_is_that_of_its_spline(data):
     data = data.assign(y=data.x + np.sin(data.z) / 2 + data.e, w=np.arange(600) % 4)
     model = sr.fit("y ~ x + z", data, weights="w")
     fit = model._fit
-    terms = list(curves.straight_terms(fit))
-    found = curves.test_curves(fit, fit.fitted_parts(), terms)[1]
-    low, span = terms[1].low, terms[1].span
-    knots = ", ".join(str(low + span * knot) for knot in terms[1].knots)
+    _, (curve, found) = curves.test_curves(fit, fit.fitted_parts()).items()
+    low, span = curve.low, curve.span
+    knots = ", ".join(str(low + span * knot) for knot in curve.knots)
     wider = model.update(
         f". ~ x + ns(z, knots = c({knots}), Boundary.knots = c({low}, {low + span}))"
     )
@@ -129,3 +128,19 @@ def test_an_unusual_row_that_fits_the_others_gets_no_advice(data):
     model = sr.fit("I(x + e) ~ x", data)
     assert model.influence().cooks_distance[0] > 1
     assert "influential_rows" not in advice(model) and "Row 0 moves" in str(model.diagnose())
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"weights": "w"}, {"cluster": "g"}, {"vcov": "HAC"}, {"family": "binomial"}]
+)
+@pytest.mark.parametrize("partitions", [0, 3])
+def test_a_sample_of_many_rows_finds_the_curve_and_no_other(rng, options, partitions):
+    rows = np.arange(3 * curves.MOST_ROWS)
+    x, z, e = rng.normal(size=(3, len(rows)))
+    y = x + z + np.abs(z) / 3 + e
+    data = pd.DataFrame({"x": x, "z": z, "y": y > 0 if "family" in options else y})
+    data = data.assign(w=np.minimum(1, rows % 5), g=rows // 50)
+    data = dd.from_pandas(data, partitions) if partitions else data
+    diagnosis = (sr.glm if "family" in options else sr.fit)("y ~ x + z", data, **options).diagnose()
+    assert re.fullmatch(r"The effect of z .* in its place\.", dict(diagnosis.notes)["curvature"])
+    assert "x and z, on a sample of 30,000 rows" in " ".join(str(diagnosis).split())

@@ -7,7 +7,7 @@ from operator import add
 
 import numpy as np
 
-from statreg._arrays import Bools, Floats
+from statreg._arrays import Bools, Floats, Ints
 from statreg._contract import Classes, Observed, Options
 from statreg._design import (
     Factor,
@@ -46,6 +46,14 @@ class Observations:
     def counted(self) -> Bools | slice:
         """Select the rows whose weight is above zero."""
         return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
+
+    def take(self, rows: Ints) -> "Observations":
+        """Keep some of these rows."""
+        weights, trials = (
+            None if own is None else own[rows] for own in (self.weights, self.trials)
+        )
+        frame, design = self.frame.take(rows), self.design.take(rows)
+        return Observations(frame, design, self.response[rows], weights, trials)
 
     def solver(self, earlier: Solution | None) -> Callable[..., Solution]:
         """Return what solves for such rows, as `solve` does. It may start from `earlier`."""

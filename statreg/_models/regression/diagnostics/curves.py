@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from statreg._arrays import Floats, norm
 from statreg._contract import Errors, Test
-from statreg._design import Numbers, Training
+from statreg._design import ModelFrame, Numbers, Training
+from statreg._design.profile import Profile, profile_of
 from statreg._lstsq import Problem, Solution, solve
 from statreg._models.regression.diagnostics.residual_tests import Finding, widened
 from statreg._models.regression.fitted_rows import FittedRows
@@ -18,7 +20,8 @@ from statreg._models.regression.sandwich import robust_covariance
 from statreg._parts import Parts
 from statreg._stored import primed
 
-MOST_TERMS = 50
+MOST_ROWS = 30_000  # on which the least curve that matters has a chi-squared of 150
+_MOST_TERMS = 50
 _TERMS_AT_ONCE = 10  # whose columns are held in memory together
 _ROWS_FOR_A_SPLINE = 50
 
@@ -59,7 +62,24 @@ class Curve:
         return np.asarray(cubes[:-1] - cubes[-1])
 
 
-def straight_terms(fit: Regression) -> Iterator[Curve]:
+def sample_of(fit: Regression, rows: Parts[FittedRows]) -> Parts[FittedRows]:
+    """Return the rows on which terms are tested: all, or a fixed sample of about MOST_ROWS."""
+    return rows if fit.nobs <= MOST_ROWS else rows.map(partial(_sample, MOST_ROWS / fit.nobs))
+
+
+def _sample(share: float, fitted: FittedRows) -> FittedRows:
+    part, weights = fitted.part, fitted.working_weights
+    counted = np.arange(len(part.response))[part.counted]
+    size = math.ceil(share * len(counted))
+    rows = np.sort(np.random.default_rng(0).choice(counted, size, replace=False))
+    return primed(
+        FittedRows(fitted.family, fitted.solution, part.take(rows)),
+        working_residuals=fitted.working_residuals[rows],
+        working_weights=None if weights is None else weights[rows],
+    )
+
+
+def _straight_terms(fit: Regression, profile: Profile) -> Iterator[Curve]:
     """Find the numeric terms whose columns no other term bends."""
     predictors = fit.schema.predictors
     alone = [predictors[own.term[0]] for own in fit.layout.terms if len(own.term) == 1]
@@ -68,7 +88,7 @@ def straight_terms(fit: Regression) -> Iterator[Curve]:
         is_bent = any(set(v.sources) == sources for v in alone if v is not variable)
         if is_bent or variable.levels or variable.columns:
             continue
-        own = fit.profile[variable.name]
+        own = profile[variable.name]
         if own.distinct is None and own.quantiles is not None:
             low, *inner, high = own.at(0, 0.25, 0.5, 0.75, 1).values.tolist()
             if high > low:
@@ -77,17 +97,23 @@ def straight_terms(fit: Regression) -> Iterator[Curve]:
                 yield Curve(variable.label, low, high - low, knots if has_room else ())
 
 
-def test_curves(fit: Regression, rows: Parts[FittedRows], curves: Sequence[Curve]) -> list[Finding]:
-    """Test each curve by itself. One solution serves several."""
-    findings = []
+def test_curves(fit: Regression, sample: Parts[FittedRows]) -> dict[Curve, Finding]:
+    """Test each straight term by itself. One solution serves several."""
+    count = min(fit.nobs, MOST_ROWS)
+    profile = fit.profile if count == fit.nobs else profile_of(fit.schema, sample.map(_frame))
+    curves, findings = list(islice(_straight_terms(fit, profile), _MOST_TERMS)), {}
     for at in range(0, len(curves), _TERMS_AT_ONCE):
         some = curves[at : at + _TERMS_AT_ONCE]
-        wider, start = _solve_with(fit, rows, some), len(fit.solution.coef)
+        wider, start = _solve_with(fit, sample, some), len(fit.solution.coef)
         for curve in some:
             directions = _directions(fit, wider, range(start, start + curve.width))
-            findings.append(_finding(fit, wider, directions))
+            findings[curve] = _finding(fit, wider, directions, count)
             start += curve.width
-    return findings
+    return {curve: own for curve, own in findings.items() if not math.isnan(own.p_value)}
+
+
+def _frame(fitted: FittedRows) -> ModelFrame:
+    return fitted.part.frame
 
 
 def reset(fit: Regression, rows: Parts[FittedRows]) -> Finding:
@@ -95,7 +121,8 @@ def reset(fit: Regression, rows: Parts[FittedRows]) -> Finding:
     if (powers := powers_of(fit)) is None:
         return Finding()
     wider = _solve_with(fit, rows, [powers])
-    return _finding(fit, wider, np.eye(wider.rank)[:, wider.kept >= len(fit.solution.coef)])
+    added = np.eye(wider.rank)[:, wider.kept >= len(fit.solution.coef)]
+    return _finding(fit, wider, added, fit.nobs)
 
 
 def powers_of(fit: Regression) -> Columns | None:
@@ -152,10 +179,11 @@ def _directions(fit: Regression, wider: Solution, columns: range) -> Floats:
     return axes[:, sizes > 1e-6]
 
 
-def _finding(fit: Regression, wider: Solution, directions: Floats) -> Finding:
+def _finding(fit: Regression, wider: Solution, directions: Floats, rows: int) -> Finding:
     """The size is the share of the residual variation that lies along the directions."""
     count = directions.shape[1]
-    if not count or (df := fit.df_residual - count) < 1:
+    df = rows - int(np.count_nonzero(wider.kept < len(fit.solution.coef))) - count
+    if not count or df < 1:
         return Finding()
     added = wider.effects * (wider.kept >= len(fit.solution.coef))
     along = added @ directions

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from itertools import islice
 
 import pandas as pd
 
@@ -48,10 +47,9 @@ def diagnose(fit: Regression, *, for_reader: bool = False) -> Diagnosis:
     done = {name: outcome for name, outcome in outcomes.items() if not math.isnan(outcome.p_value)}
     verdicts = {name: CHECKS[name].judge(fit, rows, outcome) for name, outcome in done.items()}
     found = {note.code: note for _, note in verdicts.values() if note is not None}
-    straight = list(islice(curves.straight_terms(fit), curves.MOST_TERMS))
-    tests = zip(straight, curves.test_curves(fit, rows, straight), strict=True)
-    tested = {curve: own for curve, own in tests if not math.isnan(own.p_value)}
-    if curved := curve_note(fit, rows, tested):
+    sample = curves.sample_of(fit, rows)
+    tested = curves.test_curves(fit, sample)
+    if curved := curve_note(fit, sample, tested):
         found[curved.code] = curved  # it says more than RESET's
     overdispersion = max(1.0, done["dispersion"].statistic) if "dispersion" in done else 1.0
     everything = [*found.values(), *row_notes(fit, rows, overdispersion), *overlap_notes(fit)]
@@ -77,8 +75,11 @@ def _is_problem(fit: Regression, note: Note) -> bool:
 
 
 def _coverage(fit: Regression, straight: list[str]) -> str:
+    curve = f"a curve in {'each of ' * (len(straight) > 1)}{listing(straight)}"
+    if fit.nobs > curves.MOST_ROWS:
+        curve += f", on a sample of {curves.MOST_ROWS:,} rows"
     checked = [
-        *([f"a curve in {'each of ' * (len(straight) > 1)}{listing(straight)}"] * bool(straight)),
+        *([curve] * bool(straight)),
         "the influence of each row",
         *(["collinear terms"] * (fit.layout.intercept and len(fit.layout.terms) > 1)),
     ]
