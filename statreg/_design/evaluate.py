@@ -113,6 +113,8 @@ class Scope:
     def _lookup(self, node: Name) -> Value:
         if (trained := self.learned.columns.get(node.name)) is not None:
             value = conform(self.table.value(node.name), trained, node.name)
+            if isinstance(value, Numbers) and value.kind == "integer":
+                self.notes += operators.rounding_notes(node.name, value.values)
             return value.take(slice(0)) if self.no_rows else value
         constants = self.learned.constants
         return constants[node.name] if node.name in constants else _BUILT_IN[node.name]

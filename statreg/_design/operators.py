@@ -22,13 +22,24 @@ from statreg._design.values import (
     logical,
     parse_numbers,
 )
-from statreg._errors import DataError, FormulaError, listing
+from statreg._errors import Caution, DataError, FormulaError, Note, listing
 from statreg._formula import quote_string
 
 _LONG_IDS = (
     "Whole numbers of 16 digits or more lose their last digits here. Convert the column to text "
     'first, with astype(str), and quote the value, as in id == "1234567890123456001".'
 )
+
+
+def rounding_notes(label: str, whole: Floats) -> list[Note]:
+    """Warn of whole numbers that became floats, if these are too coarse to hold them."""
+    if max(np.fmax.reduce(whole, initial=0), -np.fmin.reduce(whole, initial=0)) < 2**53:
+        return []
+    message = (
+        f"{label} has whole numbers of 16 digits or more, whose last digits are lost in a formula. "
+        "If they matter, subtract in the data first, as in x - x.min(), where integers are exact."
+    )
+    return [Caution("digits_lost", message)]
 
 
 def power(base: Floats, exponent: Floats | float) -> Floats:

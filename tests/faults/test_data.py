@@ -65,11 +65,32 @@ def test_long_ids_are_not_compared_after_rounding(long_ids, subset):
 
 
 def test_long_ids_are_compared_as_text(long_ids):
-    assert sr.fit("y ~ 1", long_ids, subset="id > 5").nobs == 1200
     text = long_ids.astype({"id": str})
     with pytest.raises(sr.DataError, match="quote"):
         sr.fit("y ~ 1", text, subset="id != 1234567890123456001")
     assert sr.fit("y ~ 1", text, subset='id == "1234567890123456001"').nobs == 30
+
+
+@pytest.mark.parametrize(
+    ("term", "subset", "kind"),
+    [
+        ("I(id - 1234567890123456000)", None, int),
+        ("I(id - min(id))", None, int),
+        ("I(-id %/% 10)", None, "Int64"),
+        ("I(as.numeric(id) - 1234567890123456000)", None, str),
+        ("1", "id - 1234567890123456000 < 20", int),
+    ],
+)
+def test_long_ids_are_not_rounded_in_silence(long_ids, term, subset, kind):
+    with pytest.warns(sr.StatregWarning) as caught:
+        sr.fit(f"y ~ {term}", long_ids.astype({"id": kind}), subset=subset)
+    assert any("x - x.min()" in str(warning.message) for warning in caught)
+
+
+def test_long_ids_are_exact_as_clusters_and_once_subtracted_in_the_data(long_ids):
+    model = sr.fit("y ~ k", long_ids.assign(k=long_ids.id - long_ids.id.min()), cluster="id")
+    assert model.model_matrix().k.nunique() == 40
+    assert "40" in str(model.summary())
 
 
 def test_r_code_joins_accents_before_it_makes_levels():

@@ -16,6 +16,7 @@ from statreg._design.operators import (
     is_wide,
     numbers,
     on_one_clock,
+    rounding_notes,
     stretched,
     vector,
 )
@@ -171,6 +172,8 @@ def as_numeric(arguments: Arguments) -> Numbers:
             "they hold values."
         )
         arguments.scope.notes.append(Caution("text_not_numeric", message))
+    is_whole = [level.strip("+- ").isdecimal() for level in value.levels]
+    arguments.scope.notes += rounding_notes(label, parsed[is_whole])
     return Numbers(value.by_level(parsed))
 
 
