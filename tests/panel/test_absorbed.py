@@ -277,6 +277,8 @@ def test_documents_name_the_effects_and_no_intercept(panel):
     assert re.search(r"region × year fixed effects +No +Yes", table) and "Within R²" in table
     for text in (str(sr.model_table(model)), sr.report(model).to_markdown(), str(model.summary())):
         assert "Intercept" not in text and "firm" in text
+    within = f"left, the variables account for {model.glance()['within_r_squared']:.1%}"
+    assert within in " ".join(str(sr.report(model)).split())
 
 
 @pytest.mark.parametrize(

@@ -86,12 +86,12 @@ class Panel(Regression):
         )
 
     def _effects_remark(self) -> str:
-        remark = "Each row keeps its own fixed effects."
+        remark = "Predictions use each row's own fixed effects."
         if self.link.name == "identity":
             return remark
         return (
-            f"{remark} Errors on the response's scale leave out the noise in how the fixed effects "
-            "differ, and so are slightly too small."
+            f"{remark} Their intervals leave out the noise in how those differ, and so are "
+            "slightly too narrow."
         )
 
     def findings(self) -> Iterator[Note]:

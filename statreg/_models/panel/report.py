@@ -1,21 +1,49 @@
 """The parts of a report on how well a model with absorbed effects or instruments fits."""
 
+import math
 from collections.abc import Iterator
 
 from statreg._contract import Account
 from statreg._design import Labels
 from statreg._document.blocks import Block, Heading
 from statreg._document.sections import captioned
+from statreg._errors import listing
+from statreg._formula import Term
 from statreg._models.panel.diagnosis import diagnose
-from statreg._models.panel.record import InstrumentedFit, Panel
+from statreg._models.panel.record import InstrumentedFit, Panel, PanelFit
 from statreg._models.regression.report import fit_sections, reader_checks
 
 
 def account(fit: Panel, labels: Labels, checks: bool) -> Account:
-    if not isinstance(fit, InstrumentedFit) or fit.flaws:
+    if fit.flaws:
         return Account()
+    findings = tuple(_sources_of_variation(fit, labels))
+    if not isinstance(fit, InstrumentedFit):
+        return Account(findings)
     diagnosis = diagnose(fit)
-    return Account(checks=tuple(reader_checks(diagnosis)), doubts=diagnosis.notes)
+    return Account(findings, checks=tuple(reader_checks(diagnosis)), doubts=diagnosis.notes)
+
+
+def _sources_of_variation(fit: Panel, labels: Labels) -> Iterator[str]:
+    formula = fit.schema.formula
+
+    def words(terms: tuple[Term, ...]) -> str:
+        each = ([labels.expression(formula.variables[name]) for name in term] for term in terms)
+        return listing(map(" × ".join, each))
+
+    if fit.absorbed and fit.model_df:
+        within = fit.statistics()["within_r_squared"] if isinstance(fit, PanelFit) else math.nan
+        share = f"; of the variation that is left, the variables account for {within:.1%}"
+        yield (
+            f"Fixed effects remove all differences between the levels of {words(formula.absorbed)}"
+            f"{share if within >= 0 else ''}."
+        )
+    if formula.instruments:
+        yield (
+            f"For {words(formula.endogenous)}, only the variation that comes from "
+            f"{words(formula.instruments)} is used, which is assumed to be unrelated to any other "
+            "influence on the outcome."
+        )
 
 
 def sections(fit: Panel) -> Iterator[Block]:
