@@ -7,8 +7,9 @@ that is censored at the time of an event outlives it, and two events at one time
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from statreg._arrays import Floats, Ints
+from statreg._arrays import Bools, Floats, Ints
 
 
 class Concordance(NamedTuple):
@@ -38,29 +39,28 @@ def concordance(
     """`events` is true or 1 where a time ends in one. Nothing may be missing."""
     count, ends = len(times), np.asarray(events) > 0
     weights = np.ones(count) if weights is None else weights
-    ranks = _ranks(risks)
-    # One whole number orders rows by stratum and time, with events before other moments.
-    clock = 2 * _ranks(times if entries is None else np.append(times, entries)) + 1
-    stride = int(clock.max(initial=0)) + 2
-    first = np.zeros(count, int) if strata is None else _ranks(strata) * stride
-    exits, last = first + clock[:count] + ~ends, first + stride - 1
-    starts = first if entries is None else first + clock[count:] + 1
+    layers = np.zeros(count, np.intp) if strata is None else _ranks(strata)
+    ranks = _ranks(risks) if strata is None else _ranks(layers * count + _ranks(risks))
+    own, ended, is_exit = weights, weights * ends, ends
+    if entries is not None:  # an entry takes back what the row's exit counts before it
+        times, ranks, layers = np.append(times, entries), np.tile(ranks, 2), np.tile(layers, 2)
+        own, ended = np.append(weights, -weights), np.append(ended, np.zeros(count))
+        is_exit = np.append(ends, np.zeros(count, bool))
+    # One whole number orders moments by stratum and time, with events before other moments.
+    clock = 2 * pd.factorize(times, sort=True)[0] + ~is_exit
+    clock = clock if strata is None else _ranks(layers * 2 * len(times) + clock)
+    sums = _pair_sums(layers, ranks, clock, own, ended)
 
     # For each event, those at risk; and for each row, the events while it was at risk.
-    later = exits[ends] + 1, last[ends] + 1, ranks[ends]
-    at_risk = _weights_by_rank(exits, ranks, weights, *later)
+    at_risk, outlived = sums[:, 0, :count] * ends, sums[:, 1, :count]
     if entries is not None:
-        at_risk -= _weights_by_rank(starts, ranks, weights, *later)
-    outlived = _weights_by_rank(exits[ends], ranks[ends], weights[ends], starts, exits, ranks)
-
-    concordant, tied, discordant = np.maximum(at_risk @ weights[ends], 0).tolist()
-    pairs = concordant + tied + discordant
+        outlived = outlived - sums[:, 1, count:]
+    concordant, tied, pairs = np.maximum(at_risk @ weights, 0).tolist()
     if not pairs > 1e-14 * weights.sum() ** 2:
         return Concordance(0.0, 0.0, 0.0, np.nan, np.full(count, np.nan))
     value = (concordant + tied / 2) / pairs
-    own = outlived[::-1]
-    own[:, ends] += at_risk
-    slopes = np.array([1 - value, 0.5 - value, -value]) @ own / pairs
+    slopes = np.array([1, 0.5, -value]) @ (at_risk + outlived) / pairs
+    discordant = max(0.0, pairs - concordant - tied)
     return Concordance(concordant, discordant, tied, value, weights * slopes)
 
 
@@ -68,29 +68,62 @@ def _ranks(values: Any) -> Ints:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _weights_by_rank(
-    keys: Ints, ranks: Ints, weights: Floats, starts: Ints, stops: Ints, asked: Ints
-) -> Floats:
-    """Sum the weights of rows with start <= key < stop, whose rank is below, at and above `asked`.
+def _pair_sums(layers: Ints, ranks: Ints, clock: Ints, weights: Floats, ended: Floats) -> Floats:
+    """Sum, for each moment, the `weights` of later ones and `ended` of earlier ones.
 
-    This is a wavelet matrix. For each bit of the ranks, from the highest, the rows are stably
-    split by that bit, and each range follows the rows that agree with its own rank so far.
+    The result has three such pairs of rows: of concordant pairs, of tied ones, and of all.
     """
-    order = np.argsort(keys, kind="stable")
-    keys, ranks, weights = keys[order], ranks[order], weights[order]
-    low, high = np.searchsorted(keys, starts), np.searchsorted(keys, np.maximum(starts, stops))
-    total, below = _sums(weights, low, high), np.zeros(len(asked))
-    for bit in reversed(range(int(max(ranks.max(initial=0), asked.max(initial=0))).bit_length())):
-        is_clear, is_set = (ranks >> bit) & 1 == 0, (asked >> bit) & 1 == 1
-        below += is_set * _sums(weights * is_clear, low, high)
-        clear = np.append(0, np.cumsum(is_clear))
-        low, high = (np.where(is_set, clear[-1] + at - clear[at], clear[at]) for at in (low, high))
-        order = np.append(np.flatnonzero(is_clear), np.flatnonzero(~is_clear))
-        ranks, weights = ranks[order], weights[order]
-    equal = _sums(weights, low, high)
-    return np.array([below, equal, total - below - equal])
+    sums, ticks = np.zeros((3, 2, len(clock))), int(clock.max(initial=0)) + 1
+    order = np.argsort(ranks * ticks + clock)
+    by_risk = clock[order], weights[order], ended[order]
+    places, inversions = _inversions(*by_risk)
+    sums[0][:, order[places]] = inversions
+    if ranks.max(initial=0) + 1 < len(ranks):
+        sums[1][:, order] = _within(ranks[order], *by_risk)
+    layer_at = np.zeros(ticks, np.intp)
+    layer_at[clock] = layers
+    totals = (np.bincount(clock, own, ticks).astype(float) for own in (weights, ended))
+    sums[2] = _within(layer_at, np.arange(ticks), *totals).take(clock, axis=1)
+    return sums
 
 
-def _sums(values: Floats, low: Ints, high: Ints) -> Floats:
-    running = np.append(0.0, np.cumsum(values))
-    return np.asarray(running[high] - running[low])
+def _within(groups: Ints, clock: Ints, weights: Floats, ended: Floats) -> Floats:
+    """Give `_pair_sums` within groups, for moments that are sorted by group and clock."""
+    is_new = np.diff(groups, prepend=-1) != 0
+    group_start, group_stop = _runs(is_new)
+    start, stop = _runs(is_new | (np.diff(clock, prepend=-1) != 0))
+    later, earlier = (np.append(0.0, own.cumsum()) for own in (weights, ended))
+    return np.array([later[group_stop] - later[stop], earlier[start] - earlier[group_start]])
+
+
+def _runs(is_new: Bools) -> tuple[Ints, Ints]:
+    edges = np.append(np.flatnonzero(is_new), len(is_new))
+    return edges[:-1].repeat(np.diff(edges)), edges[1:].repeat(np.diff(edges))
+
+
+def _inversions(clock: Ints, weights: Floats, ended: Floats) -> tuple[Ints, Floats]:
+    """Sum the `weights` of later moments that stand before, and `ended` of earlier ones after.
+
+    The moments are stably split by each bit of the clock, from the highest, and a pair counts at
+    the bit that parts it. The sums come in the last order, with the places that they belong to.
+    """
+    places, clock = np.arange(len(clock), dtype=np.int32), clock.astype(np.int32)
+    later, earlier = np.zeros((2, len(clock)))
+    for bit in reversed(range(int(clock.max(initial=0)).bit_length())):
+        high, is_late = clock >> (bit + 1), (clock & (1 << bit)) != 0
+        edges = np.concatenate([[0], np.flatnonzero(high[1:] != high[:-1]) + 1, [len(clock)]])
+        early, late = np.flatnonzero(~is_late), np.flatnonzero(is_late)
+        order = np.append(early, late)
+        columns = (places, clock, weights, ended, later, earlier)
+        places, clock, weights, ended, later, earlier = (own.take(order) for own in columns)
+        # The k-th early moment, at place p, has p - k late ones before it, and the reverse.
+        split, early_edges = len(early), early.searchsorted(edges)
+        late_edges = edges - early_edges
+        late_sums, early_sums = (
+            np.append(0.0, x.cumsum()) for x in (weights[split:], ended[:split])
+        )
+        later[:split] += late_sums.take(early - np.arange(split))
+        later[:split] -= late_sums[late_edges[:-1]].repeat(np.diff(early_edges))
+        earlier[split:] += early_sums[early_edges[1:]].repeat(np.diff(late_edges))
+        earlier[split:] -= early_sums.take(late - np.arange(len(late)))
+    return places, np.array([later, earlier])
