@@ -126,7 +126,8 @@ def _deliver(arguments: Namespace, result: Any, rows: Reading | None) -> int:
             print(check, file=sys.stderr)
     # The report comes first, so that a reader who closes the pipe early still gets it.
     if arguments.report:
-        sr.report(result, *checks).save(arguments.report)
+        pictures = [result.plot()] if COMMANDS[arguments.command].is_pictured else []
+        sr.report(result, *pictures, *checks).save(arguments.report)
     if not arguments.sql:
         output.WRITERS[arguments.format or "text"](shown)
     elif hasattr(result, "to_sql"):

@@ -15,6 +15,7 @@ class Command(NamedTuple):
     operand: str = "FORMULA"  # what stands before the file
     takes_folder: bool = True
     reads_data: bool = True
+    is_pictured: bool = False  # a report adds the result's plot
 
 
 COMMANDS = {
@@ -78,6 +79,7 @@ COMMANDS = {
         "survfit",
         flags.CURVES,
         ('"Surv(days, died) ~ arm" trial.csv --report curves.html',),
+        is_pictured=True,
         actions=flags.WITH_TABLE,
         takes_folder=False,
     ),

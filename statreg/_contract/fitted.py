@@ -19,6 +19,7 @@ from statreg._design import (
     Schema,
     Training,
     Unseen,
+    Variable,
     evaluate_rows,
 )
 from statreg._document.blocks import Block
@@ -132,6 +133,11 @@ class Fitted(ABC):
     def frame(self, data: Any, unseen: Unseen = "error", *, response: bool = False) -> ModelFrame:
         """Evaluate new rows. Effects that have no coefficients go into the frame's offset."""
         return evaluate_rows(self.schema, data, unseen=unseen, response=response)
+
+    @property
+    def term_variables(self) -> list[Variable]:
+        """The predictors that can move a prediction, as strata cannot."""
+        return list(self.schema.predictors.values())
 
     @property
     def cases(self) -> int:

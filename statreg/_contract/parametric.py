@@ -192,6 +192,11 @@ class Parametric(Fitted):
         return np.nan_to_num(self.estimates.values[: len(self.layout.names)])
 
     @property
+    def term_variables(self) -> list[Variable]:
+        used = {label for own in self.layout.terms for label in own.term}
+        return [own for label, own in self.schema.predictors.items() if label in used]
+
+    @property
     def names(self) -> tuple[str, ...]:
         """Those of the parameters."""
         return self.layout.names

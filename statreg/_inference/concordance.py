@@ -114,7 +114,7 @@ def _inversions(clock: Ints, weights: Floats, ended: Floats) -> tuple[Ints, Floa
         edges = np.concatenate([[0], np.flatnonzero(high[1:] != high[:-1]) + 1, [len(clock)]])
         early, late = np.flatnonzero(~is_late), np.flatnonzero(is_late)
         order = np.append(early, late)
-        columns = (places, clock, weights, ended, later, earlier)
+        columns: tuple[Any, ...] = (places, clock, weights, ended, later, earlier)
         places, clock, weights, ended, later, earlier = (own.take(order) for own in columns)
         # The k-th early moment, at place p, has p - k late ones before it, and the reverse.
         split, early_edges = len(early), early.searchsorted(edges)

@@ -138,7 +138,7 @@ def step_variables(fit: Fitted) -> list[Variable]:
 
 def _variables(fit: Fitted, given: Names | None) -> list[str]:
     """A column stands for its slope or its levels, and for the steps that are made from it."""
-    predictors, steps = list(fit.schema.predictors.values()), step_variables(fit)
+    predictors, steps = fit.term_variables, step_variables(fit)
     smooth = {n for v in (*predictors, *fit.schema.offsets) if v not in steps for n in v.sources}
     if given is None:
         given = [name for variable in predictors for name in variable.sources]
@@ -241,7 +241,8 @@ def _scale_lines(fit: Parametric, scale: Scale, ratio: bool) -> Iterator[str]:
     elif fit.outcomes or fit.facts.outcome == "event":
         yield f"Results are {'ratios of probabilities' if ratio else 'changes in probability'}."
     elif fit.facts.outcome == "time":
-        yield f"Results are {'ratios of hazards' if ratio else 'changes in the relative hazard'}."
+        changes = "changes in the hazard, relative to a row with mean numbers and reference levels"
+        yield f"Results are {'ratios of hazards' if ratio else changes}."
     elif fit.facts.outcome != "rate" and not isinstance(response.node, Name):
         yield f"Results are given on the scale of {response.label}."
     if ratio:

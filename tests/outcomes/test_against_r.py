@@ -14,7 +14,7 @@ R = json.loads((HERE / "printouts.json").read_text("utf-8"))
 
 
 @pytest.mark.parametrize(
-    ("case", "answer"), zip(MODELS, ANSWERS, strict=True), ids=map(str, MODELS)
+    ("case", "answer"), list(zip(MODELS, ANSWERS, strict=True)), ids=list(map(str, MODELS))
 )
 def test_figures_are_rs(case, answer):
     found = dict(differences(case[0], fitted(*case), STUDY, answer))

@@ -1,5 +1,6 @@
 """What must hold of the models of counts, classes and times, whatever R says."""
 
+import sqlite3
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 
 import statreg as sr
 from tests.outcomes.record_models import HERE, STUDY, TIMES, fitted
@@ -89,6 +91,9 @@ def test_weights_count_rows(kind, errors):
     np.testing.assert_allclose(weighted.tidy(), repeated.tidy(), rtol=1e-6)
     np.testing.assert_allclose(weighted.glance(), repeated.glance(), rtol=1e-6)
     assert weighted.nobs == repeated.nobs
+    with pytest.raises(sr.StatregError, match="repeated rows"):
+        sr.evaluate(weighted)
+    assert sr.evaluate(repeated, folds=2).to_frame().loc["nobs"].iloc[0] == weighted.nobs
 
 
 @pytest.mark.parametrize("kind", ["negative_binomial", *CLASSES])
@@ -240,6 +245,12 @@ def test_a_broken_assumption_names_its_term():
         (note,) = model_of(kind, "x + g", d).diagnose().notes
         assert note.message.startswith("The effect of g ")
         assert model_of(kind).diagnose().notes == ()
+        text = str(
+            sr.report(
+                model_of(kind, "x + g", d), labels={"g": "Group"}, sections=["summary", "appendix"]
+            )
+        )
+        assert "are only averages" in " ".join(text.split()) and "\nGroup " in text
     assert model_of("coxph", "x + strata(g)", d[d.g == "a"]).diagnose().notes == ()
 
 
@@ -298,3 +309,26 @@ def test_each_is_a_command(arguments, words):
     command = [sys.executable, "-m", "statreg", *arguments[:2], HERE / "study.csv", *arguments[2:]]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=HERE.parents[1])
     assert done.returncode == 0 and words in done.stdout, done.stderr
+
+
+def test_strata_have_no_effect_to_report():
+    model = model_of("coxph", "arm + age + strata(stage)")
+    assert model.effects().to_frame()["variable"].tolist() == ["arm", "age"]
+    text = " ".join(str(sr.report(model)).split())
+    assert "association with stage" not in text and "each stratum of stage" in text
+
+
+def test_a_cox_models_sql_predicts():
+    model, database = model_of("coxph", "arm * age + strata(stage)"), sqlite3.connect(":memory:")
+    STUDY.to_sql("study", database)
+    found = pd.read_sql(f"SELECT {model.to_sql()} FROM study", database).squeeze()
+    np.testing.assert_allclose(found, model.predict(STUDY))
+
+
+@pytest.mark.parametrize("unit", [1e6, 1e9])
+def test_huge_counts_keep_their_theta(unit):
+    model = model_of("negative_binomial", "age", STUDY.assign(visits=(STUDY.visits + 1) * unit))
+    means = model.fitted.to_numpy()
+    # Such counts are as good as gamma variables, whose shape is theta.
+    shape = scipy.stats.gamma.fit((STUDY.visits + 1) * unit / means, floc=0)[0]
+    assert model.glance()["theta"] == pytest.approx(shape, rel=1e-3) and model.notes == ()

@@ -54,6 +54,9 @@ KINDS = {
     "panel": lambda d: sr.fit("y ~ z + g | hours^event | x ~ count + rating", d, cluster="firm"),
     "panel-glm": lambda d: sr.glm("count ~ x + g | rating + hours", d, family="poisson"),
     "negative-binomial": lambda d: sr.glm("count ~ x + g", d, family="negative_binomial"),
+    "polr": lambda d: sr.polr("rating ~ x + g", d, link="probit", weights="hours"),
+    "multinom": lambda d: sr.multinom("rating ~ x + z + g", d, cluster="firm"),
+    "cox": lambda d: sr.coxph("Surv(time, event) ~ x + z + g + strata(hours)", d, vcov="HC0"),
     "tree-class": lambda d: sr.rpart("rating ~ x + z + g", d, prior=[0.2, 0.3, 0.5]).prune(
         leaves=3
     ),

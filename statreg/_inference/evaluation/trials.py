@@ -60,6 +60,11 @@ def _forecast_table(
 def on_folds(
     fits: list[Fitted], target: Target, folds: int, seed: int, progress: bool | None
 ) -> Trial:
+    if any(fit.cases > fit.nobs for fit in fits):
+        raise StatregError(
+            "The weights count rows, and a fold would hold out all of a row's cases at once. Fit "
+            "to repeated rows, as from data.loc[data.index.repeat(counts)], or give data=."
+        )
     purpose = "Without data=, evaluate() refits the models, which"
     frames = [fit.training.frames.whole(purpose) for fit in fits]
     places = _shared_places(fits, frames)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from statreg._arrays import Floats
 from statreg._contract.options import Options
-from statreg._design import ModelFrame, Request, Unseen
+from statreg._design import Labels, ModelFrame, Request, Unseen
 from statreg._document.blocks import Block
 from statreg._errors import check_choice, warn
 from statreg._inference import prediction
@@ -154,9 +154,7 @@ class CoxModel(ParametricModel, OnePredictor):
         >>> model.diagnose().to_frame().index.tolist()
         ['proportional_hazards', 'proportional_hazards: wt']
         """
-        from statreg._models.cox.proportional import diagnose
-
-        return diagnose(self._fit)
+        return self._fit.diagnose()
 
     def plot(self, *, labels: Mapping[str, str] | None = None) -> Figure:
         """Draw each coefficient over time, through its scaled Schoenfeld residuals.
@@ -171,7 +169,7 @@ class CoxModel(ParametricModel, OnePredictor):
         """
         from statreg._models.cox.proportional import plot
 
-        return plot(self._fit, labels)
+        return plot(self._fit, Labels.of(self._fit.schema, labels))
 
     def to_sql(self) -> str:
         """Return one SQL expression for the relative hazard that `predict` gives.

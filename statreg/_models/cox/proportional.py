@@ -6,7 +6,6 @@ Time is measured by the share of rows that have had the event, so that no late e
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,10 +14,9 @@ import scipy
 from statreg._arrays import Floats
 from statreg._contract import Test
 from statreg._design import Labels, follow_up, time_words
-from statreg._document.blocks import Block, Heading, Picture
+from statreg._document.blocks import Picture
 from statreg._document.figures import COLOURS, finish, new_figure, wrap_labels
 from statreg._document.rounding import significant, trimmed
-from statreg._document.sections import captioned
 from statreg._errors import StatregError
 from statreg._models.cox.record import CoxFit
 from statreg._models.likelihood import assumption
@@ -43,7 +41,7 @@ def _clock(fit: CoxFit) -> Floats:
     )
 
 
-def diagnose(fit: CoxFit) -> Diagnosis:
+def diagnose(fit: CoxFit, labels: Labels | None) -> Diagnosis:
     clock, sets = _clock(fit), fit.partial.sets
     clock -= clock[sets.event_sets].mean()
     with np.errstate(all="ignore"):
@@ -60,7 +58,7 @@ def diagnose(fit: CoxFit) -> Diagnosis:
         return Test.of(float(statistic), int(is_told.sum()), math.inf)
 
     method = "Score tests against effects that change with time."
-    return assumption.diagnosis(fit, "proportional_hazards", test, method, _advice)
+    return assumption.diagnosis(fit, "proportional_hazards", test, method, _advice, labels)
 
 
 def _advice(terms: list[str]) -> str:
@@ -71,23 +69,20 @@ def _advice(terms: list[str]) -> str:
     )
 
 
-def checks(fit: CoxFit) -> Iterator[Block]:
-    if fit.rank:
-        yield Heading("Diagnostics", 2)
-        yield from captioned(diagnose(fit), "Tests of proportional hazards")
-        caption = (
-            "Each effect over time, with its 95% confidence band. Under proportional hazards, it "
-            "stays near the dashed line, which is the model's estimate."
-        )
-        yield Picture.of(lambda: plot(fit, None), caption)
+def picture(fit: CoxFit, labels: Labels) -> Picture:
+    caption = (
+        "Each effect over time, with its 95% confidence band. Under proportional hazards, it stays "
+        "near the dashed line, which is the model's estimate"
+    )
+    return Picture.of(lambda: plot(fit, labels), caption, label="fig:hazards")
 
 
-def plot(fit: CoxFit, labels: Mapping[str, str] | None) -> Figure:
+def plot(fit: CoxFit, words: Labels) -> Figure:
     """Draw the scaled Schoenfeld residuals, whose mean at each time is the effect then."""
     if fit.flaws or not fit.rank:
         reason = next(iter(fit.flaws.values()), "the model has no terms")
         raise StatregError(f"There is no effect to draw over time: {reason}. See the notes.")
-    model, root, words = fit.partial, fit.maximum.root, Labels.of(fit.schema, labels)
+    model, root = fit.partial, fit.maximum.root
     columns, weights = fit.solution.kept[1:][:_MOST_PANELS], model.event_weights
     scale = fit.basis.coefficients()[columns] @ root @ root.T * weights.sum()
     residuals = scale @ model.risks(fit.maximum.at).schoenfeld()

@@ -12,6 +12,7 @@ import numpy as np
 from statreg._arrays import Floats, Ints
 from statreg._contract import Errors, Facts, Link, Observed, Options, RiskSets, Tests
 from statreg._design import (
+    Labels,
     ModelFrame,
     Needs,
     Request,
@@ -20,7 +21,7 @@ from statreg._design import (
     require_events,
     require_times,
 )
-from statreg._document.blocks import Block
+from statreg._document.blocks import Picture
 from statreg._errors import Note, StatregError, counted, listing
 from statreg._inference.concordance import concordance
 from statreg._models.cox.likelihood import Partial, Risks
@@ -29,6 +30,7 @@ from statreg._models.likelihood.basis import slopes_of
 from statreg._models.likelihood.errors import check_errors, robust_covariance, score_variance
 from statreg._models.likelihood.notes import convergence_notes
 from statreg._models.likelihood.record import LikelihoodFit
+from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 from statreg._models.regression.notes import design_notes
 from statreg._models.survival.risk_sets import refuse_partitions
 from statreg._stored import kept, primed, stored
@@ -88,8 +90,6 @@ class CoxFit(LikelihoodFit):
             f"partial likelihood, with {self.ties.title()}'s method for tied times{own}",
             "time",
             "hazard ratio",
-            effects_remark="Hazards are relative to a row with the mean of each number and the "
-            "reference level of each factor.",
         )
 
     @property
@@ -223,10 +223,15 @@ class CoxFit(LikelihoodFit):
                 "would give 50%."
             )
 
-    def checks(self) -> Iterator[Block]:
-        from statreg._models.cox.proportional import checks
+    def diagnose(self, labels: Labels | None = None) -> Diagnosis:
+        from statreg._models.cox.proportional import diagnose
 
-        return checks(self)
+        return diagnose(self, labels)
+
+    def check_pictures(self, labels: Labels) -> Iterator[Picture]:
+        from statreg._models.cox.proportional import picture
+
+        yield picture(self, labels)
 
 
 def _monotone(terms: list[str]) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._contract import Test
+from statreg._design import Labels
 from statreg._document.blocks import Block, Bullets, Paragraph, Table, labelled_numbers
 from statreg._document.rounding import fixed, p_cell
 from statreg._errors import Note, listing
@@ -18,9 +19,17 @@ Tester = Callable[[np.ndarray], Test]  # of some directions of the basis
 
 
 def diagnosis(
-    fit: LikelihoodFit, name: str, test: Tester, method: str, advice: Callable[[list[str]], str]
+    fit: LikelihoodFit,
+    name: str,
+    test: Tester,
+    method: str,
+    advice: Callable[[list[str]], str],
+    labels: Labels | None,
 ) -> Diagnosis:
-    """`name` is the assumption's, and `advice` says what to do about the terms that break it."""
+    """`name` is the assumption's, and `advice` says what to do about the terms that break it.
+
+    With `labels`, the table is in a reader's words.
+    """
     words = name.replace("_", " ")
     if fit.flaws or not fit.basis.width:
         frame = _frame({name: Test(0, np.inf, np.nan, np.nan)})
@@ -29,8 +38,13 @@ def diagnosis(
     spans = {term.label: fit.basis.span(term.columns) for term in fit.layout.terms}
     tests = {label: test(span) for label, span in spans.items() if span.size}
     overall = test(np.eye(fit.basis.width))
+    shown = {
+        own.label: " × ".join(labels.variable(fit.schema.predictors[part]) for part in own.term)
+        for own in fit.layout.terms
+        if labels is not None
+    }
     rows = tuple(
-        (label, fixed(own.statistic, 2), str(own.df), p_cell(own.p_value))
+        (shown.get(label, label), fixed(own.statistic, 2), str(own.df), p_cell(own.p_value))
         for label, own in (*tests.items(), ("All terms", overall))
     )
     remarks = [method]
@@ -43,7 +57,10 @@ def diagnosis(
     # The overall test and the best single term share the chance of a false alarm.
     culprits = [label for label, own in tests.items() if own.p_value < _LEVEL / 2 / len(tests)]
     notes = []
-    blocks: list[Block] = [table, Paragraph(f"The tests give no clear evidence against {words}.")]
+    blocks: list[Block] = [
+        table,
+        Paragraph(f"Allowing for their number, the tests give no clear evidence against {words}."),
+    ]
     if culprits or overall.p_value < _LEVEL / 2:
         culprits = culprits or [min(tests, key=lambda label: tests[label].p_value)]
         notes = [Note(f"not_{name}", advice(culprits))]

@@ -12,8 +12,9 @@ from statreg._stored import stored
 MOST_ITERATIONS = 100
 _MOST_HALVINGS = 30
 _LONGEST_STEP = 5.0  # beyond the distance already covered
-# As shares of the log-likelihood at the start: a gain that is left, and one that is rounding.
-_SMALL, _NOTHING = 1e-12, 1e-18
+_LEAST_MOVE = 1e-6  # of a step that is more than rounding
+# Shares of the log-likelihood at the start: a loss that may be rounding, and gains that are left.
+_NOISE, _SMALL, _NOTHING = 1e-9, 1e-12, 1e-18
 
 
 @dataclass(frozen=True)
@@ -83,14 +84,13 @@ def maximize(
         step = root @ (point.score @ root)
         gain = float(point.score @ step) / 2
         if gain <= _NOTHING * size or earlier_gain <= _SMALL * size:
-            endless = gain > max(0.1 * earlier_gain, _NOTHING * size)
-            if endless:
-                return Maximum(at, point.value, root, step, True, endless)
-            return Maximum(at + step, point.value + gain, root, step, True, endless)
+            if gain > 0.1 * earlier_gain and np.linalg.norm(step) > _LEAST_MOVE:
+                return Maximum(at, point.value, root, step, converged=True, endless=True)
+            return Maximum(at + step, point.value + gain, root, step, converged=True, endless=False)
         step /= max(1.0, np.linalg.norm(step) / (_LONGEST_STEP + np.linalg.norm(at - start)))
         for _ in range(_MOST_HALVINGS):
             trial = evaluate(at + step)
-            if trial.is_possible and trial.value >= point.value - _SMALL * size:
+            if trial.is_possible and trial.value >= point.value - _NOISE * size:
                 break
             step /= 2
         else:

@@ -7,15 +7,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import scipy
 
 from statreg._arrays import Floats
-from statreg._contract import Comparison, Errors, Parametric, Test, Tests
+from statreg._contract import Account, Comparison, Errors, Parametric, Test, Tests
 from statreg._contract.parametric import AnovaType
-from statreg._document.blocks import Block
+from statreg._design import Labels
+from statreg._document.blocks import Block, Picture
 from statreg._lstsq import Solution
 from statreg._models.likelihood import anova
 from statreg._models.likelihood.basis import Basis
@@ -25,6 +26,9 @@ from statreg._models.regression.observations import Observations
 from statreg._models.regression.submodels import lost_directions
 from statreg._parts import Absent, Parts
 from statreg._stored import kept
+
+if TYPE_CHECKING:
+    from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,11 @@ class LikelihoodFit(Parametric):
     def fit_sentences(self) -> Iterator[str]:
         """Say in a report how well the model fits."""
 
-    def checks(self) -> Iterator[Block]:
-        """Say in a report whether the kind's own assumption holds."""
+    def diagnose(self, labels: Labels | None = None) -> Diagnosis | None:
+        """Test the kind's own assumption, if it has one."""
+        return None
+
+    def check_pictures(self, labels: Labels) -> Iterator[Picture]:
         yield from ()
 
     @cached_property
@@ -180,3 +187,8 @@ class LikelihoodFit(Parametric):
         from statreg._models.likelihood.report import sections
 
         return sections(self)
+
+    def account(self, labels: Labels, *, checks: bool) -> Account:
+        from statreg._models.likelihood.report import account
+
+        return account(self, labels, checks)

@@ -56,7 +56,7 @@ def fit_with_theta(
     at = np.log([squares / excess])
     for _ in range(_MOST_TURNS):
         maximum = maximize(lambda at: counts.reduce(partial(_point, at), add), at)  # noqa: B023
-        if maximum.endless or not maximum.at[0] < math.log(squares / total / _NO_EXCESS):
+        if maximum.at[0] > math.log(squares / total / _NO_EXCESS):
             return Found(poisson, first, math.nan)
         at, change, spread = maximum.at, abs(maximum.at - at)[0], abs(maximum.root[0, 0])
         family = replace(family, theta=math.exp(at[0]))

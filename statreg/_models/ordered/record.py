@@ -13,11 +13,9 @@ from statreg._arrays import Floats
 from statreg._contract import Facts, Link, Options, Parameter, Test
 from statreg._contract.links import LINKS
 from statreg._contract.parametric import parameters_of
-from statreg._design import Factor, ModelFrame, Request, Training, lay_out, learn, sort_text
+from statreg._design import Factor, Labels, ModelFrame, Request, Training, lay_out, learn, sort_text
 from statreg._design.r_code import r_strings
 from statreg._design.values import parse_numbers
-from statreg._document.blocks import Block, Heading
-from statreg._document.sections import captioned
 from statreg._errors import Caution, DataError, Note
 from statreg._models.likelihood import assumption
 from statreg._models.likelihood.basis import Basis, slopes_of, with_intercept
@@ -146,13 +144,11 @@ class OrderedFit(ClassFit):
                 return int(level), f"is always {self.outcomes[end]!r}"
         return None
 
-    def diagnose(self) -> Diagnosis:
+    def diagnose(self, labels: Labels | None = None) -> Diagnosis:
         method = "Likelihood-ratio tests against slopes that differ at each cutpoint."
-        return assumption.diagnosis(self, "proportional_odds", self._test_loose, method, _advice)
-
-    def checks(self) -> Iterator[Block]:
-        yield Heading("Diagnostics", 2)
-        yield from captioned(self.diagnose(), "Tests of proportional odds")
+        return assumption.diagnosis(
+            self, "proportional_odds", self._test_loose, method, _advice, labels
+        )
 
     def _test_loose(self, directions: Floats) -> Test:
         assert isinstance(self.likelihood, Cumulative)

@@ -45,7 +45,7 @@ def _scope(study: Study) -> str:
     means = listing(f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}" for kind in kinds)
     if len(kinds) < len(study.models):
         means = f"{len(study.models)} models ({listing(kinds)})"
-    fit, sizes = study.first.fit, sorted(model.fit.nobs for model in study.models)
+    fit, sizes = study.first.fit, sorted(model.fit.cases for model in study.models)
     rows = counted(sizes[-1], "observation")
     if sizes[0] < sizes[-1]:
         rows = f"{sizes[0]:,} to {rows}"

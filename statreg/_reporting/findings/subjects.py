@@ -54,7 +54,7 @@ class Subject:
 
 
 def subjects_of(fit: Parametric, labels: Labels) -> Iterator[Subject]:
-    predictors = list(fit.schema.predictors.values())
+    predictors = fit.term_variables
     uses = Counter(name for own in (*predictors, *fit.schema.offsets) for name in own.sources)
     done: set[str] = set()
     for variable in predictors:
