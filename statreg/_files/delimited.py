@@ -35,7 +35,8 @@ def read_delimited(source: Source, options: Options) -> Reading:
     layout = survey(source.name, _split(head, sep)[0], replace(options, sep=sep))
     if rivals and layout.mark != ",":
         choices = f"sep={json.dumps(sep)} or sep={json.dumps(rivals[0])}"
-        layout.say(f"was split at {sep!r}, but its lines fit {rivals[0]!r} too. Give {choices}.")
+        doubt = f"its lines fit {rivals[0]!r} too" if rivals[0] in head else "may be one column"
+        layout.say(f"was split at {sep!r}, but {doubt}. Give {choices}.")
     if reading := _read_if_regular(source, data, layout) or _read_around_gaps(source, data, layout):
         return reading
     records, is_closed = _split(data.decode("utf-8-sig"), sep)
@@ -82,10 +83,12 @@ def _best_separators(head: str, options: Options) -> list[str]:
     masked = io.StringIO(_QUOTED.sub(_CELL, head) if '"' in head else head, newline=None)
     lines = [line for at, line in enumerate(masked, 1) if options.keeps(at) and line.strip()]
     first, *rows = [line.strip() for line in lines] or [""]
-    if not re.search(f"[{_SEPARATORS}]|{_CELL} ", lines[0] if lines else "") and all(
-        is_gap(row) or numbers.is_number(row) for row in rows
-    ):
-        return ["\t"]  # one column, whose commas are inside numbers
+    if all(is_gap(row) or numbers.is_number(row) for row in rows):
+        splitting = "," if rows else _SEPARATORS
+        if not re.search(f"[{splitting}]|{_CELL} ", lines[0] if lines else ""):
+            return ["\t"]  # one column, whose commas are inside numbers
+        if ", " in first and "," in "".join(rows):
+            return [",", ";"]  # "weight, kg" over 61,5 may be one column too
     scores = {sep: _evenness([line.strip(" \n") for line in lines], sep) for sep in _SEPARATORS}
     # Spaces also stand between words, so they need quotation marks or numbers beside them.
     has_numbers = " " in first and any(map(is_value, rows[-1].split() if rows else ()))

@@ -15,6 +15,7 @@ from statreg._files.reading import Doubt, Options, as_option
 
 HEAD_ROWS = 200  # the records that show a file's layout
 _HEAD_COLUMNS = 100
+_DASHES = "-–—"  # what a row of units has for a column without one
 _NEAR = 10  # rows under the header among which a second header is looked for
 
 
@@ -113,6 +114,9 @@ def survey(name: str, records: Iterable[list[str]], options: Options) -> Layout:
         )
     elif all(map(is_value, over_values)) and re.search(r"\d[.,]\d", " ".join(over_values)):
         layout.say(f"has its names on line {header.line}, which looks like data. If so, add names.")
+    is_table = options.skip is None and len(header.cells) > 1
+    if is_table and rows and not "".join(rows[0].cells).strip(_DASHES):
+        layout.say(f"has only dashes on line {rows[0].line}.", unless_data=[rows[0].line])
     return layout
 
 
@@ -176,7 +180,7 @@ def _refuse_second_header(name: str, header: Record, rows: list[Record], options
             words = {
                 word for word in _words_over_values(row, rows[at + 1 :]) if word[0] not in "<>"
             }
-            if len(words.difference(options.missing)) > bool(row.cell(0)):
+            if len(words.difference(options.missing)) > bool(row.cell(0).strip(_DASHES)):
                 found.append(row)
     if found:
         raise _two_headers(name, header, found, options.dropped)

@@ -332,3 +332,13 @@ def test_what_stands_above_the_names_costs_no_row(read, top, end):
 def test_a_surplus_cell_is_refused_even_if_it_is_missing(read, above):
     with pytest.raises(sr.DataError, match=f"Line {above + 2} .* has 3 cells"):
         read("x,y\n" + "1,2\n" * above + "1,5,NA\n" + "1,2\n" * 300)
+
+
+@pytest.mark.parametrize("name", ["weight;kg", "weight; kg", "weight|kg"])
+def test_a_lone_name_with_a_separator_keeps_its_decimal_commas(read, name):
+    assert read(f"{name}\n61,5\n72,25\n").to_dict("list") == {name: [61.5, 72.25]}
+
+
+def test_one_unit_among_dashes_is_a_second_header(read):
+    with pytest.raises(sr.DataError, match="two header rows"):
+        read("id,weight,g\n-,kg,-\n1,2,a\n2,4,b\n")
