@@ -35,6 +35,8 @@ def d():
         "dmy": pd.date_range("2020-01-01", periods=120).strftime("%d/%m/%Y"),
         "a b": z,
         "2x": z,
+        "unit": row // 6,
+        "tax": x + rng.normal(size=120),
     }
     return pd.DataFrame(columns)
 
