@@ -196,3 +196,12 @@ def test_tables_show_the_groups_and_what_reml_cannot_compare(model, trial):
     assert f"ICC {model.glance().icc:.3f}" in lines
     assert "REML" in str(sr.compare(model, model.update(". ~ . - task")))
     assert "REML" not in str(sr.compare(model, model.update(". ~ . - (1 | id:task)")))
+
+
+def test_a_report_says_how_much_the_groups_differ(model, logistic):
+    text = " ".join(str(sr.report(model, labels={"id": "Person"})).split())
+    slope = model.variances().to_frame().query("term == 'time'").std_dev.iloc[0]
+    assert "18 groups of Person and 54 groups of Person × task account for" in text
+    assert f"account for {model.glance().icc:.0%} of the variation" in text
+    assert f"standard deviation (SD) of {slope:.3g}." in text
+    assert "on the logit scale" in " ".join(str(sr.report(logistic)).split())

@@ -108,8 +108,8 @@ class MixedFit(Parametric):
         typical = f"These figures are for a typical group of {groups}"
         return replace(
             self.own_facts,
-            effects_remark=f"These figures are averaged over the groups of {groups} in the data, "
-            "each with its estimated random effects. The errors are those of the fixed effects.",
+            effects_remark=f"Predictions are averaged over the groups of {groups} in the data, each "
+            "with its estimated random effects. Their errors are those of the fixed effects.",
             means_remark=f"{typical}, and are also the averages over all groups."
             if self.link is IDENTITY
             else f"{typical}, whose random effects are zero. On the response's scale, averages "

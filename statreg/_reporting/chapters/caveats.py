@@ -19,6 +19,8 @@ _CLAUSES = {  # by the code of a note, the gravest first
     "at_boundary": "the fit stopped at the edge of what is possible, where its tests fail",
     "errors_undefined": "some intervals cannot be worked out",
     "errors_vanish": "some intervals are far too narrow, since they compare single groups",
+    "variances_confounded": "the data cannot tell the groups' variances apart",
+    "slope_between_groups": "a slope may differ between groups, though no group can show one",
     "few_clusters": f"there are few clusters, {_UNSURE}",
     "few_groups": "there are too few groups to estimate their variation well",
     "singular_fit": "the data cannot support all the variances between groups",
