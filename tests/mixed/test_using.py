@@ -119,11 +119,11 @@ def test_means_are_for_a_typical_group_and_effects_for_all(logistic, trial):
     means = logistic.means("task", scale="response")
     grid = {"task": ["draw", "read", "sum"], "time": [trial.time.mean()] * 3}
     assert_allclose(means.to_frame().estimate, logistic.predict(grid, random=False))
-    assert "typical group of id" in str(means)
+    assert "typical group" in str(means)
     effects = logistic.effects("task")
     draw, read = (logistic.predict(trial.assign(task=task)) for task in ("draw", "read"))
     assert_allclose(effects.to_frame().estimate[0], np.average(read - draw, weights=trial.n))
-    assert "averaged over the groups of id" in str(effects)
+    assert "averaged over the groups" in str(effects)
 
 
 @pytest.mark.parametrize(
@@ -205,3 +205,12 @@ def test_a_report_says_how_much_the_groups_differ(model, logistic):
     assert f"account for {model.glance().icc:.0%} of the variation" in text
     assert f"standard deviation (SD) of {slope:.3g}." in text
     assert "on the logit scale" in " ".join(str(sr.report(logistic)).split())
+
+
+def test_a_report_claims_no_average_difference_from_an_interaction_alone(trial):
+    crossing = np.where(trial.arm == "a", 1, -1) * (trial.time - 1.5)
+    data = trial.assign(y=trial.y + 2 * crossing + (trial.arm == "b"))
+    model = sr.lmer("y ~ arm * factor(time) + (1 | id)", data)
+    assert model.anova().to_frame().p_value["arm"] > 0.05
+    text = " ".join(str(sr.report(model)).split())
+    assert "differed by arm at some values of other variables (p < 0.001), but not clearly" in text

@@ -66,6 +66,7 @@ def plot_effect(
     if groups and groups.name == across.name:
         raise StatregError(f"x and by are both {x!r}. Give by another column, or leave it out.")
     lines = _lines(fit, groups)
+    remark = fit.facts.effects_remark
     if reference is not None:
         base = column_values(fit, across.name, reference, "reference")
         if len(base) != 1:
@@ -75,6 +76,7 @@ def plot_effect(
         name = f"{_ratio_words(fit, words)}, against {in_words(base)}"
     elif across.labels and isinstance(fit, Parametric):
         bands, what = curves.mean_bands(fit, across, groups, level), "Marginal means"
+        remark = fit.facts.means_remark
         others = set(fit.schema.predictor_columns) - {across.name, groups and groups.name}
         if not all(fit.profile[other].labels for other in others):
             what += ", at the means of other numbers"
@@ -103,7 +105,7 @@ def plot_effect(
         titles = [_word(fit.schema.response.node, words)] if len(fit.outcomes) > 2 else []
         titles += [words.get(groups.name, groups.name)] if groups else []
         _legend(ax, ", ".join(titles), handles, lines)
-    ax.set_title(_caption(fit, what, level, bands, has_rates), fontsize=8.5, color="0.3")
+    ax.set_title(_caption(fit, what, remark, level, bands, has_rates), fontsize=8.5, color="0.3")
     wrap_labels(ax)
     return finish(ax)
 
@@ -280,10 +282,12 @@ def _rows(fit: Fitted) -> str:
     return f"the {fit.nobs:,} rows used"
 
 
-def _caption(fit: Fitted, text: str, level: float, bands: Floats, has_rates: bool) -> str:
+def _caption(
+    fit: Fitted, text: str, remark: str, level: float, bands: Floats, has_rates: bool
+) -> str:
     if np.isfinite(bands[1]).any():
         text += f", with {100 * level:g}% confidence intervals"
-    sentences = [f"{text}.", fit.facts.effects_remark]
+    sentences = [f"{text}.", remark]
     if has_rates:
         sentences.append("Open marks are observed rates, not adjusted for other predictors.")
     if np.isnan(bands[0]).any():

@@ -18,7 +18,7 @@ from statreg._contract.links import IDENTITY
 from statreg._contract.parametric import Spread
 from statreg._design import Labels, ModelFrame, Unseen
 from statreg._document.blocks import Block
-from statreg._errors import Note, listing
+from statreg._errors import Note
 from statreg._models.mixed.groups import lies_within
 from statreg._models.mixed.numerics.estimation import Estimation
 from statreg._models.mixed.random_part import FittedTerm, NewGroups, RandomPart
@@ -104,12 +104,11 @@ class MixedFit(Parametric):
 
     @property
     def facts(self) -> Facts:
-        groups = listing(dict.fromkeys(term.groups.name for term in self.terms))
-        typical = f"These figures are for a typical group of {groups}"
+        typical = "These figures are for a typical group"
         return replace(
             self.own_facts,
-            effects_remark=f"Predictions are averaged over the groups of {groups} in the data, each "
-            "with its estimated random effects. Their errors are those of the fixed effects.",
+            effects_remark="Predictions are averaged over the groups in the data, each with its "
+            "estimated random effects. Their errors are those of the fixed effects.",
             means_remark=f"{typical}, and are also the averages over all groups."
             if self.link is IDENTITY
             else f"{typical}, whose random effects are zero. On the response's scale, averages "

@@ -20,6 +20,7 @@ def effect_sentence(found: Findings, evidence: Evidence, *, in_full: bool) -> st
     """Word a clear effect. `in_full` adds its p-value."""
     subject, measure = evidence.subject, found.measure
     p_value = p_clause(evidence.p_value) if in_full else ""
+    verb = "varied with" if subject.is_number else "differed by"
     contrasts, interacts = found.contrasts(subject), found.interacts(subject)
     has_contrasts = bool(contrasts) and all(math.isfinite(own.estimate) for own in contrasts)
     if has_contrasts and subject.form != "curve" and len(contrasts) < _MOST_NAMED:
@@ -29,8 +30,11 @@ def effect_sentence(found: Findings, evidence: Evidence, *, in_full: bool) -> st
             return sentence
         if any(_excludes(own, measure.null) for own in contrasts):
             return f"On average, {response_name(found)}{sentence.removeprefix(opening(found))}"
+        return (
+            f"{opening(found)} {verb} {subject.name} at some values of other variables"
+            f"{p_value and f' ({p_value})'}, but not clearly over all of them."
+        )
     test = f" ({p_value})" if p_value else ""
-    verb = "varied with" if subject.is_number else "differed by"
     if subject.form == "curve":
         test = f" along a fitted curve{test}"
     points = subject.spread if subject.form == "curve" else subject.points
