@@ -17,7 +17,7 @@ from statreg._models.regression.report import fit_sections, reader_checks
 def account(fit: Panel, labels: Labels, checks: bool) -> Account:
     if fit.flaws:
         return Account()
-    findings = tuple(_sources_of_variation(fit, labels))
+    findings = tuple(filter(None, [" ".join(_sources_of_variation(fit, labels))]))
     if not isinstance(fit, InstrumentedFit):
         return Account(findings)
     diagnosis = diagnose(fit)

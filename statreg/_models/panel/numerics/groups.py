@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from statreg._arrays import Bools, Floats, Ints
+from statreg._lstsq import join_blocks
 
 Sparse = Any  # one of scipy's sparse arrays
 
@@ -51,7 +52,11 @@ class Groups:
 
     def spread(self, effects: Floats) -> Floats:
         """Give each row the sum of its levels' effects."""
-        return np.asarray(sum(effects.take(codes) for codes in self.codes.T))
+
+        def sums(rows: slice) -> Floats:
+            return np.asarray(sum(effects.take(codes) for codes in self.codes[rows].T))
+
+        return join_blocks(len(self.codes), 1, 1, sums)
 
 
 def spans(sizes: tuple[int, ...]) -> list[slice]:
