@@ -133,6 +133,11 @@ RIGHT = {  # rows, the size of groups, and the model
         lambda r, d: general(d, r.poisson(np.exp(2 + d.u / 2 + d.z / 3)), "poisson", FIXED),
     ),
     "Gamma": (100, 5, lambda r, d: general(d, r.gamma(2, np.exp(d.z / 2)), "gamma", link="log")),
+    "Negative binomial": (
+        150,
+        5,
+        lambda r, d: general(d, spread_counts(r, d), "negative_binomial"),
+    ),
 }
 
 
@@ -207,9 +212,12 @@ def spread_counts(rng, data, level=1.0):
     return rng.poisson(np.exp(level + data.z / 2) * rng.gamma(0.7, 1 / 0.7, len(data)))
 
 
-def quasi(rng, data):
-    y = spread_counts(rng, data)
-    return general(data, y, "poisson"), lambda _: general(data, y, "quasipoisson")
+def refitted(family):
+    def case(rng, data):
+        y = spread_counts(rng, data)
+        return general(data, y, "poisson"), lambda _: general(data, y, family)
+
+    return case
 
 
 def sampled(rng, data):
@@ -255,7 +263,8 @@ WRONG = [  # the finding, its remedy, the rows, and the case
     ("autocorrelation", "Newey-West", 200, robust(drifting, {"vcov": "HAC"})),
     ("autocorrelation", "clusters", 200, robust(grouped, {"cluster": "g"})),
     ("time_out_of_order", "sorting", 200, shuffled),
-    ("overdispersion", "quasipoisson", 150, quasi),
+    ("overdispersion", "quasipoisson", 150, refitted("quasipoisson")),
+    ("overdispersion", "negative binomial", 150, refitted("negative_binomial")),
     (
         "overdispersion",
         "HC0, sparse counts",

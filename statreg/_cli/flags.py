@@ -255,7 +255,8 @@ def with_flags(message: str) -> str:
     """Respell the options and calls that a message names, as in `skip=2`, for the command line."""
     first, *quoted_formula = message.split("\n")
     first = re.sub(r'(?<= )glm\(family="(\w+)"\)', r"statreg glm --family \1", first)
-    first = re.sub(r" (g?lmer)\(\)", r" statreg \1", first.replace(" rpart()", " statreg tree"))
+    first = re.sub(r" (g?lmer|polr|multinom|coxph|survfit)\(\)", r" statreg \1", first)
+    first = first.replace(" rpart()", " statreg tree")
     return "\n".join([_OPTION.sub(_as_flag, first), *quoted_formula])
 
 

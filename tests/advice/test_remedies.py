@@ -21,7 +21,7 @@ def test_a_formula_that_follows_its_remedy_fits(broken, words, mended, d, follow
 
 
 @pytest.mark.parametrize(
-    ("broken", "words", "mended"), table("calls.txt", "models.txt", "questions.txt")
+    ("broken", "words", "mended"), table("calls.txt", "models.txt", "outcomes.txt", "questions.txt")
 )
 def test_a_call_that_follows_its_remedy_runs(
     broken, words, mended, d, follow, monkeypatch, tmp_path
@@ -41,3 +41,28 @@ def test_words_are_not_sent_to_as_numeric(d):
         with pytest.raises(sr.DataError) as caught:
             call()
         assert "as.numeric" not in str(caught.value)
+
+
+def test_hazards_that_cross_are_mended_by_strata_or_by_periods():
+    rng, arm = np.random.default_rng(0), np.arange(400) % 2
+    shift = rng.normal(size=400)
+    early = rng.exponential(np.exp(-1.0 * arm - shift / 2))
+    time = np.where(early < 0.5, early, 0.5 + rng.exponential(np.exp(arm - shift / 2)))
+    data = pd.DataFrame({"time": time, "arm": arm, "x": shift, "event": 1, "start": 0, "late": 0})
+    (note,) = sr.coxph("Surv(time, event) ~ x + arm", data).diagnose().notes
+    assert "strata()" in note.message and "Surv(start, stop, event)" in note.message
+    assert not sr.coxph("Surv(time, event) ~ x + strata(arm)", data).diagnose().notes
+    before = data.assign(time=np.minimum(time, 0.5), event=1 * (time <= 0.5))
+    split = pd.concat([before, data[time > 0.5].assign(start=0.5, late=1)])
+    by_period = sr.coxph("Surv(start, time, event) ~ x + arm + arm:late", split)
+    assert not by_period.diagnose().notes
+    np.testing.assert_allclose(by_period.coef, [0.5, 1, -2], atol=0.4)
+
+
+def test_odds_that_are_not_proportional_are_fitted_better_by_multinom():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=400)
+    data = {"x": x, "y": (rng.gumbel(size=(400, 3)) + np.outer(x, [0, 2, 1])).argmax(axis=1)}
+    ordered = sr.polr("factor(y) ~ x", data)
+    assert "multinom()" in ordered.diagnose().notes[0].message
+    assert sr.multinom("factor(y) ~ x", data).aic < ordered.aic - 10

@@ -108,6 +108,7 @@ def test_a_fault_of_our_own_shows_no_traceback(statreg, monkeypatch):
         ('Give skip=[2, 3] or text=["a b"].', "Give --drop-line 2 --drop-line 3 or --text 'a b'."),
         ('as in na=["", "--", "n(a)"]', "as in --na '' --na ' --' --na 'n(a)'"),
         ("Bad.\n  y ~ cp=2", "Bad.\n  y ~ cp=2"),
+        ("Use multinom(), or polr().", "Use statreg multinom, or statreg polr."),
     ],
 )
 def test_messages_name_flags_but_leave_the_users_text(message, respelled):

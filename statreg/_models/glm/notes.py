@@ -102,7 +102,8 @@ def _outcome_notes(fit: GlmFit) -> Iterator[Note]:
             "outcomes_merged",
             f"{lead} anything but {response.levels[0]!r}, as in R: "
             f"{listing(map(repr, response.levels[1:]))} count as one outcome. To choose another, "
-            f'write a condition such as {response.label} == "{response.levels[1]}".',
+            f'write a condition such as {response.label} == "{response.levels[1]}". To keep '
+            "them apart, use multinom(), or polr() if they are ordered.",
         )
 
 
