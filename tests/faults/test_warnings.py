@@ -162,3 +162,12 @@ def test_a_large_crosscheck_is_announced_before_its_matrix_is_built(rng, monkeyp
     monkeypatch.setattr(statsmodels_fit, "pd", None)  # so that going on would fail otherwise
     with pytest.raises(sr.StatregWarning, match="about 6 GB"):
         model.crosscheck()
+
+
+def test_a_tree_names_the_option_for_unseen_levels_and_then_the_rows(chicks):
+    tree = sr.rpart("weight ~ factor(Diet) + Time", chicks)
+    new = pd.DataFrame({"Diet": [1, 7], "Time": 3}, index=["p", "q"])
+    with pytest.raises(sr.DataError, match='unseen="missing"'):
+        tree.predict(new)
+    with pytest.warns(sr.StatregWarning, match="missing in.*'q'"):
+        assert tree.predict(new, unseen="missing").notna().all()
