@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from statreg._arrays import Bools, Floats
 from statreg._design.functions import resolve
@@ -82,7 +83,8 @@ def _refuse(frame: ModelFrame, rows: Bools, problem: str) -> None:
 
 
 def _tied(times: Floats) -> Floats:
-    distinct = np.unique(times[~np.isnan(times)])
+    distinct = np.sort(pd.unique(times))
+    distinct = distinct[~np.isnan(distinct)]
     if len(distinct) < 2:
         return times
     is_new = np.diff(distinct, prepend=-np.inf) > _ROUNDING * np.abs(distinct).mean()

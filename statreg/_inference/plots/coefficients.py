@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from statreg._contract import Parametric
-from statreg._design import INTERCEPT
 from statreg._document.figures import COLOURS, finish, panel
 from statreg._document.marks import shortened
 from statreg._errors import StatregError
@@ -27,7 +26,8 @@ def plot_coef(
     table = tidy(fit, level, exponentiate, standardize)
     if table.empty:
         raise StatregError("The model has no coefficients to plot. Add a predictor.")
-    table = table.drop(INTERCEPT, errors="ignore") if len(table) > 1 else table
+    has_term = [bool(parameter.term) for parameter in fit.parameters[fit.shown]]
+    table = table.loc[has_term] if any(has_term) else table
     count = len(table)
     strongest = np.argsort(-table["statistic"].abs().to_numpy(), kind="stable")[:_MOST_SHOWN]
     table = table.iloc[np.sort(strongest)]

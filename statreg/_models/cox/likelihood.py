@@ -30,7 +30,7 @@ class Partial(Likelihood):
 
     @cached_property
     def event_columns(self) -> Floats:
-        return self.columns[:, self.sets.events]
+        return self.columns.take(self.sets.events, axis=1)
 
     @cached_property
     def event_weights(self) -> Floats:
@@ -42,7 +42,7 @@ class Partial(Likelihood):
         sets = self.sets.event_sets
         counts = self.sets.ended(None)
         places = np.empty(len(sets))
-        places[np.argsort(sets, kind="stable")] = np.arange(len(sets))
+        places[np.argsort(sets)] = np.arange(len(sets))
         shares = (places - (counts.cumsum() - counts)[sets]) / counts[sets]
         return shares * self.efron, self.sets.ended(self.event_weights)[sets] / counts[sets]
 
@@ -93,6 +93,12 @@ class Risks:
         ended = sets.ended(self.weighted[sets.events])[sets.event_sets]
         return np.asarray(sets.at_risk(self.weighted)[sets.event_sets] - shares * ended)
 
+    @property
+    def value(self) -> float:
+        """The log-likelihood."""
+        own = self.model.event_weights @ (self.linear[self.model.sets.events] - self.level)
+        return float(own - self.model.ties[1] @ np.log(self.totals))
+
     def by_set(self, power: int, count: int) -> list[Floats]:
         """Add up weight / total**power over each set's events, times 1, the share, its square."""
         shares, weights = self.model.ties
@@ -134,9 +140,7 @@ class Risks:
         information = (model.columns * expected) @ model.columns.T
         information -= (at_risk * plain - ended * once) @ at_risk.T
         information += (at_risk * once - ended * twice) @ ended.T
-        value = model.event_weights @ (self.linear[sets.events] - self.level)
-        value -= model.ties[1] @ np.log(self.totals)
-        return Point(float(value), score - model.columns @ expected, information)
+        return Point(self.value, score - model.columns @ expected, information)
 
     def schoenfeld(self) -> Floats:
         """Give each event's columns, less their mean over those who might have had it."""

@@ -138,10 +138,16 @@ class CoxFit(LikelihoodFit):
         return frame.clusters[0].codes if frame.clusters else None
 
     @kept
+    def null_deviance(self) -> float:
+        """Without coefficients there is nothing to climb, and so no need of derivatives."""
+        return -2 * self.partial.risks(self.partial.start()).value
+
+    @kept
     def concordance(self) -> tuple[float, float]:
         """Harrell's, and its standard error."""
         frame = self.training.frames.whole("The concordance")
-        (times, events), (entries, strata) = self.observed(frame), self.risk_sets(frame)
+        entries, times, events = follow_up(frame)
+        strata = strata_of(self.schema, frame).codes if self.strata_columns else None
         found = concordance(
             times, events, self.linear(frame), weights=frame.weights, strata=strata, entries=entries
         )

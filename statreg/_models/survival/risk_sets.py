@@ -34,7 +34,9 @@ class RiskSets:
         span = len(distinct) + 1
         base = np.zeros(1, dtype=np.intp) if strata is None else strata * span
         stops = base + distinct.searchsorted(times.stop, "right")
-        keys = np.union1d(stops[events], np.arange(count) * span)
+        keys = np.arange(span)
+        if strata is not None:
+            keys = np.union1d(stops[events], np.arange(count) * span)
         first = None
         if times.start is not None:
             first = keys.searchsorted(base + distinct.searchsorted(times.start, "right"), "right")
