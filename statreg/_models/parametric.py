@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import pandas as pd
 
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 class ParametricModel(Meaning, Choice, ABC):
     _fit: Parametric
+    _usual_intervals: ClassVar[str] = "profile"
 
     @abstractmethod
     def _call(self) -> str:
@@ -184,7 +185,8 @@ class ParametricModel(Meaning, Choice, ABC):
         level : float
             The confidence level.
         method : {"wald", "profile"}, optional
-            As in R, the default is "profile" for a GLM with classical errors, otherwise "wald".
+            As in R, the default is "profile" for a GLM or `polr` with classical errors, and
+            otherwise "wald".
 
         Examples
         --------
@@ -206,7 +208,7 @@ class ParametricModel(Meaning, Choice, ABC):
                 f'({errors.name()}). Those of method="wald" do.'
             )
             warn([Caution("classical_intervals", message)])
-        elif method == "wald" or not errors.is_classical:
+        elif (method or self._usual_intervals) == "wald" or not errors.is_classical:
             return table
         limits = self._profile_limits(level)
         return (

@@ -11,6 +11,7 @@ jsonlite::write_json(list(
   negative_binomial = printed(counts(visits ~ arm + age)),
   polr = printed(polr(pain ~ arm + dose, d, Hess = TRUE, control = tight)),
   coxph = printed(coxph(Surv(months, died) ~ arm + age + I(2 * age) + arm:strata(stage) + strata(stage), d)),
+  profile = unname(confint(polr(pain ~ arm + dose, d, Hess = TRUE, control = tight))),
   probit_test = anova(probit(pain ~ age), probit(pain ~ age + arm))[2, "LR stat."],
   counts_test = anova(counts(visits ~ age), counts(visits ~ age + arm))[2, "LR stat."],
   cox_terms = anova(coxph(Surv(months, died) ~ arm + stage + strata(site), d))$Chisq[-1],

@@ -51,3 +51,14 @@ def test_tests_between_models_are_rs():
 def test_hazards_are_relative_to_rs_reference_row():
     model = sr.coxph(f"{TIMES} ~ arm + age", STUDY, weights="count")
     np.testing.assert_allclose(model.predict(scale="link")[:6], R["cox_linear"], rtol=1e-6)
+
+
+def test_profile_intervals():
+    np.testing.assert_allclose(
+        sr.polr("pain ~ arm + dose", STUDY).confint(), R["profile"], atol=1e-4
+    )
+    cox = sr.coxph(f"{TIMES} ~ arm + dose", STUDY)
+    assert cox.confint().equals(cox.confint(method="wald"))
+    for limit in cox.confint(method="profile").loc["dose"]:
+        held = cox.update(f"~ arm + offset({limit} * dose)")
+        assert 2 * (cox.log_likelihood - held.log_likelihood) == pytest.approx(3.841459)

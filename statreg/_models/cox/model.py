@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -17,8 +16,8 @@ from statreg._errors import check_choice, warn
 from statreg._inference import prediction
 from statreg._models.cox import summary
 from statreg._models.cox.record import CoxFit, fit_cox
+from statreg._models.likelihood.model import LikelihoodModel
 from statreg._models.one_predictor import OnePredictor
-from statreg._models.parametric import ParametricModel
 from statreg._models.survival.risk_sets import checked_times
 
 if TYPE_CHECKING:
@@ -80,7 +79,7 @@ def coxph(
     return CoxModel(result)
 
 
-class CoxModel(ParametricModel, OnePredictor):
+class CoxModel(LikelihoodModel, OnePredictor):
     """A model of proportional hazards, made by `coxph`. It never changes.
 
     Examples
@@ -91,11 +90,6 @@ class CoxModel(ParametricModel, OnePredictor):
     """
 
     _fit: CoxFit
-
-    @property
-    def bic(self) -> float:
-        """Schwarz's Bayesian criterion. As in R, it counts the events, not the rows."""
-        return self._fit.criterion(math.log(self._fit.sample_size))
 
     def predict(
         self, data: Any = None, *, scale: prediction.Scale = "response", unseen: Unseen = "error"

@@ -1,31 +1,44 @@
-"""The public methods that models of classes share."""
+"""The public methods that the models of classes and of times share."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statreg._arrays import Floats
 from statreg._design import ModelFrame, Unseen
 from statreg._inference import prediction
 from statreg._models.classifier import Classifier
 from statreg._models.likelihood.classes import ClassFit
+from statreg._models.likelihood.record import LikelihoodFit
 from statreg._models.parametric import ParametricModel
 
 
-class ClassModel(ParametricModel, Classifier):
+class LikelihoodModel(ParametricModel):
+    _fit: LikelihoodFit
+    _usual_intervals = "wald"
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's Bayesian criterion. As in R, it counts weights of classes, and Cox's events."""
+        return self._fit.criterion(math.log(self._fit.sample_size))
+
+    def _profile_limits(self, level: float) -> Floats:
+        from statreg._models.likelihood.profile import profile_limits
+
+        return profile_limits(self._fit, level)
+
+
+class ClassModel(LikelihoodModel, Classifier):
     _fit: ClassFit
 
     @property
     def nobs(self) -> int:
         """The number of rows used. As in R, whole weights count rows."""
         return self._fit.cases
-
-    @property
-    def bic(self) -> float:
-        """Schwarz's Bayesian criterion, for which the weights count rows."""
-        return self._fit.statistics()["bic"]
 
     @property
     def deviance(self) -> float:

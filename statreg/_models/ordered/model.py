@@ -87,6 +87,7 @@ class OrderedModel(ClassModel, OnePredictor):
     """
 
     _fit: OrderedFit
+    _usual_intervals = "profile"
 
     def __repr__(self) -> str:
         return summary.brief(self._fit)
