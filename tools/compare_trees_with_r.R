@@ -1,5 +1,6 @@
 # The R side of compare_trees_with_r.py: reads FOLDER/problems.json and writes FOLDER/answers.json.
 library(rpart)
+library(survival)
 folder <- commandArgs(TRUE)[1]
 SHUFFLES <- 40
 
@@ -36,6 +37,7 @@ describe <- function(model, new) {
     rules = rules_of(model), table = unname(model$cptable),
     importance = as.list(model$variable.importance),
     predicted = as.matrix(unname(predict(model, new))), fitted = as.matrix(unname(predict(model))),
+    residuals = unname(residuals(model)),
     text = printed(model)
   )
 }

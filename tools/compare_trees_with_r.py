@@ -1,8 +1,10 @@
 """Compare rpart with a live R on seeded random problems.
 
-    python tools/compare_trees_with_r.py [--count 600] [--first 0]
+    python tools/compare_trees_with_r.py [--count 600] [--survival 80] [--first 0]
 
-Needs Rscript on PATH, with rpart and jsonlite. Exits 1 on any unexplained difference.
+The survival trees come on top of the count.
+
+Needs Rscript on PATH, with rpart, survival and jsonlite. Exits 1 on any unexplained difference.
 
 Both trees are walked from the root. Where they split differently, R's split is scored by statreg's
 own kernel: if it is as good, that is a tie, and the subtree and the whole-tree figures are skipped.
@@ -218,8 +220,9 @@ def whole_tree(tree, answer, problem):
         yield "importance", f"{tree.importance.to_dict()}, R has {importance}"
     is_class = tree.method == "class"
     predicted = (tree.predict_proba if is_class else tree.predict)(problem.new)
-    fitted = tree._fit.probabilities[tree._fit.tree.home] if is_class else tree.fitted
-    for name, values in (("predicted", predicted), ("fitted", fitted)):
+    fitted = tree.predict_proba() if is_class else tree.fitted
+    by_row = {"predicted": predicted, "fitted": fitted, "residuals": tree.residuals()}
+    for name, values in by_row.items():
         if not close(np.ravel(values), np.ravel(answer[name])):
             yield name, "other values"
 
@@ -299,9 +302,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=600)
     parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--survival", type=int, default=80)
     args = parser.parse_args()
     warnings.simplefilter("ignore", sr.StatregWarning)
-    problems = {seed: random_problem(seed) for seed in range(args.first, args.first + args.count)}
+    seeds = range(args.first, args.first + args.count + args.survival)
+    problems = {seed: random_problem(seed, seed >= args.first + args.count) for seed in seeds}
     trees = {seed: sr.rpart(p.formula, p.data, **p.options) for seed, p in problems.items()}
     answers = ask_r(problems, trees)
     found = {seed: findings(problems[seed], trees[seed], answers[seed]) for seed in problems}

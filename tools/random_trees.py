@@ -15,16 +15,19 @@ class Problem:
     r_call: str  # on `data`, with the folds in `xval`
 
 
-def random_problem(seed):
+def random_problem(seed, survival=False):
     rng = np.random.default_rng(seed)
     size, method = int(rng.integers(40, 400)), ("anova", "class", "class", "poisson")[seed % 4]
+    if survival:  # beyond 1,000 times of events, the hazard's intervals are quantiles
+        size, method = size + 2000 * (seed % 20 == 0), "exp"
     columns = [_predictor(rng, size) for _ in range(rng.integers(2, 7))]
     signals = [signal for _, signal in columns]
     if rng.random() < 0.6:  # a noisy twin makes a good surrogate
         columns.append((np.round(signals[0] + rng.normal(0, 0.6, size), 3), None))
     complete = pd.DataFrame({f"x{i}": column for i, (column, _) in enumerate(columns, 1)})
     data = _with_gaps(complete, rng, rng.choice([0, 0, 0.05, 0.25]))
-    formula = f"{'cbind(time, y)' if method == 'poisson' else 'y'} ~ {' + '.join(data)}"
+    response = {"poisson": "cbind(time, y)", "exp": "Surv(time, y)"}.get(method, "y")
+    formula = f"{response} ~ {' + '.join(data)}"
     signal = sum(rng.normal() * s for s in signals) + rng.normal() * signals[0] * signals[1]
     signal = (signal - signal.mean()) / signal.std() + rng.normal(0, rng.uniform(0.2, 1), size)
 
@@ -37,6 +40,13 @@ def random_problem(seed):
     elif method == "poisson":
         data["time"] = np.round(rng.uniform(0.5, 4, size), 2)
         data["y"] = rng.poisson(data.time * np.exp(0.5 * np.clip(signal, -4, 4))).astype(float)
+        options |= {"shrink": float(rng.choice([0.5, 2]))} if rng.random() < 0.4 else {}
+    elif method == "exp":
+        life = rng.weibull(rng.uniform(0.7, 2), size) * np.exp(-0.6 * np.clip(signal, -4, 4))
+        end = rng.uniform(0, rng.choice([2, 5, 50]), size)
+        per_unit = 1e6 if size > 1000 else rng.choice([5, 100, 1e6])  # the coarser, the more ties
+        data["time"] = np.ceil(np.minimum(life, end) * per_unit) / per_unit
+        data["y"] = (life <= end) + float(rng.integers(2))
         options |= {"shrink": float(rng.choice([0.5, 2]))} if rng.random() < 0.4 else {}
     else:
         count = int(rng.choice([2, 2, 3, 4, 6]))

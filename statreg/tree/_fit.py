@@ -27,6 +27,7 @@ from statreg.tree._growing.structure import Structure
 from statreg.tree._growing.survival import as_rates
 from statreg.tree._growing.validation import CpTable
 from statreg.tree._options import Pruning, TreeOptions
+from statreg.tree._reading.cuts import Precision, precision_of
 
 
 @stored
@@ -212,6 +213,12 @@ class FittedTree(Fitted):
         """Each node's share of the rows."""
         shares: Floats = self.tree.nodes["n"] / self.nobs
         return shares
+
+    @cached_property
+    def precisions(self) -> list[Precision | None]:
+        """How finely each feature was recorded, as far as its cuts tell."""
+        cuts = self.tree.rules[self.tree.rules["first_level"] < 0]
+        return [precision_of(cuts[cuts["variable"] == i]) for i in range(len(self.features))]
 
     def split_of(self, node: int) -> Record:
         return self.tree.rules[self.tree.nodes[node]["rule"]]

@@ -66,16 +66,15 @@ def _size_remarks(sizes: list[int], leaves: int) -> tuple[Note, ...]:
 
 
 def snip(fit: FittedTree, nodes: Any) -> FittedTree:
-    asked = tuple(
-        whole_number("nodes", node, 1) for node in (nodes if np.iterable(nodes) else [nodes])
-    )
-    numbers = fit.tree.nodes["number"]
-    if absent := [str(node) for node in asked if node not in numbers]:
+    if isinstance(nodes, str):
+        raise StatregError("snip() takes the numbers of nodes, as in snip([3, 5]).")
+    asked, numbers = list(nodes) if np.iterable(nodes) else [nodes], fit.tree.nodes["number"]
+    if absent := [str(node) for node in asked if node not in numbers.tolist()]:
         splits = listing(map(str, np.sort(numbers[~fit.tree.is_leaf]))) or "none"
         raise StatregError(
             f"The tree has no node {listing(absent)}. The nodes that split are {splits}."
         )
-    return _snipped(fit, asked) if asked else fit
+    return _snipped(fit, tuple(map(int, asked))) if asked else fit
 
 
 def _snipped(fit: FittedTree, numbers: tuple[int, ...]) -> FittedTree:

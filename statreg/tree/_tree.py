@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from statreg._models.survival.kaplan_meier import SurvivalCurves
     from statreg.tree._pictures.colours import Colors
 
 
@@ -275,6 +276,43 @@ class Tree(Classifier, Result):
         """
         return tables.stability_result(self._fit, repeats, n_jobs, progress)
 
+    def xpred(self, *, n_jobs: int | None = None, progress: bool | None = None) -> pd.DataFrame:
+        """Predict each row from the tree of the other folds, at each size, as R's xpred.rpart.
+
+        There is a column for each row of the cp table, named by a cp within that row's range. With
+        it, sizes can be judged by any measure of error.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> cars = sr.datasets.load("mtcars")
+        >>> held_out = sr.rpart("mpg ~ wt", cars).xpred()
+        >>> held_out.sub(cars["mpg"], axis=0).abs().mean().round(1).tolist()
+        [4.9, 3.8, 3.2]
+        """
+        from statreg.tree._reading.held_out import xpred
+
+        return xpred(self._fit, n_jobs, progress)
+
+    def survfit(
+        self, data: Any = None, *, level: float = 0.95, labels: Mapping[str, str] | None = None
+    ) -> SurvivalCurves:
+        """Return a survival tree's Kaplan-Meier curve for each leaf, as `survfit` does.
+
+        The leaves were chosen to differ in the training rows, which are the default. Only other
+        `data` shows fairly how far they differ, and gets a log-rank `test()`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> trial = {"weeks": range(1, 41), "died": [1] * 40, "dose": [1] * 20 + [2] * 20}
+        >>> sr.rpart("Surv(weeks, died) ~ dose", trial).survfit().to_frame()["median"].to_dict()
+        {'node=2': 30.5, 'node=3': 10.5}
+        """
+        from statreg.tree._reading.leaf_curves import leaf_curves
+
+        return leaf_curves(self._fit, data, level, labels)
+
     def to_sql(
         self, *, probability_of: Any = None, node: bool = False, surrogates: bool = True
     ) -> str:
@@ -388,6 +426,20 @@ class Tree(Classifier, Result):
 
         chosen = choose_features(self._fit, x, y)
         return draw_partition(self._in_words(labels), chosen, palette(self._fit, colors), ax)
+
+    def plot_survival(self, data: Any = None, *, labels: Mapping[str, str] | None = None) -> Figure:
+        """Draw a panel for each leaf of a survival tree, with its rule and Kaplan-Meier curve.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> trial = {"weeks": range(1, 41), "died": [1] * 40, "dose": [1] * 20 + [2] * 20}
+        >>> len(sr.rpart("Surv(weeks, died) ~ dose", trial).plot_survival().axes)
+        2
+        """
+        from statreg.tree._pictures.survival import draw_survival
+
+        return draw_survival(self._in_words(labels), self.survfit(data, labels=labels))
 
     def plot_cp(self, *, ax: Axes | None = None) -> Figure:
         """Draw the cross-validated error by size of tree, with error bars and the 1-SE line.

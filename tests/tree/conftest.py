@@ -60,3 +60,37 @@ def mixed():
         )
 
     return make
+
+
+def trial(size, per_unit):
+    """The same rows as in record_more.R."""
+    at = np.arange(1, size + 1)
+
+    def draw(step):
+        return at * at * step % 10007 / 10007
+
+    x, g = np.round(40 + 30 * draw(31), 1), np.array(list("abcd"))[(4 * draw(57)).astype(int)]
+    life = (0.01 + draw(101)) * np.where(x > 55, 4, 10) * np.where(g == "b", 0.5, 1)
+    end = 0.5 + 12 * draw(211)
+    return pd.DataFrame(
+        {
+            "time": np.ceil(np.minimum(life, end) * per_unit) / per_unit,
+            "died": (life <= end).astype(int),
+            "x": np.where(at % 17 == 0, np.nan, x),
+            "z": np.round(x + 20 * draw(307)),
+            "g": g,
+            "w": 1 + at % 3,
+            "o": at % 5 / 10,
+        }
+    )
+
+
+@pytest.fixture
+def small():
+    return trial(150, 4)
+
+
+@pytest.fixture
+def large():
+    """Over 1,000 times of events."""
+    return trial(2500, 1e5)

@@ -38,7 +38,7 @@ def plot_curves(
     lines = sum(name.count("\n") + 1 for name, _ in curves)
     ax = panel(ax, 6.4, 4.4 + (lines + 1) * _LINE / 72)
     for at, (name, curve) in enumerate(curves):
-        _draw(ax, curve, level, name, at)
+        draw_curve(ax, curve, level, name, at)
     end = max(float(curve.follow_up.stop.max()) for _, curve in curves) or 1.0
     ticks = np.asarray(MaxNLocator(7, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end))
     ticks = ticks[(ticks >= 0) & (ticks <= 1.02 * end)]
@@ -54,7 +54,7 @@ def plot_curves(
     return finish(ax)
 
 
-def _draw(ax: Axes, curve: Curve, level: float, name: str, at: int) -> None:
+def draw_curve(ax: Axes, curve: Curve, level: float, name: str, at: int) -> None:
     colour, (_, stop, event) = COLOURS[at % len(COLOURS)], curve.follow_up
     times = np.concatenate([[0], curve.times[1:], [stop.max()]])
     survival, low, high = (np.append(y, y[-1]) for y in (curve.survival, *curve.limits(level)))

@@ -246,8 +246,7 @@ def _value_fills(fit: FittedTree, shown: Ints, colours: Palette) -> list[Colour]
 def _branch_lines(fit: FittedTree, at: int) -> list[str]:
     condition = condition_into(fit, at, 4)
     if not condition.levels:
-        cut = with_minus(condition.upper or condition.lower)
-        return wrap(f"{'<' if condition.upper else '≥'} {cut}", 20)
+        return wrap(condition.bounds("", with_minus).lstrip(), 20)
     levels = [level.strip() or '""' for level in condition.levels[:_MOST_LEVELS]]
     if more := len(condition.levels) - len(levels):
         levels.append(f"and {more:,} more")

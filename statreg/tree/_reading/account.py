@@ -16,7 +16,9 @@ from statreg._errors import listing
 from statreg._formula import Name
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.diagram import draw_tree
+from statreg.tree._pictures.survival import MOST_PANELS, draw_survival
 from statreg.tree._reading.labels import Condition, leaf_conditions
+from statreg.tree._reading.leaf_curves import leaf_curves
 from statreg.tree._reading.printing import VALUES
 from statreg.tree._reading.wording import in_words
 
@@ -111,6 +113,14 @@ def _results(
     caption = f"The tree for {Quantity.of(labels, fit.schema.response.node).name}"
     yield Picture.of(partial(draw_tree, worded, None), caption, label="fig:tree")
     yield first_rows(_rule_table(fit, labels, worded, rules), _MOST_RULES)
+    if fit.method == "exp" and fit.tree.home is not None and len(rules) <= MOST_PANELS:
+        text = (
+            " shows each group's share without the event over time. The groups were chosen to "
+            "differ in these rows, so expect them to lie closer together in new ones."
+        )
+        yield Paragraph((Reference("fig:curves"), text))
+        plot = partial(draw_survival, worded, leaf_curves(fit, None, 0.95, labels.words))
+        yield Picture.of(plot, "Kaplan-Meier curves of the tree's groups", label="fig:curves")
 
 
 def _rule_table(
@@ -157,17 +167,14 @@ def _condition(condition: Condition) -> str:
         return (
             f"{name} is {words[0]}" if len(words) == 1 else f"{name} is one of {', '.join(words)}"
         )
-    lower, upper = _cut(condition.lower), _cut(condition.upper)
-    if lower and upper:
-        return f"{lower} ≤ {name} < {upper}"
-    return f"{name} ≥ {lower}" if lower else f"{name} < {upper}"
+    return condition.bounds(name, _cut)
 
 
 def _cut(text: str) -> str:
     """Write a cut in full, with all its digits."""
     try:
         number = float(text)
-    except ValueError:  # a date, or no cut
+    except ValueError:  # a date
         return text
     whole, point, decimals = np.format_float_positional(number, trim="-").partition(".")
     return (f"{int(whole):,}" if abs(number) >= 1e4 else whole) + point + decimals

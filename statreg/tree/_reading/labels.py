@@ -1,7 +1,7 @@
 """Splits and node values in words: R's labels, and conditions for people."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,15 +12,9 @@ from statreg._document.numbers import format_number
 from statreg._errors import listing
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature
-from statreg.tree._growing.kernels.layout import Record
+from statreg.tree._reading.cuts import ShownCut, cut_digits, shown_cut
 
 _SECONDS = {"date": 86_400, "datetime": 1}
-
-
-def cut_digits(rule: Record, least: int = 7) -> int:
-    """Return the digits at which the cut, as printed, still separates the training rows."""
-    cut, below, above = float(rule["cut"]), float(rule["below"]), float(rule["above"])
-    return next((d for d in range(least, 17) if below < float(f"{cut:.{d}g}") <= above), 17)
 
 
 def nodes_named(numbers: Sequence[int]) -> str:
@@ -79,8 +73,8 @@ class Condition:
     """What holds for one feature in a node: a range, or a set of levels."""
 
     feature: Feature
-    lower: str = ""
-    upper: str = ""
+    lower: ShownCut | None = None
+    upper: ShownCut | None = None
     levels: tuple[str, ...] = ()
 
     def narrowed(self, by: "Condition") -> "Condition":
@@ -93,9 +87,21 @@ class Condition:
             return f"{name} in {{{', '.join(self.levels)}}}"
         if self.levels:
             return f"{name} = {self.levels[0]}"
-        if self.lower and self.upper:
-            return f"{self.lower} <= {name} < {self.upper}"
-        return f"{name} >= {self.lower}" if self.lower else f"{name} < {self.upper}"
+        return self.bounds(name, at_most="<=", at_least=">=")
+
+    def in_signs(self) -> str:
+        return str(self) if self.levels else self.bounds(self.feature.name)
+
+    def bounds(
+        self, name: str, spell: Callable[[str], str] = str, at_most: str = "≤", at_least: str = "≥"
+    ) -> str:
+        """Write a range around the name. `spell` may restyle a cut's text."""
+        lower, upper = self.lower, self.upper
+        if upper is None:
+            assert lower is not None
+            return f"{name} {'>' if lower.is_lower else at_least} {spell(lower.text)}"
+        start = f"{spell(lower.text)} {'<' if lower.is_lower else at_most} " if lower else ""
+        return f"{start}{name} {at_most if upper.is_lower else '<'} {spell(upper.text)}"
 
 
 def _levels_reaching(fit: FittedTree, node: int, variable: int) -> Bools:
@@ -117,7 +123,8 @@ def condition_into(fit: FittedTree, node: int, digits: int = 7) -> Condition:
         return Condition(feature, levels=tuple(feature.levels[i] for i in chosen))
     if feature.variable.kind == "logical":
         return Condition(feature, levels=(feature.truths[not is_lower],))
-    cut = date_of_cut(feature, rule["cut"]) or format_number(rule["cut"], cut_digits(rule, digits))
+    date = date_of_cut(feature, rule["cut"])
+    cut = ShownCut(date) if date else shown_cut(rule, fit.precisions[rule["variable"]], digits)
     return Condition(feature, upper=cut) if is_lower else Condition(feature, lower=cut)
 
 

@@ -10,7 +10,7 @@ from statreg._document.numbers import format_number, format_numbers
 from statreg.tree._export.r_code import call_line
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.kernels.layout import LEFT, Record, Records
-from statreg.tree._reading.labels import cut_digits
+from statreg.tree._reading.cuts import cut_digits
 from statreg.tree._reading.printing import KINDS, cp_block, signif, size_line
 
 _WIDEST_ALIGNED = 24  # R leaves a list ragged if one of its rules is wider

@@ -20,6 +20,7 @@ from statreg.tree._growing.folds import draw_folds
 from statreg.tree._growing.grower import Grower
 from statreg.tree._growing.threads import Workers
 from statreg.tree._growing.validation import CpTable, FoldErrors, hold_out, validated
+from statreg.tree._reading.gaps import gap_sentences
 from statreg.tree._reading.labels import leaf_rules, r_labels, value_labels
 from statreg.tree._reading.printing import VALUES
 from statreg.tree._reading.wording import in_words
@@ -94,8 +95,9 @@ def rules_result(fit: FittedTree, labels: Labels) -> TableResult:
     )
     name = worded.schema.response.name if fit.method in ("anova", "class") else VALUES[fit.method]
     footnotes = ["In brackets: the probability of the predicted class."] if is_class else []
+    footnotes += gap_sentences(worded)
     if (fit.incomplete & fit.is_split_on()).any() and fit.options.control.usesurrogate:
-        footnotes.append("n includes rows that lack a variable and were placed by other means.")
+        footnotes.append("n includes rows that lack a variable and were placed in these ways.")
     table = Table(
         ("Node", name, "n", "Share", "Rule"),
         rows,
