@@ -227,6 +227,12 @@ def whole_tree(tree, answer, problem):
             yield name, "other values"
 
 
+def orders_equals_otherwise(importance, ours, theirs):
+    ours, theirs = ours.split(), theirs.split()
+    are_names = sorted(ours) == sorted(theirs) and set(ours) <= set(importance.index)
+    return are_names and close(importance[ours], importance[theirs])
+
+
 def printouts(tree, answer):
     """R's lines below its call must appear in one piece; a last digit may be rounded otherwise."""
 
@@ -254,7 +260,10 @@ def printouts(tree, answer):
             for text in (ours, theirs)
         )
         pairs = [(a, b) for a, b in zip(ours + [""] * len(theirs), theirs, strict=False) if a != b]
-        if wrong := [pair for pair in pairs if not alike(*pair)]:
+        wrong = [pair for pair in pairs if not alike(*pair)]
+        if len(wrong) == 1 and orders_equals_otherwise(tree.importance, *wrong[0]):
+            yield "tie", "order of equal importances"
+        elif wrong:
             yield name, "\n  us {}\n  R  {}".format(*wrong[0])
         elif pairs and all(a.split() == b.split() for a, b in pairs):
             yield name, "spaces\n  us {}\n  R  {}".format(*pairs[0])

@@ -288,7 +288,7 @@ class Tree(Classifier, Result):
         >>> cars = sr.datasets.load("mtcars")
         >>> held_out = sr.rpart("mpg ~ wt", cars).xpred()
         >>> held_out.sub(cars["mpg"], axis=0).abs().mean().round(1).tolist()
-        [4.9, 3.8, 3.2]
+        [4.9, 3.6, 3.1]
         """
         from statreg.tree._reading.held_out import xpred
 

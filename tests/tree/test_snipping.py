@@ -48,7 +48,7 @@ def test_leaves_the_root_and_absent_nodes(tree):
     root = tree.snip([1, 2])
     assert root.nodes.index.tolist() == [1] and "Lower" not in str(root)
     assert root.to_r().endswith("snip.rpart(model, 1)")
-    with pytest.raises(sr.StatregError, match="no node 99. The nodes that split are 1, 2, 3"):
+    with pytest.raises(sr.StatregError, match=r"no node 99\. The nodes that split are 1, 2, 3"):
         tree.snip([2, 99])
     with pytest.raises(sr.StatregError, match="nodes"):
         tree.snip(2.5)

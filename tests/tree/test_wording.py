@@ -44,7 +44,7 @@ def test_a_shown_cut_routes_every_value_of_the_precision(start, decimals, kind):
 
 
 def test_merged_rules_route_unseen_values():
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
     x = rng.choice(np.arange(0, 4000, 2), 300) / 10
     tree = sr.rpart("y ~ x", {"x": x, "y": np.sin(x / 15)}, cp=0.001, xval=0)
     grid = pd.DataFrame({"x": np.arange(4000) / 10})

@@ -148,7 +148,8 @@ def _draw_means(
     colours: Palette,
 ) -> None:
     response, values = response_scale(fit), fit.values[nodes]
-    low, high = np.nanquantile(response.values, [0.02, 0.98])
+    # One early event is a huge relative risk, which would leave no shades for the regions.
+    low, high = np.nanquantile(fit.values if fit.method == "exp" else response.values, [0.02, 0.98])
     shading: dict[str, Any] = {"cmap": shades(colours) if colours else _SHADES}
     shading["norm"] = Normalize(min(low, values.min()), max(high, values.max()))
     regions = _draw_regions(ax, corners, array=values, **shading)

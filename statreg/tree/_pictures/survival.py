@@ -7,14 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from statreg._design import FollowUp
-from statreg._document.figures import finish, new_figure
+from statreg._document.figures import GREY, finish, new_figure
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, counted
 from statreg._models.survival.curves import Curve
 from statreg._models.survival.kaplan_meier import SurvivalCurves
 from statreg._models.survival.picture import draw_curve
 from statreg.tree._fit import FittedTree
-from statreg.tree._pictures.drawing import GREY
 from statreg.tree._reading.labels import leaf_conditions, value_labels
 
 MOST_PANELS = 16
