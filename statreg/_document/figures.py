@@ -129,7 +129,7 @@ def _fit_across(ax: Axes, names: list[str], inches: float, tick_width: int) -> N
         return max(len(wrap(name, width)) for name in names)
 
     per_inch, style = _letters_per_inch(ax.get_xticklabels()[0]), dict[str, Any]()
-    width = max(1, int(inches * per_inch))
+    width = max(1, int(0.92 * inches * per_inch))  # the rest keeps neighbours apart
     if any(display_width(word) > width for name in names for word in name.split()):
         width, style = tick_width, {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         if lines(width) > max(1, 0.7 * inches / _LINE_INCHES):
@@ -148,7 +148,8 @@ def _legend_inches(ax: Axes) -> float:
     legend = ax.get_legend()
     if legend is None or legend.get_bbox_to_anchor().x0 < ax.bbox.x1 - 1:
         return 0
-    return _longest_line(legend.get_texts()) / _letters_per_inch(legend.get_title())
+    title = legend.get_title()
+    return _longest_line([title, *legend.get_texts()]) / _letters_per_inch(title)
 
 
 def _longest_line(texts: Iterable[Text]) -> int:

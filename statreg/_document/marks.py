@@ -99,11 +99,22 @@ def label_extremes(ax: Axes, x: Floats, y: Floats, sizes: Floats, index: pd.Inde
     )
     taken = rings
     for row, ring, label in zip(rows, rings, index[rows], strict=True):
-        text = shortened(str(label), 22)
+        text = _shortened(str(label), 30)
         width = _LETTER_WIDTH * display_width(text)
         side, across, up = _clearest_spot(ring, width, taken, others)
         covered = np.linspace((across, up), (across + side * width, up), 12)
         taken = np.vstack([taken, covered])
+        # A line that reached a number from the side would read as a minus, so it joins a
+        # displaced label from above or below, and a neighbouring one has none.
+        inset = min(0.5, _LETTER_WIDTH / max(width, _LETTER_WIDTH))
+        leader: dict[str, Any] = {
+            "arrowstyle": "-",
+            "color": "0.5",
+            "linewidth": 0.5,
+            "shrinkA": 0,
+            "patchA": None,
+        }
+        leader["relpos"] = (inset if side > 0 else 1 - inset, float(up < ring[1]))
         ax.annotate(
             text,
             (x[row], y[row]),
@@ -113,14 +124,7 @@ def label_extremes(ax: Axes, x: Floats, y: Floats, sizes: Floats, index: pd.Inde
             va="center",
             fontsize=7.5,
             color="0.15",
-            arrowprops={
-                "arrowstyle": "-",
-                "color": "0.5",
-                "linewidth": 0.5,
-                "relpos": (float(side < 0), 0.5),
-                "shrinkA": 0,
-                "patchA": None,
-            },
+            arrowprops=None if up == ring[1] else leader,
         ).set_in_layout(False)
 
 
@@ -138,10 +142,10 @@ def _clearest_spot(
 
     rises = (0, 0.055, -0.055, 0.11, -0.11, 0.165, -0.165)
     sides = (1, -1) if ring[0] < 0.5 else (-1, 1)
-    return min(((s, ring[0] + 0.03 * s, ring[1] + rise) for s in sides for rise in rises), key=cost)
+    return min(((s, ring[0] + 0.02 * s, ring[1] + rise) for s in sides for rise in rises), key=cost)
 
 
-def shortened(text: str, most: int) -> str:
+def _shortened(text: str, most: int) -> str:
     """Cut the middle out, since long names tend to differ at their ends."""
     text = printable(text).replace("\n", " ")
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

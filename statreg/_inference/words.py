@@ -44,6 +44,17 @@ def response_words(fit: Fitted, labels: Labels) -> str:
     return f"{words}: {' or '.join(levels)}" if levels else words
 
 
+def event_words(fit: Fitted, labels: Labels) -> str:
+    """Name what a probability is of, for a picture's axis."""
+    response = fit.schema.response
+    name, levels = labels.variable(response), fit.outcomes or response.levels
+    if not levels or says_yes(labels, response, levels):
+        return name
+    if len(levels) > 2:
+        return f"{name} ≠ {labels.level(response, levels[0])}"
+    return f"{name} = {labels.level(response, levels[1])}"
+
+
 def ratio_name(fit: Parametric) -> str:
     """Say what exp(coefficient) is, or "" where it is no ratio of anything."""
     log = logarithm(fit.schema.response.node)
@@ -56,6 +67,12 @@ def level_words(labels: Labels, variable: Variable, level: str, coding: Dummies)
     is_yes = coding.names == variable.levels[1:] and says_yes(labels, variable, variable.levels)
     words = labels.variable(variable)
     return words if is_yes else f"{words}: {labels.level(variable, level)}"
+
+
+def value_words(fit: Fitted, labels: Labels, column: str, value: str) -> str:
+    """Word a column's value, whose label may stand under "race2" or under "factor(race)2"."""
+    coded = (own for own in fit.schema.predictors.values() if own.levels and own.prose == column)
+    return labels.level(next(coded, column), value)
 
 
 def parameter_parts(fit: Parametric, labels: Labels, parameter: Parameter) -> tuple[str, ...]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from statreg._contract import Parametric
-from statreg._design import Unseen
+from statreg._design import Labels, Unseen
 from statreg._inference import prediction
 from statreg._models.model import Model
 
@@ -51,11 +52,13 @@ class OneMean(OnePredictor):
         *,
         data: Any = None,
         level: float = 0.95,
+        labels: Mapping[str, str] | None = None,
         ax: Axes | None = None,
     ) -> Figure:
         """Draw the response against one predictor, with the fitted mean and its confidence band.
 
         The other predictors stay at their training mean or commonest level, as the picture says.
+        A response of zeros and ones is drawn as observed rates.
 
         Parameters
         ----------
@@ -67,6 +70,8 @@ class OneMean(OnePredictor):
             Rows to draw in place of the training rows, such as held-out ones.
         level : float
             The confidence level.
+        labels : dict, optional
+            Words for columns and levels, in place of the data's own labels.
         ax : matplotlib Axes, optional
             Where to draw; by default a new figure.
 
@@ -79,4 +84,4 @@ class OneMean(OnePredictor):
         """
         from statreg._inference.plots.fitted_line import plot_fit
 
-        return plot_fit(self._fit, x, by, data, level, ax)
+        return plot_fit(self._fit, x, by, data, level, Labels.of(self._fit.schema, labels), ax)

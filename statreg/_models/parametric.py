@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -13,7 +13,7 @@ import pandas as pd
 from statreg._arrays import Floats
 from statreg._contract import Errors, Parametric
 from statreg._contract.options import Vcov
-from statreg._design import design_of
+from statreg._design import Labels, design_of
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import Caution, check_choice, warn
@@ -302,6 +302,7 @@ class ParametricModel(Meaning, Choice, ABC):
         *,
         exponentiate: bool = False,
         standardize: bool = False,
+        labels: Mapping[str, str] | None = None,
         ax: Axes | None = None,
     ) -> Figure:
         """Draw the estimates and intervals of `tidy`, without the intercept.
@@ -310,6 +311,8 @@ class ParametricModel(Meaning, Choice, ABC):
         ----------
         level, exponentiate, standardize
             As in `tidy`.
+        labels : dict, optional
+            Words for columns and levels, in place of the data's own labels.
         ax : matplotlib Axes, optional
             Where to draw; by default a new figure.
 
@@ -322,7 +325,8 @@ class ParametricModel(Meaning, Choice, ABC):
         """
         from statreg._inference.plots.coefficients import plot_coef
 
-        return plot_coef(self._fit, level, exponentiate, standardize, ax)
+        words = Labels.of(self._fit.schema, labels)
+        return plot_coef(self._fit, level, exponentiate, standardize, words, ax)
 
     def crosscheck(self) -> Crosscheck:
         """Refit the model in statsmodels, and compare the two figure by figure.

@@ -109,3 +109,11 @@ def test_a_whole_report_ignores_the_users_style():
     with matplotlib.style.context(["dark_background", {"text.usetex": True}]):
         same = sr.report(*models).to_html() == expected  # too long for pytest to compare
     assert same
+
+
+def test_an_analysts_report_on_a_mixed_model_ignores_the_users_style():
+    model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+    expected = sr.report(model, audience="analyst").to_html()
+    with matplotlib.style.context(["dark_background", {"text.usetex": True}]):
+        same = sr.report(model, audience="analyst").to_html() == expected
+    assert same

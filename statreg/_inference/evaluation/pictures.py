@@ -32,10 +32,17 @@ class _Curve(NamedTuple):
     ranking: Ranking
 
 
-def draw(target: Target, trial: Trial, scores: pd.DataFrame, response: str, title: str) -> Figure:
+def draw(
+    target: Target,
+    trial: Trial,
+    scores: pd.DataFrame,
+    response: str,
+    classes: tuple[str, ...],
+    title: str,
+) -> Figure:
     forecasts = dict(zip(target.names, trial.forecasts, strict=False))
     if target.kind == "class":
-        figure = _draw_classes(target, forecasts)
+        figure = _draw_classes(classes, forecasts)
     else:
         across = min(3, len(forecasts))
         down = -(-len(forecasts) // across)
@@ -80,21 +87,21 @@ def _draw_survival(ax: Axes, forecast: Forecast) -> None:
     ax.legend(title="Predicted risk", fontsize=8, title_fontsize=8, frameon=False)
 
 
-def _draw_classes(target: Target, forecasts: dict[str, Forecast]) -> Figure:
+def _draw_classes(labels: tuple[str, ...], forecasts: dict[str, Forecast]) -> Figure:
     """Two classes have a curve for each model; more have a row of panels for each model."""
-    labels = target.classes.labels
     if len(labels) == 2:
         rows = {"": [_Curve(n, ranking(own, cases_of(own), 1)) for n, own in forecasts.items()]}
     else:
         rows = {name: list(_each_class(own, labels)) for name, own in forecasts.items()}
-    found = f"the class {labels[1]}" if len(labels) == 2 else "the class"
+    found = f"“{labels[1]}”" if len(labels) == 2 else "the class"
+    found = "events" if labels in (("0", "1"), ("No", "Yes")) else found
     figure = new_figure(10.2, 0.4 + 3.6 * len(rows))
     panels = figure.subplots(len(rows), 3, squeeze=False)
     for (roc, calibration, gain), (model, curves) in zip(panels, rows.items(), strict=True):
         _draw_curves(roc, calibration, gain, curves)
         roc.set(xlabel="1 − specificity", ylabel="Sensitivity")
-        calibration.set(xlabel="Predicted probability", ylabel=f"Share in {found}")
-        gain.set(xlabel="Likeliest share of rows", ylabel=f"Share found of {found}")
+        calibration.set(xlabel="Predicted probability", ylabel=f"Observed share of {found}")
+        gain.set(xlabel="Likeliest share of rows", ylabel=f"Share of {found} found")
         for ax, title in ((roc, "ROC curve"), (calibration, "Calibration"), (gain, "Gain")):
             ax.set_title(f"{title}\n{model}" if model else title, fontsize=10)
     return figure

@@ -98,7 +98,7 @@ class Evaluation(TableResult):
         Parameters
         ----------
         labels : dict, optional
-            Words for the response's column; by default those of the data.
+            Words for the response and its classes; by default those of the data.
 
         Examples
         --------
@@ -110,7 +110,11 @@ class Evaluation(TableResult):
         from statreg._inference.evaluation.pictures import draw
 
         response = self._response(labels)
-        return draw(self._target, self._trial, self._frame, response, self._caption(response))
+        words, variable = Labels.of(self._schema, labels), self._schema.response
+        classes = tuple(words.level(variable, own) for own in self._target.classes.labels)
+        return draw(
+            self._target, self._trial, self._frame, response, classes, self._caption(response)
+        )
 
     def _response(self, labels: Mapping[str, str] | None) -> str:
         return Labels.of(self._schema, labels).variable(self._schema.response)

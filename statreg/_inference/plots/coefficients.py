@@ -2,28 +2,41 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from statreg._contract import Parametric
-from statreg._document.figures import COLOURS, finish, panel
-from statreg._document.marks import shortened
-from statreg._errors import StatregError
+from statreg._contract import Parameter, Parametric
+from statreg._design import Labels
+from statreg._design.contrasts import Dummies
+from statreg._document.figures import COLOURS, GREY, finish, note_below, panel, wrap_labels
+from statreg._document.rounding import interval_texts, trimmed
+from statreg._document.wrapping import wrap
+from statreg._errors import StatregError, listing
 from statreg._inference.tidy import tidy
+from statreg._inference.words import error_words, parameter_parts, response_words, says_yes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_SHOWN = 40
+_MOST_SHOWN = 100
+_NAME_WIDTH = 36
+_LINE_INCHES, _LETTER_INCHES = 0.15, 0.06
 _RATIO_RANGE = (1e-6, 1e6)  # an interval that reaches beyond runs off the picture
 
 
 def plot_coef(
-    fit: Parametric, level: float, exponentiate: bool, standardize: bool, ax: Axes | None
+    fit: Parametric,
+    level: float,
+    exponentiate: bool,
+    standardize: bool,
+    labels: Labels,
+    ax: Axes | None,
 ) -> Figure:
-    table = tidy(fit, level, exponentiate, standardize)
+    table = tidy(fit, level, exponentiate, standardize).assign(parameter=fit.parameters[fit.shown])
     if table.empty:
         raise StatregError("The model has no coefficients to plot. Add a predictor.")
     has_term = [bool(parameter.term) for parameter in fit.parameters[fit.shown]]
@@ -33,33 +46,77 @@ def plot_coef(
     table = table.iloc[np.sort(strongest)]
     figures = table[["estimate", "conf_low", "conf_high"]].to_numpy().T
     estimates, lows, highs = figures.clip(1e-300, 1e300) if exponentiate else figures
-    ax = panel(ax, 6.4, max(2.0, 1.2 + 0.26 * len(table)))
-    places = np.arange(len(table))
+    names = [_name(fit, labels, parameter) for parameter in table["parameter"]]
+    heights = np.array([0.7 + len(wrap(name, _NAME_WIDTH)) for name in names])  # in lines
+    places = np.cumsum(heights) - heights / 2
+    notes = list(_notes(fit, labels, list(table["parameter"]), count))
+    inches = _LINE_INCHES * (heights.sum() + len(wrap(" ".join(notes), 90)))
+    texts = [_interval_text(own, exponentiate) for own in figures.T]
+    left, right = (
+        _LETTER_INCHES * max(map(len, own))
+        for own in ([line for name in names for line in wrap(name, _NAME_WIDTH)], texts)
+    )
+    ax = panel(ax, max(6.4, 3.6 + left + right), max(2.0, 1.1 + inches))
     if exponentiate:
         ratio_axis(ax, figures)
+    else:
+        ax.locator_params(axis="x", nbins=5)
     ax.axvline(float(exponentiate), color="0.5", linewidth=0.8, linestyle=":")
     ax.hlines(places, lows, highs, color=COLOURS[0], linewidth=1.6)
     ax.plot(estimates, places, "o", color=COLOURS[0], markersize=5)
-    names = (
-        shortened(name, 40) + (" (NA)" if np.isnan(estimate) else "")
-        for name, estimate in zip(table.index, estimates, strict=True)
-    )
-    ax.set_yticks(places, list(names))
-    ax.set_ylim(len(table) - 0.4, -0.6)
+    ax.set_yticks(places, names)
+    ax.set_ylim(heights.sum() + 0.2, -0.2)
     ax.grid(axis="y", color="0.93", linewidth=0.7)
-    errors = (
-        ""
-        if fit.estimates.errors.is_classical
-        else f"\nStandard errors: {fit.estimates.errors.name()}"
-    )
     quantity = _quantity(fit, exponentiate, standardize)
-    ax.set_xlabel(f"{quantity}, with {100 * level:g}% interval{errors}", fontsize=9)
-    chosen = (
-        f"\nThe {len(table)} of {count:,} with the smallest p-values" if count > len(table) else ""
-    )
-    title = f"Coefficients for {shortened(fit.schema.response.label, 40)}{chosen}"
-    ax.set_title(title, fontsize=10)
+    ax.set_xlabel(f"{quantity}, with {100 * level:g}% interval", fontsize=9)
+    ax.set_title(f"Coefficients for {response_words(fit, labels)}", fontsize=10)
+    _write_beside(ax, places, texts)
+    wrap_labels(ax, _NAME_WIDTH, right - 1.5)  # the title may reach over the margins
+    note_below(ax, notes)
     return finish(ax)
+
+
+def _name(fit: Parametric, labels: Labels, parameter: Parameter) -> str:
+    outcome = parameter.outcome and labels.level(fit.schema.response, parameter.outcome)
+    return ", ".join(filter(None, (outcome, " × ".join(parameter_parts(fit, labels, parameter)))))
+
+
+def _interval_text(figures: np.ndarray, is_ratio: bool) -> str:
+    estimate, low, high = interval_texts(*figures, ratio=is_ratio)
+    text = f"{estimate} ({low} to {high})" if low else estimate or "not estimated"
+    return re.sub("(?<!e)-", "−", text)
+
+
+def _write_beside(ax: Axes, places: np.ndarray, texts: list[str]) -> None:
+    """In small units a clear effect sits on the zero line, and only its figures show it."""
+    edge = ax.get_yaxis_transform()
+    for place, text in zip(places, texts, strict=True):
+        ax.annotate(text, (1, place), (6, 0), edge, "offset points", va="center", size=8, c=GREY)
+
+
+def _notes(fit: Parametric, labels: Labels, shown: list[Parameter], count: int) -> Iterator[str]:
+    if count > len(shown):
+        yield f"The {len(shown)} of {count:,} coefficients with the smallest p-values are shown."
+    if references := list(dict.fromkeys(_references(fit, labels, shown))):
+        yield f"Reference level{'s' * (len(references) > 1)}: {listing(references, 12)}."
+    if not fit.estimates.errors.is_classical:
+        yield f"Standard errors: {error_words(fit, labels)}."
+
+
+def _references(fit: Parametric, labels: Labels, shown: list[Parameter]) -> Iterator[str]:
+    if any(own.outcome for own in shown):
+        yield f"{labels.level(fit.schema.response, fit.outcomes[0])} for the outcome"
+    terms = {own.term for own in shown}
+    for own in (own for own in fit.layout.terms if own.term in terms):
+        for label, coding in zip(own.term, own.codings, strict=True):
+            variable = fit.schema.predictors[label]
+            if not isinstance(coding, Dummies):
+                continue
+            if coding.names != variable.levels[1:] or not says_yes(
+                labels, variable, variable.levels
+            ):
+                for level in (x for x in variable.levels if x not in coding.names):
+                    yield f"“{labels.level(variable, level)}” for {labels.variable(variable)}"
 
 
 def _quantity(fit: Parametric, exponentiate: bool, standardize: bool) -> str:
@@ -69,13 +126,13 @@ def _quantity(fit: Parametric, exponentiate: bool, standardize: bool) -> str:
 
 def ratio_axis(ax: Axes, figures: np.ndarray) -> None:
     """Use a log scale, on which a doubling and a halving are equally far, with plain numbers."""
-    from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
+    from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
     seen = np.append(figures[~np.isnan(figures)], 1.0).clip(*_RATIO_RANGE)
     span = max(seen.max() / seen.min(), 1 + 1e-9)
     ax.set_xscale("log")
     ax.set_xlim(seen.min() / span**0.05, seen.max() * span**0.05)
-    wide = LogLocator(subs=(1, 2, 5) if span < 500 else (1,), numticks=7)
+    wide = LogLocator(subs=(1, 2, 5) if span < 500 else (1,), numticks=7 if span < 1e4 else 4)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]) if span < 8 else wide)
     ax.xaxis.set_minor_locator(NullLocator())
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:.10g}"))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: trimmed(f"{x:,.10f}")))

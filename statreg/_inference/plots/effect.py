@@ -11,19 +11,25 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._contract import Fitted, Parametric
 from statreg._contract.estimates import check_level
-from statreg._design import Factor, Numbers
+from statreg._design import Factor, Labels, Numbers
 from statreg._design.clock import as_datetimes
 from statreg._design.operators import vector
 from statreg._design.values import TIMES
-from statreg._document.figures import COLOURS, MARKERS, finish, panel, wrap_labels
-from statreg._document.wrapping import wrapped
+from statreg._document.figures import (
+    distinct_colours,
+    finish,
+    marker,
+    panel,
+    side_legend,
+    wrap_labels,
+)
 from statreg._errors import DataError, StatregError
-from statreg._formula import Node, category_name
 from statreg._inference import curves
 from statreg._inference.curves import Axis
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.response_scale import response_transformation
 from statreg._inference.settings import column_of, column_values, in_words, no_predictor
+from statreg._inference.words import event_words, value_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,8 +39,6 @@ _MOST_LINES = 16
 _MOST_LEVELS = 60
 _MANY_ROWS = 20_000  # from which on a curve has fewer points, since each takes a pass over the rows
 _DASHES = ("-", "--", ":", "-.")
-
-Labels = Mapping[str, str]
 
 
 class _Line(NamedTuple):
@@ -53,19 +57,17 @@ def plot_effect(
     by: str | None,
     reference: Any,
     level: float,
-    labels: Labels | None,
+    labels: Mapping[str, str] | None,
     ax: Axes | None,
 ) -> Figure:
     check_level(level)
-    if not (labels is None or isinstance(labels, Mapping)):
-        raise StatregError('labels takes a dict, such as labels={"wt": "Weight"}.')
-    words = {**fit.schema.labels, **{name: str(own) for name, own in (labels or {}).items()}}
+    words = Labels.of(fit.schema, labels)
     count = 101 if fit.nobs < _MANY_ROWS else 41
     across = _axis(fit, x, count)
     groups = None if by is None else _axis(fit, by, 0)
     if groups and groups.name == across.name:
         raise StatregError(f"x and by are both {x!r}. Give by another column, or leave it out.")
-    lines = _lines(fit, groups)
+    lines = _lines(fit, words, groups)
     remark = fit.facts.effects_remark
     if reference is not None:
         base = column_values(fit, across.name, reference, "reference")
@@ -73,7 +75,8 @@ def plot_effect(
             raise StatregError(f"reference takes one value of {across.name}. Choose one.")
         across = _through(across, base)
         bands, what = curves.ratio_bands(fit, across, groups, base, level), _ratio_caption(fit)
-        name = f"{_ratio_words(fit, words)}, against {in_words(base)}"
+        against = value_words(fit, words, across.name, in_words(base))
+        name = f"{_ratio_words(fit, words)}, against {against}"
     elif across.labels and isinstance(fit, Parametric):
         bands, what = curves.mean_bands(fit, across, groups, level), "Marginal means"
         remark = fit.facts.means_remark
@@ -100,11 +103,11 @@ def plot_effect(
         _draw_rates(ax, across, *rates, lines)
     if reference is not None:
         _ratio_axis(ax)
-    _name_axes(ax, across, words.get(across.name, across.name), name)
+    _name_axes(ax, across, _levels(fit, words, across), words.column(across.name), name)
     if len(lines) > 1 or groups:
-        titles = [_word(fit.schema.response.node, words)] if len(fit.outcomes) > 2 else []
-        titles += [words.get(groups.name, groups.name)] if groups else []
-        _legend(ax, ", ".join(titles), handles, lines)
+        titles = [words.variable(fit.schema.response)] if len(fit.outcomes) > 2 else []
+        titles += [words.column(groups.name)] if groups else []
+        side_legend(ax, ", ".join(titles), handles, [line.label for line in lines])
     ax.set_title(_caption(fit, what, remark, level, bands, has_rates), fontsize=8.5, color="0.3")
     wrap_labels(ax)
     return finish(ax)
@@ -138,12 +141,17 @@ def _through(axis: Axis, base: Numbers | Factor) -> Axis:
     return axis._replace(points=replace(base, values=np.union1d(axis.points.values, base.values)))
 
 
-def _lines(fit: Fitted, by: Axis | None) -> list[_Line]:
+def _levels(fit: Fitted, words: Labels, axis: Axis) -> list[str]:
+    return [value_words(fit, words, axis.name, level) for level in axis.labels]
+
+
+def _lines(fit: Fitted, words: Labels, by: Axis | None) -> list[_Line]:
     """Of two classes, the second says it all. More have a colour each, and `by` has the dashes."""
     names = [""]
     if by:
-        names = list(by.labels) or [in_words(own[by.name]) for own in by.settings()]
-    classes = list(enumerate(fit.outcomes)) if len(fit.outcomes) > 2 else []
+        names = _levels(fit, words, by) or [in_words(own[by.name]) for own in by.settings()]
+    outcomes = [words.level(fit.schema.response, outcome) for outcome in fit.outcomes]
+    classes = list(enumerate(outcomes)) if len(outcomes) > 2 else []
     if len(names) * max(1, len(classes)) > _MOST_LINES:
         raise DataError(
             f"This would draw {len(names) * max(1, len(classes)):,} lines, and a picture can tell "
@@ -155,9 +163,9 @@ def _lines(fit: Fitted, by: Axis | None) -> list[_Line]:
             ", ".join(filter(None, [own, names[group]])),
             group,
             outcome,
-            COLOURS[(outcome if classes else group) % len(COLOURS)],
-            MARKERS[(group if by else at) % len(MARKERS)],
-            _DASHES[(group if classes else group // len(COLOURS)) % len(_DASHES)],
+            distinct_colours(len(classes or names))[outcome if classes else group],
+            marker(group if by else at),
+            _DASHES[group % len(_DASHES) if classes else 0],
             min(0.6, 0.1 * len(cells)) * ((at + 0.5) / len(cells) - 0.5),
         )
         for at, (outcome, own, group) in enumerate(cells)
@@ -213,51 +221,28 @@ def _ratio_axis(ax: Axes) -> None:
     ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high])
 
 
-def _name_axes(ax: Axes, across: Axis, x: str, y: str) -> None:
+def _name_axes(ax: Axes, across: Axis, levels: list[str], x: str, y: str) -> None:
     from matplotlib.dates import ConciseDateFormatter
 
     ax.set_xlabel(x, fontsize=10)
     ax.set_ylabel(y, fontsize=10)
     if across.labels:
-        ax.set_xticks(np.arange(len(across.labels)), across.labels)
+        ax.set_xticks(np.arange(len(levels)), levels)
         ax.set_xlim(-0.5, len(across.labels) - 0.5)
     elif isinstance(across.points, Numbers) and across.points.kind in TIMES:
         locator = ax.xaxis.get_major_locator()
         ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
 
-def _legend(ax: Axes, title: str, handles: list[Any], lines: list[_Line]) -> None:
-    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
-    blanks, title = [""] * len(lines), wrapped(title, 18)
-    legend = ax.legend(handles, blanks, title=title, fontsize=9, title_fontsize=9, **place)
-    # Set afterwards, since matplotlib drops a label that starts with an underscore.
-    for text, line in zip(legend.get_texts(), lines, strict=True):
-        text.set_text(wrapped(line.label, 22))
-
-
-def _word(node: Node, words: Labels) -> str:
-    return words.get(name := category_name(node), name)
-
-
-def _event_words(fit: Fitted, words: Labels) -> str:
-    response = fit.schema.response
-    name, levels = _word(response.node, words), fit.outcomes or response.levels
-    if len(response.columns) == 2:
-        return words.get(response.columns[0], response.columns[0]) or name
-    if len(levels) > 2:
-        return f"{name} ≠ {levels[0]}"
-    return f"{name} = {levels[1]}" if levels else name
-
-
 def _response_words(fit: Fitted, words: Labels) -> str:
-    name = _word(fit.schema.response.node, words)
+    name = words.variable(fit.schema.response)
     if len(fit.outcomes) > 2:
         return "Probability"
     if curves.is_binary(fit):
-        return f"Probability of {_event_words(fit, words)}"
+        return f"Probability of {event_words(fit, words)}"
     if undone := response_transformation(fit):
         kind = " (geometric mean)" if undone.ratio_heading else " (back-transformed)"
-        return _word(undone.of, words) + (kind if undone.remark else "")
+        return words.expression(undone.of) + (kind if undone.remark else "")
     return {"time": "Relative risk", "rate": "Rate"}.get(fit.facts.outcome, name)
 
 
@@ -266,10 +251,8 @@ def _ratio_words(fit: Fitted, words: Labels) -> str:
         return "Ratio of probabilities"
     undone, is_binary = response_transformation(fit), curves.is_binary(fit)
     ratio = curves.ratio_name(fit) or ("risk ratio" if is_binary else "ratio of means")
-    name = _word(
-        undone.of if undone and curves.ratio_name(fit) else fit.schema.response.node, words
-    )
-    name = _event_words(fit, words) if is_binary else name
+    node = undone.of if undone and curves.ratio_name(fit) else fit.schema.response.node
+    name = event_words(fit, words) if is_binary else words.expression(node)
     return ratio.capitalize() + ("" if fit.facts.outcome == "time" else f" for {name}")
 
 

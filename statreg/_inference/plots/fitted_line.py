@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +11,24 @@ import pandas as pd
 from statreg._arrays import Floats, Ints
 from statreg._contract import Parametric
 from statreg._contract.estimates import check_level
-from statreg._design import SECONDS_PER_DAY, Factor, ModelFrame, Numbers, Value, as_text, categories
+from statreg._design import SECONDS_PER_DAY, Factor, Labels, ModelFrame, Numbers, Value, categories
 from statreg._design.operators import vector
 from statreg._document import marks
-from statreg._document.figures import COLOURS, MARKERS, finish, panel
-from statreg._document.numbers import format_number
+from statreg._document.figures import (
+    COLOURS,
+    distinct_colours,
+    finish,
+    marker,
+    panel,
+    side_legend,
+    wrap_labels,
+)
 from statreg._errors import DataError, StatregError, listing, suggestion
 from statreg._inference.grid import frame_at, typical
+from statreg._inference.plots.binning import Bins, is_zero_or_one
 from statreg._inference.prediction import intervals
+from statreg._inference.settings import in_words
+from statreg._inference.words import event_words, value_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +39,8 @@ _MOST_GROUPS = 16
 _FEW_VALUES = 6  # up to which each value of a numeric `by` gets a line
 _MOST_HELD_NAMED = 6
 _MOST_TICKS = 40
+_MOST_BINS, _ROWS_IN_A_BIN = 10, 15
+_MOST_IN_A_RUG = 1_000
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,13 @@ class _Group:
 
 
 def plot_fit(
-    fit: Parametric, x: str, by: str | None, data: Any, level: float, ax: Axes | None
+    fit: Parametric,
+    x: str,
+    by: str | None,
+    data: Any,
+    level: float,
+    labels: Labels,
+    ax: Axes | None,
 ) -> Figure:
     check_level(level)
     x, by = _column_named(fit, x), None if by is None else _column_named(fit, by)
@@ -85,11 +102,13 @@ def plot_fit(
         frame = fit.training.frames.whole("Without data=, plotting the points")
     else:
         frame = fit.frame(data, response=True)
-    (y, trials), across = fit.observed(frame), _read_column(fit, frame, x)
-    grouping = None if by is None else _read_column(fit, frame, by, _FEW_VALUES)
+    (y, trials), across = fit.observed(frame), _read_column(fit, frame, labels, x)
+    grouping = None if by is None else _read_column(fit, frame, labels, by, _FEW_VALUES)
     usable = np.isfinite(across.values) & np.isfinite(y)
+    weights = np.ones(len(y))
     for sizes in (frame.weights, trials):
-        usable &= sizes is None or sizes > 0
+        weights = weights if sizes is None else weights * sizes
+    usable &= weights > 0
     groups = _groups(grouping, usable)
     if not any(len(group.rows) for group in groups):
         names = f"{fit.schema.response.label} and {x}{f' and {by}' if by else ''}"
@@ -100,16 +119,21 @@ def plot_fit(
         name: typical(fit.profile[name]) for name in others if name in fit.profile.distributions
     }
     ax = panel(ax)
-    drawn = _draw_points(ax, across, y, groups)
+    if is_zero_or_one(y[usable]):
+        _draw_rates(ax, across, y, weights, groups)
+        remark = "; open marks are observed rates" + ", not adjusted" * bool(held)
+    else:
+        remark = _crowding(_draw_points(ax, across, y, groups), int(usable.sum()))
     lines = groups
     if by not in columns:
         lines = [_Group("", np.flatnonzero(usable), {}, "0.15" if by else marks.ACCENT)]
     for group in lines:
         _draw_fit(ax, fit, across, group, level)
-    _name_axes(ax, fit, across)
+    _name_axes(ax, fit, labels, across)
     if by is not None:
-        _legend(ax, by, groups)
-    ax.set_title(_caption(held, level, drawn, int(usable.sum())), fontsize=8.5, color="0.3")
+        _legend(ax, labels.column(by), groups)
+    ax.set_title(_caption(fit, labels, held, level) + remark, fontsize=8.5, color="0.3")
+    wrap_labels(ax)
     return finish(ax)
 
 
@@ -121,7 +145,9 @@ def _column_named(fit: Parametric, name: str) -> str:
     return variable.sources[0] if variable and len(variable.sources) == 1 else name
 
 
-def _read_column(fit: Parametric, frame: ModelFrame, name: str, most: int = 0) -> _Column:
+def _read_column(
+    fit: Parametric, frame: ModelFrame, labels: Labels, name: str, most: int = 0
+) -> _Column:
     """Numbers count as categories if the model treats them so, or there are at most `most`."""
     value = frame.column(name, fit.schema.learned)
     is_coded = name in fit.profile.distributions and fit.profile[name].is_categorical
@@ -130,17 +156,8 @@ def _read_column(fit: Parametric, frame: ModelFrame, name: str, most: int = 0) -
     factor = categories(value)
     used, first, codes = np.unique(factor.codes, return_index=True, return_inverse=True)
     positions = np.where(factor.missing(), np.nan, codes - np.count_nonzero(used < 0))
-    labels = tuple(factor.levels[code] for code in used[used >= 0])
-    return _Column(name, positions, value.take(first[used >= 0]), labels)
-
-
-def _words(value: Value) -> str:
-    if isinstance(value, Numbers) and value.kind not in ("date", "datetime", "logical"):
-        return format_number(value.values[0], 4)
-    text = as_text(
-        replace(value, values=value.values.round()) if isinstance(value, Numbers) else vector(value)
-    )
-    return text.levels[int(text.codes[0])]
+    levels = tuple(value_words(fit, labels, name, factor.levels[code]) for code in used[used >= 0])
+    return _Column(name, positions, value.take(first[used >= 0]), levels)
 
 
 def _groups(by: _Column | None, usable: np.ndarray) -> list[_Group]:
@@ -162,11 +179,11 @@ def _groups(by: _Column | None, usable: np.ndarray) -> list[_Group]:
     nearest = np.searchsorted((settings[1:] + settings[:-1]) / 2, by.values)
     return [
         _Group(
-            by.labels[number] if by.labels else _words(by.at(setting[None])),
+            by.labels[number] if by.labels else in_words(vector(by.at(setting[None]))),
             np.flatnonzero(usable & (nearest == number)),
             {by.name: by.at(setting[None])},
-            COLOURS[number % len(COLOURS)],
-            MARKERS[(number + number // len(COLOURS)) % len(MARKERS)],
+            distinct_colours(len(settings))[number],
+            marker(number),
             0.7 * ((number + 0.5) / len(settings) - 0.5),
         )
         for number, setting in enumerate(settings)
@@ -197,6 +214,26 @@ def _draw_points(ax: Axes, across: _Column, y: Floats, groups: list[_Group]) -> 
     return sum(map(len, samples))
 
 
+def _draw_rates(
+    ax: Axes, across: _Column, y: Floats, weights: Floats, groups: list[_Group]
+) -> None:
+    """Draw the share of ones by level; along a quantity by bin, between rugs of the rows."""
+    x = _places(across, across.values)
+    for group in (group for group in groups if len(group.rows)):
+        rows = group.rows
+        style: dict[str, Any] = {"marker": group.marker, "edgecolors": group.colour}
+        if across.labels is None:
+            count = int(np.clip(len(rows) // _ROWS_IN_A_BIN, 2, _MOST_BINS))
+            rug = rows[marks.some_rows(len(rows), _MOST_IN_A_RUG)]
+            ax.scatter(x[rug], y[rug], 30, group.colour, marker="|", linewidths=0.6, alpha=0.5)
+        else:
+            count = len(across.labels)
+        bins = Bins.along(x[rows], weights[rows], count)
+        places = bins.means(x[rows]) + (0.0 if across.labels is None else group.shift)
+        ax.scatter(places, bins.means(y[rows]), 70, facecolors="none", zorder=2.5, **style)
+    ax.update_datalim([(0, 0), (0, 1)], updatex=False)
+
+
 def _draw_fit(ax: Axes, fit: Parametric, across: _Column, group: _Group, level: float) -> None:
     if not len(values := across.values[group.rows]):
         return
@@ -218,28 +255,22 @@ def _draw_fit(ax: Axes, fit: Parametric, across: _Column, group: _Group, level: 
     else:
         places, colour = places + group.shift, "0.1" if group.label else group.colour
         ax.vlines(places, low, high, color=colour, linewidth=1.6, zorder=3)
-        ax.plot(places, mean, group.marker, color=group.colour, markeredgecolor="0.1", zorder=4)
+        # Lines help to compare the groups' profiles; alone, one would suggest values in between.
+        shape = group.marker + "-" * bool(group.label)
+        ax.plot(places, mean, shape, color=group.colour, markeredgecolor="0.1", zorder=4)
 
 
-def _name_axes(ax: Axes, fit: Parametric, across: _Column) -> None:
+def _name_axes(ax: Axes, fit: Parametric, labels: Labels, across: _Column) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
-    response = fit.schema.response
-    name = response.label
+    name = labels.variable(fit.schema.response)
     if fit.facts.outcome == "event":
-        outcome = f" = {response.levels[1]}" if len(response.levels) == 2 else ""
-        outcome = f" ≠ {response.levels[0]}" if len(response.levels) > 2 else outcome
-        name = (
-            f"Probability of {response.columns[0] or name if response.columns else name}{outcome}"
-        )
-    ax.set_ylabel(marks.shortened(name, 50), fontsize=10)
-    ax.set_xlabel(marks.shortened(across.name, 70), fontsize=10)
+        name = f"Probability of {event_words(fit, labels)}"
+    ax.set_ylabel(name, fontsize=10)
+    ax.set_xlabel(labels.column(across.name), fontsize=10)
     if across.labels is not None:
         step = -(-len(across.labels) // _MOST_TICKS)
-        labels = [marks.shortened(label, 24) for label in across.labels[::step]]
-        is_tight = len(labels) * max(map(len, labels)) > 60
-        slant: dict[str, Any] = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"}
-        ax.set_xticks(np.arange(0, len(across.labels), step), labels, **(slant if is_tight else {}))
+        ax.set_xticks(np.arange(0, len(across.labels), step), across.labels[::step])
         ax.set_xlim(-0.6, len(across.labels) - 0.4)
     elif across.time is not None:
         locator = AutoDateLocator(across.time.zone, 3, 8)  # type: ignore[no-untyped-call]
@@ -252,32 +283,21 @@ def _legend(ax: Axes, title: str, groups: list[_Group]) -> None:
     from matplotlib.lines import Line2D
 
     keys = [Line2D([], [], color=g.colour, marker=g.marker, markersize=5) for g in groups]
-    legend = ax.legend(
-        keys,
-        ["" for _ in groups],
-        title=marks.shortened(title, 24),
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        frameon=False,
-        fontsize=9,
-        title_fontsize=9,
-    )
-    # Set afterwards, since matplotlib drops a label that starts with an underscore.
-    for text, group in zip(legend.get_texts(), groups, strict=True):
-        text.set_text(marks.shortened(group.label, 24))
+    side_legend(ax, title, keys, [group.label for group in groups])
 
 
-def _caption(held: dict[str, Value], level: float, drawn: int, count: int) -> str:
+def _caption(fit: Parametric, labels: Labels, held: dict[str, Value], level: float) -> str:
     settings = [
-        f"{marks.shortened(name, 24)}\xa0=\xa0{marks.shortened(_words(value), 24)}"
+        f"{labels.column(name)} = {value_words(fit, labels, name, in_words(vector(value)))}"
         for name, value in list(held.items())[:_MOST_HELD_NAMED]
     ]
     if rest := len(held) - len(settings):
         settings.append(f"and {rest} more at their mean or commonest level")
     text = f"Fitted mean with {100 * level:g}% confidence interval"
-    if held:
-        text += f", at {', '.join(settings)}"
-    if count > marks.MOST_POINTS:
-        sampled = f"a sample of {drawn:,} of the {count:,} rows"
-        text += f"; {sampled}" if drawn < count else f"; {count:,} rows, darker where more"
-    return textwrap.fill(text, 80).replace("\xa0", " ")
+    return f"{text}, at {', '.join(settings)}" if held else text
+
+
+def _crowding(drawn: int, count: int) -> str:
+    if drawn < count:
+        return f"; a sample of {drawn:,} of the {count:,} rows"
+    return f"; {count:,} rows, darker where more" if count > marks.MOST_POINTS else ""

@@ -17,7 +17,9 @@ from statreg._design import Labels, follow_up, time_words
 from statreg._document.blocks import Picture
 from statreg._document.figures import COLOURS, finish, new_figure, wrap_labels
 from statreg._document.rounding import significant, trimmed
+from statreg._document.wrapping import wrap, wrapped
 from statreg._errors import StatregError
+from statreg._inference.words import parameter_parts
 from statreg._models.cox.record import CoxFit
 from statreg._models.likelihood import assumption
 from statreg._models.regression.diagnostics.diagnosis import Diagnosis
@@ -89,7 +91,10 @@ def plot(fit: CoxFit, words: Labels) -> Figure:
     x, times = _clock(fit)[model.sets.event_sets], model.sets.times[model.sets.event_sets]
     across = min(len(columns), 2 if len(columns) <= 4 else 3)
     down = math.ceil(len(columns) / across)
-    figure = new_figure(6.4, 0.6 + 2.2 * down if across > 1 else 4.0)
+    names = [" × ".join(parameter_parts(fit, words, fit.parameters[at])) for at in columns]
+    lines = max(len(wrap(name, 66 // across)) for name in names)
+    figure = new_figure(6.4, 0.6 + (1.9 + 0.15 * lines) * down if across > 1 else 4.0)
+    figure.supxlabel(wrapped(time_words(fit.schema, words), 75), fontsize=10)
     if len(columns) < fit.rank:
         figure.suptitle(f"The first {len(columns)} of {fit.rank} coefficients")
     order = np.argsort(x)
@@ -98,21 +103,12 @@ def plot(fit: CoxFit, words: Labels) -> Figure:
     for at, (column, own) in enumerate(zip(columns, residuals, strict=True)):
         ax, estimate = figure.add_subplot(down, across, at + 1), fit.estimates.values[column]
         _draw(ax, x, estimate + own, weights, estimate)
-        ax.set(title=_title(fit, words, column), xlabel=time_words(fit.schema, words))
+        ax.set_title(names[at], fontsize=9)
         ax.set_ylabel("Log hazard ratio" if at % across == 0 else "")
         wrap_labels(ax)
         ax.set_xticks(ticks, texts)
         finish(ax)
     return figure
-
-
-def _title(fit: CoxFit, labels: Labels, column: int) -> str:
-    own, parts = fit.parameters[column], []
-    for label, level in zip(own.term, own.levels, strict=True):
-        variable = fit.schema.predictors[label]
-        words = labels.variable(variable)
-        parts.append(f"{words}: {labels.level(variable, level)}" if level else words)
-    return " × ".join(parts)
 
 
 def _draw(ax: Axes, x: Floats, y: Floats, weights: Floats, estimate: float) -> None:

@@ -197,8 +197,10 @@ class MixedModel(ParametricModel, OneMean, Classifier):
         """
         return super().anova(type, effect_sizes=effect_sizes)
 
-    def plot(self) -> Figure:
+    def plot(self, *, labels: Mapping[str, str] | None = None) -> Figure:
         """Draw three panels of the residuals, and a normal Q-Q plot of the groups' effects.
+
+        `labels` gives words for columns, in place of the data's own labels.
 
         Examples
         --------
@@ -209,7 +211,7 @@ class MixedModel(ParametricModel, OneMean, Classifier):
         """
         from statreg._models.mixed.plots import plot_residuals
 
-        return plot_residuals(self._fit)
+        return plot_residuals(self._fit, Labels.of(self._fit.schema, labels))
 
     def plot_random_effects(
         self, level: float = 0.95, *, labels: Mapping[str, str] | None = None

@@ -12,9 +12,10 @@ from statreg._contract.links import IDENTITY
 from statreg._design import Labels
 from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure
+from statreg._document.wrapping import wrap, wrapped
 from statreg._models.mixed.random_part import FittedTerm
 from statreg._models.mixed.record import MixedFit
-from statreg._models.regression.diagnostics.panels import Residuals, four_panels
+from statreg._models.regression.diagnostics.panels import Residuals, four_panels, has_events
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,31 +24,36 @@ if TYPE_CHECKING:
 _MOST_NAMED = 40
 _MOST_DRAWN = 400
 _MOST_ACROSS = 3
+_NAME_WIDTH = 30
 
 
-def plot_residuals(fit: MixedFit) -> Figure:
+def plot_residuals(fit: MixedFit, labels: Labels | None = None) -> Figure:
+    words = labels or Labels.of(fit.schema)
     fitted = fit.fitted_parts().whole("Plotting the residuals")
     rows = fitted.part.counted
     pearson, deviance = fitted.pearson_residuals[rows], fitted.deviance_residuals[rows]
     columns = fitted.eta[rows], pearson, pearson / fit.sigma, deviance / fit.sigma
-    residuals = Residuals(fit.residual_style, fitted.part.frame.index[rows], *columns)
+    observed = fitted.part.response[rows], fitted.part.weights_or_ones[rows]
+    residuals = Residuals(fit.residual_style, fitted.part.frame.index[rows], *columns, *observed)
+    tilt = "The groups' effects are shrunk, so binned residuals rise a little even in a true model."
+    remarks = [tilt] * has_events(fit, residuals)
     return four_panels(
-        residuals, lambda ax: _effect_quantiles(ax, fit), fit.schema.formula.text, []
+        fit, words, residuals, fit.sigma, lambda ax: _effect_quantiles(ax, fit, words), remarks
     )
 
 
-def _effect_quantiles(ax: Axes, fit: MixedFit) -> None:
+def _effect_quantiles(ax: Axes, fit: MixedFit, labels: Labels) -> None:
     """Each effect is divided by its own spread, which is less where its group has few rows."""
     drawn = 0
     for term in fit.terms:
-        for name, sd, effects, errors in zip(
-            term.names, term.deviations, term.effects, term.errors, strict=True
+        for spread, sd, effects, errors in zip(
+            term.spreads(), term.deviations, term.effects, term.errors, strict=True
         ):
             shares = 1 - (errors / sd) ** 2 if sd else np.zeros(len(errors))
             if (told := shares > 1e-6).any():
                 values = np.sort(effects[told] / sd / np.sqrt(shares[told]))
                 expected = special.ndtri((np.arange(len(values)) + 0.5) / len(values))
-                label = marks.shortened(f"{name} | {term.groups.name}", 32)
+                label = wrapped(": ".join(spread.words(labels)), 36)
                 shown, style = _thinned(len(values)), marks.point_style(len(values))
                 colour = COLOURS[drawn % len(COLOURS)]
                 ax.scatter(expected[shown], values[shown], color=colour, label=label, **style)
@@ -77,15 +83,15 @@ def plot_random_effects(fit: MixedFit, level: float, labels: Labels) -> Figure:
         own = [(t, at) for t in fit.terms if t.belongs_to(groups) for at in range(len(t.kept))]
         order = np.argsort(own[0][0].effects[0], kind="stable")
         lines += [(order, own[at : at + _MOST_ACROSS]) for at in range(0, len(own), _MOST_ACROSS)]
-    heights = [0.9 + 0.17 * len(order) if len(order) <= _MOST_NAMED else 3.2 for order, _ in lines]
+    heights = [_height(panels[0][0]) for _, panels in lines]
     across = max(len(panels) for _, panels in lines)
-    figure = new_figure(max(5.0, 2.7 * across), sum(heights) + 0.3)
+    figure = new_figure(max(5.0, 1.0 + 2.5 * across), sum(heights) + 0.3)
     grid = figure.add_gridspec(len(lines), across, height_ratios=heights)
     for row, (order, panels) in enumerate(lines):
         for column, (term, at) in enumerate(panels):
             ax = figure.add_subplot(grid[row, column])
             name, effect = list(term.spreads())[at].words(labels)
-            ax.set_title(marks.shortened(effect[:1].upper() + effect[1:], 32), fontsize=10)
+            ax.set_title(wrapped(effect[:1].upper() + effect[1:], 26), fontsize=10)
             _caterpillar(ax, term, at, order, quantile)
             if not column:
                 _name_groups(ax, term, order, name)
@@ -96,6 +102,13 @@ def plot_random_effects(fit: MixedFit, level: float, labels: Labels) -> Figure:
     for ax in figure.axes:
         finish(ax)
     return figure
+
+
+def _height(term: FittedTerm) -> float:
+    names = term.groups.labels
+    if len(names) > _MOST_NAMED:
+        return 3.2
+    return 1.1 + len(names) * (0.04 + 0.13 * max(len(wrap(name, _NAME_WIDTH)) for name in names))
 
 
 def _caterpillar(ax: Axes, term: FittedTerm, at: int, order: np.ndarray, quantile: float) -> None:
@@ -112,12 +125,12 @@ def _caterpillar(ax: Axes, term: FittedTerm, at: int, order: np.ndarray, quantil
 
 
 def _name_groups(ax: Axes, term: FittedTerm, order: np.ndarray, name: str) -> None:
-    name, shown = marks.shortened(name, 30), len(_thinned(len(order)))
+    shown = len(_thinned(len(order)))
     if len(order) <= _MOST_NAMED:
-        names = [marks.shortened(term.groups.labels[group], 24) for group in order]
+        names = [wrapped(term.groups.labels[group], _NAME_WIDTH) for group in order]
         ax.set_yticks(range(len(order)), names, fontsize=8)
     else:
         name += (
             f" ({f'{shown:,} of ' if shown < len(order) else ''}{len(order):,} groups, in order)"
         )
-    ax.set_ylabel(name, fontsize=9)
+    ax.set_ylabel(wrapped(name, int(13 * (_height(term) - 0.6))), fontsize=9)

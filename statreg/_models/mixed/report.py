@@ -23,7 +23,7 @@ _MEANINGLESS |= {"group_per_row", "slope_between_groups"}
 
 
 def account(fit: MixedFit, labels: Labels, checks: bool) -> Account:
-    pictures = tuple(residual_checks(partial(plot_residuals, fit))) if checks else ()
+    pictures = tuple(residual_checks(partial(plot_residuals, fit, labels))) if checks else ()
     sizes = {spread.words(labels)[0]: spread.groups for spread in fit.spreads}
     groups = listing(f"{count:,} groups of {name}" for name, count in reversed(sizes.items()))
     if fit.flaws or not _MEANINGLESS.isdisjoint(note.code for note in fit.notes):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import pandas as pd
@@ -100,7 +100,7 @@ class _WithSections(RegressionModel):
     def dfbetas(self) -> NoReturn:
         self._fit.refuse("The influence of a row")
 
-    def plot(self) -> NoReturn:
+    def plot(self, *, labels: Mapping[str, str] | None = None) -> NoReturn:
         self._fit.refuse("The leverage of a row, which these panels show,")
 
     def to_statsmodels(self) -> NoReturn:

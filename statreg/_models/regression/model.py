@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast, get_args
 
 import pandas as pd
 
 from statreg._contract import Fitted
 from statreg._contract.links import IDENTITY
+from statreg._design import Labels
 from statreg._document.result import TableResult
 from statreg._errors import Caution, StatregError, check_choice, warn
 from statreg._inference import prediction
@@ -231,8 +233,11 @@ class RegressionModel(ParametricModel, OneMean):
 
         return diagnose(self._fit)
 
-    def plot(self) -> Figure:
+    def plot(self, *, labels: Mapping[str, str] | None = None) -> Figure:
         """Draw R's four diagnostic panels, with the three most extreme rows labelled in each.
+
+        A response of zeros and ones gets binned residuals and observed rates. `labels` gives
+        words for the response.
 
         Examples
         --------
@@ -242,7 +247,7 @@ class RegressionModel(ParametricModel, OneMean):
         """
         from statreg._models.regression.diagnostics.panels import plot_residuals
 
-        return plot_residuals(self._fit)
+        return plot_residuals(self._fit, Labels.of(self._fit.schema, labels))
 
     @abstractmethod
     def to_statsmodels(self) -> Any:

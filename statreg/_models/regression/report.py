@@ -30,7 +30,7 @@ def account(fit: Regression, labels: Labels, checks: bool) -> Account:
         diagnosis = diagnose(fit, for_reader=True)
     except StatregError:  # the model was stored without its rows
         return Account()
-    pictures = residual_checks(partial(plot_residuals, fit)) if checks else ()
+    pictures = residual_checks(partial(plot_residuals, fit, labels)) if checks else ()
     return Account(checks=(*reader_checks(diagnosis), *pictures), doubts=diagnosis.notes)
 
 

@@ -47,7 +47,9 @@ def plot_curves(
     ax.yaxis.set_major_formatter(PercentFormatter(1.0, decimals=0))
     ax.spines[["top", "right"]].set_visible(False)
     if len(curves) > 1:
-        ax.legend(title=wrapped(title, 30), frameon=False, loc="best", alignment="left")
+        ax.legend(
+            title=wrapped(title, 30), frameon=False, alignment="left", fontsize=9, title_fontsize=9
+        )
     ax.set_title(remark, loc="right", fontsize="medium")
     wrap_labels(ax)
     _numbers_at_risk(ax, curves, ticks)
@@ -68,12 +70,14 @@ def draw_curve(ax: Axes, curve: Curve, level: float, name: str, at: int) -> None
 
 
 def _numbers_at_risk(ax: Axes, curves: Named, ticks: np.ndarray) -> None:
+    top = 42 + _LINE * ax.get_xlabel().count("\n")  # points below the axis
+
     def write(text: str, x: float | None, line: float, **style: object) -> None:
         ax.annotate(
             text,
             (x or 0, 0),
             xycoords="axes fraction" if x is None else ax.get_xaxis_transform(),
-            xytext=(-12 if x is None else 0, -42 - _LINE * line),
+            xytext=(-12 if x is None else 0, -top - _LINE * line),
             textcoords="offset points",
             ha="right" if x is None else "center",
             va="top",

@@ -1,11 +1,14 @@
 """The pictures draw the model's own figures."""
 
 import io
+import itertools
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
 import statreg as sr
@@ -66,3 +69,143 @@ def test_labels_are_not_read_as_mathematics(cars):
         figure.savefig(io.BytesIO())
     legend = figures[-1].axes[0].get_legend()
     assert {text.get_text() for text in legend.get_texts()} == {r"$\bad{$", "_low"}
+
+
+def words(figure):
+    return " ".join(text.get_text().replace("\n", " ") for text in figure.findobj(Text))
+
+
+def ticks(axis):
+    return [label.get_text().replace("\n", " ") for label in axis.get_ticklabels()]
+
+
+def test_labels_reach_every_picture(cars):
+    cars.attrs["labels"] = {"mpg": "Economy", "cyl": "Cylinders"}
+    model, labels = sr.fit("mpg ~ log(wt) + factor(cyl)", cars), {"wt": "Weight", "cyl6": "six"}
+    assert "Economy" in words(model.plot())
+    for figure in (
+        model.plot_coef(labels=labels),
+        model.plot_fit("wt", by="cyl", labels=labels),
+        model.plot_effect("wt", by="cyl", labels=labels),
+        model.plot_terms(labels=labels),
+    ):
+        assert all(word in words(figure) for word in ("Economy", "Cylinders", "Weight", "six"))
+        assert not re.search(r"mpg|wt|cyl|factor|log\(", words(figure))
+
+
+def test_without_labels_coefficients_have_plain_names(cars):
+    figure = sr.fit("mpg ~ factor(cyl) * wt", cars).plot_coef()
+    assert ticks(figure.axes[0].yaxis) == ["cyl: 6", "cyl: 8", "wt", "cyl: 6 × wt", "cyl: 8 × wt"]
+    assert "“4” for cyl" in words(figure)
+
+
+def test_all_coefficients_show_whole_and_apart():
+    rng = np.random.default_rng(0)
+    levels = [f"a long name that differs at {k:02} in the middle of its words" for k in range(44)]
+    model = sr.fit("y ~ g", {"y": rng.normal(size=132), "g": levels * 3})
+    figure = model.plot_coef()
+    figure.draw_without_rendering()
+    assert ticks(figure.axes[0].yaxis) == [f"g: {level}" for level in levels[1:]]
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
+    assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+def test_a_coefficient_in_small_units_can_be_read(cars):
+    model = sr.fit("mpg ~ I(1000 * wt) + factor(cyl)", cars)
+    written = model.plot_coef().axes[0].texts[0].get_text().replace("−", "-")
+    expected = model.tidy().iloc[1][["estimate", "conf_low", "conf_high"]]
+    assert_allclose([float(x) for x in re.findall(r"-?[\d.]+", written)], expected, atol=5e-6)
+
+
+@pytest.mark.parametrize("count", [3, 4, 12])
+def test_long_levels_stay_whole_and_apart(count):
+    levels = [f"Treated at university hospital {k:02} far from home" for k in range(count)]
+    data = {"y": np.random.default_rng(0).normal(size=4 * count), "g": np.repeat(levels, 4)}
+    data["h"] = ["the first of two long levels", "the second of them"] * 2 * count
+    figure = sr.fit("y ~ g + h", data).plot_fit("g", by="h")
+    figure.draw_without_rendering()
+    labels = figure.axes[0].get_xticklabels()
+    assert ticks(figure.axes[0].xaxis) == levels
+    assert figure.axes[0].bbox.height > 3 * figure.dpi
+    boxes = [label.get_window_extent() for label in labels]
+    assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+def test_lines_join_the_means_of_two_factors(cars):
+    lines = sr.fit("mpg ~ factor(cyl) * factor(am)", cars).plot_fit("cyl", by="am").axes[0].lines
+    assert [line.get_linestyle() for line in lines] == ["-", "-"]
+    means = cars.groupby(["am", "cyl"]).mpg.mean().unstack()
+    assert_allclose([line.get_ydata() for line in lines], means)
+
+
+@pytest.fixture(scope="module")
+def events():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(size=900), "w": rng.integers(1, 4, 900)})
+    return data.assign(
+        y=1 * (data.x + rng.logistic(size=900) > 0),
+        bent=1 * (data.x**2 - 1 + data.x + rng.logistic(size=900) > 0),
+    )
+
+
+def test_binned_residuals_are_means_that_show_a_missing_curve(events):
+    def outside(formula):
+        ax = sr.glm(formula, events, family="binomial").plot().axes[0]
+        fitted, residuals = ax.collections[0].get_offsets().T
+        edge = ax.collections[1].get_paths()[0].vertices
+        edge = np.unique(edge[edge[:, 1] > 0], axis=0)
+        return np.mean(abs(residuals) > np.interp(fitted, *edge.T))
+
+    model = sr.glm("y ~ x", events, family="binomial")
+    rows = pd.DataFrame({"fitted": model.fitted, "residual": events.y - model.fitted})
+    expected = rows.groupby(pd.qcut(rows.fitted, 30), observed=True).mean()
+    assert_allclose(model.plot().axes[0].collections[0].get_offsets(), expected)
+    # Under a true model, 7 or more of 30 bins fall outside less than once in a thousand.
+    assert outside("y ~ x") < 7 / 30 <= outside("bent ~ x")
+
+
+def test_rows_of_one_fitted_value_share_a_bin(events):
+    model = sr.glm("y ~ factor(w)", events.sort_values("y"), family="binomial")
+    assert_allclose(model.plot().axes[0].collections[0].get_offsets()[:, 1], [0] * 3, atol=1e-8)
+
+
+def test_observed_rates_stand_beside_the_curve(events):
+    ax = sr.glm("y ~ x", events, family="binomial").plot_fit("x").axes[0]
+    tenths = events.groupby(pd.qcut(events.x, 10), observed=True)[["x", "y"]].mean()
+    assert_allclose(ax.collections[1].get_offsets(), tenths)
+    data = events.assign(high=events.x > 0)
+    ax = sr.glm("y ~ high", data, family="binomial", weights="w").plot_fit("high").axes[0]
+    rates = [np.average(own.y, weights=own.w) for _, own in data.groupby("high")]
+    assert_allclose(ax.collections[0].get_offsets()[:, 1], rates)
+
+
+def test_no_line_meets_a_rows_number_from_the_side(events):
+    labels = [
+        text
+        for formula in ("x ~ w + y", "w ~ x")
+        for ax in sr.fit(formula, events).plot().axes
+        for text in ax.texts
+        if text.get_text().isdigit()
+    ]
+    leaders = [text.arrowprops["relpos"] for text in labels if text.arrowprops]
+    assert leaders and all(0 < across < 1 and up in (0, 1) for across, up in leaders)
+
+
+def test_an_evaluation_names_the_classes_in_the_readers_words(cars):
+    result = sr.evaluate(sr.glm("factor(vs) ~ mpg", cars, family="binomial"), folds=2)
+    assert "Observed share of events" in words(result.plot())
+    assert "Observed share of “inline”" in words(result.plot(labels={"vs1": "inline"}))
+
+
+def test_a_wide_axis_of_ratios_has_plain_numbers_apart(penguins):
+    figure = sr.multinom("species ~ bill_len + sex", penguins).plot_coef(exponentiate=True)
+    figure.draw_without_rendering()
+    ax = figure.axes[0]
+    low, high = ax.get_xlim()
+    labels = [own for own in ax.get_xticklabels() if low <= own.get_position()[0] <= high]
+    assert [float(own.get_text().replace(",", "")) for own in labels] == pytest.approx(
+        [x.get_position()[0] for x in labels]
+    )
+    assert len(labels) > 1 and not any("e" in own.get_text() for own in labels)
+    boxes = [own.get_window_extent() for own in labels]
+    assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))

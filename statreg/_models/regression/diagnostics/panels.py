@@ -1,4 +1,4 @@
-"""R's four diagnostic panels."""
+"""R's four diagnostic panels, and those that replace them for a response of zeros and ones."""
 
 from __future__ import annotations
 
@@ -12,9 +12,19 @@ import pandas as pd
 from scipy import special
 
 from statreg._arrays import Floats
+from statreg._contract import Parametric
+from statreg._design import Labels
 from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure
+from statreg._document.wrapping import wrapped
 from statreg._errors import DataError, counted
+from statreg._inference.plots.binning import is_zero_or_one
+from statreg._inference.words import response_words
+from statreg._models.regression.diagnostics.binned_panels import (
+    Events,
+    draw_binned_residuals,
+    draw_rates,
+)
 from statreg._models.regression.diagnostics.influence import Influence
 from statreg._models.regression.record import Regression, ResidualStyle
 
@@ -37,6 +47,8 @@ class Residuals:
     residuals: Floats  # Pearson's
     standard_pearson: Floats
     standard_deviance: Floats
+    observed: Floats
+    weights: Floats
 
 
 @dataclass(frozen=True)
@@ -45,15 +57,24 @@ class _Rows(Residuals):
     cooks_distance: Floats
 
 
-def plot_residuals(fit: Regression) -> Figure:
+def plot_residuals(fit: Regression, labels: Labels | None = None) -> Figure:
     rows = _rows_of(fit)
     lone = fit.nobs - len(rows.index)
     remarks = [f"Not shown: {counted(lone, 'row')} with a leverage of 1."] if lone else []
-    return four_panels(rows, lambda ax: _leverage(ax, fit, rows), fit.schema.formula.text, remarks)
+    return four_panels(fit, labels, rows, fit.scale, lambda ax: _leverage(ax, fit, rows), remarks)
+
+
+def has_events(fit: Parametric, rows: Residuals) -> bool:
+    return fit.facts.outcome == "event" and is_zero_or_one(rows.observed)
 
 
 def four_panels(
-    rows: Residuals, draw_last: Callable[[Axes], None], title: str, remarks: list[str]
+    fit: Parametric,
+    labels: Labels | None,
+    rows: Residuals,
+    scale: float,
+    draw_last: Callable[[Axes], None],
+    remarks: list[str],
 ) -> Figure:
     figure = new_figure(8.0, 6.6)
     panels = [figure.add_subplot(2, 2, position) for position in range(1, 5)]
@@ -61,14 +82,21 @@ def four_panels(
         ax.margins(0.05, 0.09)
         ax.locator_params(nbins=6)
         ax.ticklabel_format(scilimits=(-3, 6))
-    for ax, draw in zip(panels, (_residuals, _quantiles, _spread), strict=False):
-        draw(ax, rows)
+    if has_events(fit, rows):
+        events = Events(rows.observed, rows.eta, rows.weights, fit.link, scale)
+        _binned(panels[0], panels[1], events)
+        _surprises(panels[2], rows)
+        remarks = ["The upper panels group rows of similar fitted probability.", *remarks]
+    else:
+        for ax, draw in zip(panels, (_residuals, _quantiles, _spread), strict=False):
+            draw(ax, rows)
     draw_last(panels[-1])
-    figure.suptitle(marks.shortened(title, 90), fontsize=10)
+    title = f"Residuals for {response_words(fit, labels or Labels.of(fit.schema))}"
+    figure.suptitle(wrapped(title, 90), fontsize=10)
     if len(rows.index) > marks.MOST_POINTS:
         remarks = [f"{counted(len(rows.index), 'row')}; darker cells hold more.", *remarks]
     if remarks:
-        figure.supxlabel(" ".join(remarks), fontsize=8.5, color="0.35")
+        figure.supxlabel(wrapped(" ".join(remarks), 115), fontsize=8.5, color="0.35")
     for ax in panels:
         finish(ax)
     return figure
@@ -88,10 +116,28 @@ def _rows_of(fit: Regression) -> _Rows:
         rows.pearson * fit.scale,
         rows.pearson / np.sqrt(rows.room),
         rows.rstandard,
+        fitted.part.response[fitted.part.counted],
+        fitted.part.weights_or_ones[fitted.part.counted],
         rows.hat,
         np.nan_to_num(rows.cooks_distance),
     )
     return _Rows(fit.residual_style, rows.index[shown], *(column[shown] for column in columns))
+
+
+def _binned(residuals: Axes, rates: Axes, events: Events) -> None:
+    _name(residuals, "Binned Residuals", "Fitted probability (grey: ± 2 SE)", "Observed − fitted")
+    draw_binned_residuals(residuals, events)
+    residuals.axhline(0, **_GUIDE)
+    _name(rates, "Observed Rates and Fitted Curve", "Linear predictor", "Probability")
+    draw_rates(rates, events)
+
+
+def _surprises(ax: Axes, rows: Residuals) -> None:
+    places, sizes = np.arange(1.0, len(rows.eta) + 1), np.abs(rows.standard_deviance)
+    _name(ax, "Least Expected Outcomes", "Row position", "|Std. deviance residuals|")
+    marks.draw_cloud(ax, places, sizes)
+    ax.set_ylim(bottom=0)
+    marks.label_extremes(ax, places, sizes, sizes, rows.index)
 
 
 def _residuals(ax: Axes, rows: Residuals) -> None:
