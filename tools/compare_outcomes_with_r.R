@@ -59,6 +59,8 @@ answer <- function(problem) {
   found <- tryCatch(
     withCallingHandlers({
       eval(parse(text = problem$code), globalenv())
+      # By default, coxph stops so early that a last printed digit can be off.
+      if (problem$kind == "coxph") assign("model", update(model, eps = 1e-11), globalenv())
       own <- figures[[problem$kind]](model, data)
       if (!is.null(covariance)) {
         own$std_error <- sqrt(diag(covariance))[seq_along(own$std_error)]
