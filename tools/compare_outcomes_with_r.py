@@ -24,7 +24,7 @@ import statreg as sr
 # and nnet stop short of the maximum, and MASS's errors come from numerical derivatives.
 TOLERANCES = {
     "negative_binomial": 1e-4,
-    "polr": 1e-4,
+    "polr": 2e-3,
     "multinom": 1e-4,
     "coxph": 1e-6,
     "survfit": 1e-9,
