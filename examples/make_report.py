@@ -15,6 +15,8 @@ from matplotlib.image import imread, imsave
 import statreg as sr
 
 penguins = sr.datasets.load("penguins")
+penguins.attrs["labels"] = {"body_mass": "Body mass (g)", "flipper_len": "Flipper length (mm)"}
+penguins.attrs["labels"] |= {"bill_len": "Bill length (mm)", "species": "Species", "sex": "Sex"}
 mass = sr.fit("log(body_mass) ~ flipper_len + species + sex", penguins)
 species = sr.rpart("species ~ bill_len + flipper_len + island", penguins)
 report = sr.report(mass, species, title="Penguins of the Palmer Archipelago")
@@ -31,4 +33,4 @@ def page(number):
 
 
 if len(sys.argv) > 1:
-    imsave(sys.argv[1], np.hstack([page(1), page(4)]))
+    imsave(sys.argv[1], np.hstack([page(1), page(2)]))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from statreg._design.labels import Labels
-from statreg._formula import Node
+from statreg._formula import Name, Node, names_in
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*(?:\(([^()]+)\)|\[([^\[\]]+)\]|, ([^,()]+))")
 _SINGULARS = {
@@ -45,7 +45,11 @@ class Quantity:
     def of(labels: Labels, node: Node) -> "Quantity":
         label = labels.expression(node)
         if label not in labels.words.values():  # a column's own name, or words such as "log of x"
-            return Quantity(label, label, f"“{label}”" if _CONDITION.search(label) else label)
+            if _CONDITION.search(label):
+                return Quantity(label, label, f"“{label}”")
+            inner = (own for own in names_in(node) if own in labels.words)
+            names = {own: Quantity.of(labels, Name(own)).name for own in inner}
+            return Quantity(label, label, Labels(names).expression(node))
         title, unit = label, ""
         parts = _WITH_UNIT.fullmatch(label)
         if parts and _is_unit(last := parts[2] or parts[3] or parts[4]):

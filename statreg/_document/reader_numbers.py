@@ -32,12 +32,12 @@ def percent(share: float) -> str:
 
 
 def shared_decimals(intervals: Iterable[Interval], *, ratio: bool = False) -> int:
-    """Show three digits of the largest figure, and two of the narrowest interval's width."""
+    """Tell the narrowest interval's ends apart. Ratios get 2 decimals, and others 3 digits."""
     known = [own for own in intervals if math.isfinite(own[0])]
     widths = [high - low for estimate, low, high in known if high - low > 1e-9 * abs(estimate)]
-    least = decimals_for(min(widths, default=0), 2)
     if ratio:
-        return min(max(2, least), _MOST_DECIMALS)
+        return min(max(2, decimals_for(min(widths, default=0) / 2.5, 1)), _MOST_DECIMALS)
+    least = decimals_for(min(widths, default=0), 2)
     sizes = [*(abs(own[0]) for own in known), *(width / 2 for width in widths if width < math.inf)]
     return max(least, decimals_for(max(sizes, default=0)))
 

@@ -22,6 +22,7 @@ from statreg._document.tables import (
 from statreg._document.word_text import add_caption, element
 
 _WIDEST_FONT = 1.28  # DejaVu's digits, beside those of Times
+_LEAST_STRETCH = 1.2  # a table that fills the page gets smaller type, down to 8 points
 _ALIGNMENT = {"left": WD_ALIGN_PARAGRAPH.LEFT, "right": WD_ALIGN_PARAGRAPH.RIGHT}
 _SIGN_WIDTHS = {"(": 0.666, "-": 0.666, ",": 0.5, " ": 0.5, "<": 1.128, ">": 1.128, "+": 1.128}
 _HEAVY, _LIGHT = 8, 4  # rules, in eighths of a point
@@ -45,7 +46,8 @@ def add_table(document: Any, table: Table) -> None:
 class _Grid:
     def __init__(self, document: Any, sheet: Sheet) -> None:
         self._sheet, self._table = sheet, sheet.table
-        self._size = size = int(20 * sheet.scale) / 2  # Word has half points only
+        roomy = max(8, 10 * PAGE_WIDTH / sheet.width / _LEAST_STRETCH)
+        self._size = size = int(2 * min(10 * sheet.scale, roomy)) / 2  # Word has half points only
         self._style = document.styles["Table Text"].style_id
         self._grid = grid = document.add_table(0, len(sheet.widths))
         grid.autofit = False

@@ -57,7 +57,7 @@ class Outline:
             if fit := fitted_of(part):
                 current = by_response[_response(fit.schema)]
                 current.models.append((name or _caption_of(part), part))
-            elif (scored := _scored(part, by_response)) and "performance" in sections:
+            elif scored := _scored(part, by_response):
                 scored.evaluation = part
             elif isinstance(part, Description) and len(by_response) == 1 and "data" in sections:
                 (only,) = by_response.values()
@@ -78,7 +78,7 @@ class Outline:
 
     @property
     def title(self) -> str:
-        names = [study.response.name for study in self.studies]
+        names = [study.topic.name for study in self.studies]
         return f"An analysis of {listing(names, 3)}" if names else ""
 
     def blocks(self) -> Iterator[Block]:
@@ -109,7 +109,7 @@ class Outline:
         for study, own, performance in zip(self.studies, self.stretches, performances, strict=True):
             beside, after = _split(own.blocks, _first_section(own.blocks))
             if not is_single and not (before and _opens_section(before[-1])):
-                yield Heading(study.response.title)
+                yield Heading(study.topic.title)
             yield from self._chapters(study, performance, beside, 1 if is_single else 2)
             yield from after
             before = after
@@ -132,7 +132,7 @@ class Outline:
             yield Heading("Appendix: checks")
         for study, own in found:
             if len(self.studies) > 1:
-                yield Heading(study.response.title, 2)
+                yield Heading(study.topic.title, 2)
             yield from own
 
     def _printouts(self) -> Iterator[Block]:

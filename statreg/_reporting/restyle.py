@@ -36,6 +36,8 @@ _HEADINGS = {
 _CELLS = {"nonEst": "Not estimable", "dY/dX": "Slope", INTERCEPT: "Intercept", "NULL": "None"}
 _EXPONENT = re.compile(r"(?<![\w.])-?\d+(?:\.(\d+))?e[-+]\d+(?!\w)")
 _P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
+_ADVICE = re.compile(r" (Use|Give) \w+=[^.]*\.")
+_COMPOUND_NAME = re.compile(r"\w+(?:[_.]\w+)+")
 _LONG_NUMBER = re.compile(r"-?\d{4,}(\.\d+)?")
 _CALL_AND_LEVEL = re.compile(r"(.*[)`])([^)`]+)")
 
@@ -46,12 +48,33 @@ class Glossary:
     def __init__(self, fits: Sequence[Fitted], given: Mapping[str, str] | None) -> None:
         own = {name: words for fit in fits for name, words in fit.schema.labels.items()}
         self.labels, self._coefficients = Labels({**own, **(given or {})}), dict[str, str]()
+        self._levels, self._expressions = {" - ": " minus "}, dict[str, str]()
         for fit in fits:
             labels = Labels.of(fit.schema, given)
+            for code, node in fit.schema.formula.variables.items():
+                if not code.replace(".", "_").isidentifier():
+                    self._expressions[code] = labels.expression(node)
+            for variable in fit.schema.predictors.values():
+                for level in variable.levels:
+                    words = labels.level(variable, level)
+                    self._levels |= {level: words, variable.prose + level: words}
             for parameter in fit.parameters if isinstance(fit, Parametric) else ():
                 assert isinstance(fit, Parametric)
                 parts = parameter_parts(fit, labels, parameter)
                 self._coefficients[parameter.name] = " × ".join(parts)
+
+    def contrast(self, text: str) -> str:
+        """Word each level in "dose0 - dose60"."""
+        return "".join(self._levels.get(piece, piece) for piece in re.split(r"( [-/] )", text))
+
+    def note(self, text: str) -> str:
+        lead, _, names = text.partition(": ")
+        if lead in ("Response", "Results are averaged over the levels of"):
+            return f"{lead}: {', '.join(map(self.term, names.split(', ')))}"
+        for code in sorted(self._expressions, key=len, reverse=True):
+            text = text.replace(code, self._expressions[code])
+        text = _COMPOUND_NAME.sub(lambda name: self.labels.column(name[0]), text)
+        return text.replace("P value adjustment: tukey", "P-value adjustment: Tukey's")
 
     def term(self, name: str) -> str:
         if name in self._coefficients:
@@ -68,14 +91,16 @@ class Glossary:
 
 
 def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
+    has_printout = any(isinstance(block, Printout) for block in blocks)
     for block in blocks:
         for own in typeset([block]):
             if isinstance(own, Table):
-                yield restyled_table(
-                    _reworded(own, glossary) if isinstance(block, Printout) else own
-                )
+                is_from_r = isinstance(block, Printout) or own.header[:1] == ("Term",)
+                yield restyled_table(_reworded(own, glossary) if is_from_r else own)
             elif isinstance(own, Paragraph) and isinstance(own.text, str):
-                yield Paragraph(_in_prose(own.text))
+                is_remark = has_printout and own is block
+                text = glossary.note(_ADVICE.sub("", own.text)) if is_remark else own.text
+                yield Paragraph(_in_prose(text))
             else:
                 yield own
 
@@ -86,6 +111,8 @@ def restyled_table(table: Table) -> Table:
     for at, cells in enumerate(columns):
         if table.header[at] in ("p", "p-value"):
             columns[at] = list(map(_p_value, cells))
+        elif table.header[at] in ("F", "t", "z", "χ²"):
+            columns[at] = list(map(_statistic, cells))
         elif table.align[at] == "decimal":
             columns[at] = list(map(_number, cells))
     rows = tuple(zip(*columns, strict=True))
@@ -96,15 +123,17 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
     """Take R's headings, names and significance codes out of one of its tables."""
     has_stars = any(note.startswith("Signif. codes") for note in table.footnotes)
     columns = list(zip(table.header, table.align, zip(*table.rows, strict=True), strict=False))
-    if table.spans or table.numbers or not columns:
+    if table.spans or not columns or (table.numbers and has_stars):
         return table
     header, cells, align = [], [], []
     for at, (heading, side, own) in enumerate(columns[: -1 if has_stars else None]):
         if heading == "null" or (heading == "df" and set(own) <= {"Inf", "NA"}):
             continue
-        if side == "left" and (heading == "variable" or (not heading and not at)):
+        if side == "left" and (heading in ("variable", "Term") or (not heading and not at)):
             own = tuple(_CELLS.get(cell) or glossary.term(cell) for cell in own)
-        elif side == "left" and heading != "contrast":
+        elif heading == "contrast":
+            own = tuple(_CELLS.get(cell) or glossary.contrast(cell) for cell in own)
+        elif side == "left":
             own = tuple(glossary.labels.level(heading, cell) if cell else "" for cell in own)
         else:
             own = tuple(_CELLS.get(cell, cell) for cell in own)
@@ -112,11 +141,7 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
         header.append(words or (glossary.term(heading) if side == "left" and heading else heading))
         cells.append(own)
         align.append(side)
-    notes = [
-        f"Response: {glossary.term(note[10:])}." if note.startswith("Response: ") else note
-        for note in table.footnotes
-        if not note.startswith("Signif. codes")
-    ]
+    notes = [glossary.note(own) for own in table.footnotes if not own.startswith("Signif. codes")]
     rows = tuple(zip(*cells, strict=True))
     return replace(
         table, header=tuple(header), rows=rows, align=tuple(align), footnotes=tuple(notes)
@@ -129,6 +154,13 @@ def _p_value(cell: str) -> str:
     except ValueError:
         return cell
     return (cell if value > 0.001 else "< 0.001") if cell.startswith("<") else p_cell(value)
+
+
+def _statistic(cell: str) -> str:
+    try:
+        return figure(float(cell), 2)
+    except ValueError:
+        return cell
 
 
 def _number(cell: str) -> str:

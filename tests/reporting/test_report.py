@@ -1,8 +1,14 @@
+import datetime
+import re
+
+import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import statreg as sr
+from statreg._document.blocks import Table
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +43,98 @@ def test_a_table_without_a_caption_is_parted_from_the_table_above():
 def test_what_is_no_part_names_the_remedy(parts, remedy):
     with pytest.raises(sr.StatregError, match=remedy):
         sr.report(*parts)
+
+
+CODE = re.compile(r"\w\(|`|\de[-+]\d|Intercept|Signif|emmean|lower\.CL|Pr\(|TRUE|\^|~|\w:\w")
+LABELS = {"body_mass": "Body mass (g)", "flipper_len": "Flipper length (mm)"}
+LABELS |= {"bill_len": "Bill length (mm)", "bill_dep": "Bill depth (mm)", "Heavy?": "Heavy"}
+FITS = {
+    "linear": lambda d: sr.fit("I(body_mass * 1e6) ~ species * sex + ns(flipper_len, 3)", d),
+    "logged": lambda d: sr.fit("log(body_mass) ~ ordered(year) + I(bill_len / 1e9) + `Heavy?`", d),
+    "cut": lambda d: sr.fit("bill_len ~ cut(body_mass, 3) + I(bill_dep > 17)", d, vcov="HC3"),
+    "logistic": lambda d: sr.glm("`Heavy?` ~ log(bill_len) + sex", d, family="binomial"),
+    "tree": lambda d: sr.rpart("factor(sex) ~ I(body_mass * 1e3) + factor(year) + bill_dep", d),
+    "mixed": lambda d: sr.lmer("bill_len ~ sex + scale(bill_dep) + (1 | factor(year))", d),
+    "absorbed": lambda d: sr.fit("bill_len ~ sex + log(bill_dep) | species^year", d),
+    "counts": lambda d: sr.glm("body_mass ~ sex + island", d, family="negative_binomial"),
+    "ordered": lambda d: sr.polr("cut(body_mass, 3, ordered_result = TRUE) ~ sex + bill_len", d),
+    "classes": lambda d: sr.multinom("island ~ sex + bill_dep", d),
+    "times": lambda d: sr.coxph("Surv(bill_len, `Heavy?`) ~ sex + log(bill_dep)", d),
+}
+
+
+@pytest.mark.filterwarnings("ignore::statreg.StatregWarning")
+@pytest.mark.parametrize("kind", FITS)
+def test_a_reader_meets_no_code_before_the_methods(penguins, kind):
+    model = FITS[kind](penguins.assign(**{"Heavy?": penguins.body_mass > 4000}))
+    own = [model.anova(), model.means("species"), model.pairwise("sex")] if kind == "linear" else []
+    sections = ["summary", "data", "results", "performance", "methods"]
+    document = sr.report(model, *own, labels=LABELS, sections=sections)
+    text, methods = str(document).split("\nMethods\n")
+    assert not CODE.findall(text)
+    names = getattr(model, "coef", pd.Series()).index
+    assert not [name for name in (*names, *LABELS) if name in text and name not in penguins]
+    assert "_" not in text and "~" in methods
+    summary = document._blocks()[2].text
+    assert 3 <= len(re.findall(r"\.(?: |$)", summary)) <= 6
+    for number in range(1, text.count("[Figure") + 1):
+        assert text.count(f"Figure {number}") >= 2
+
+
+def test_the_sections_come_in_order_with_the_users_parts_among_them(penguins):
+    model = sr.fit("body_mass ~ flipper_len + sex", penguins)
+    parts = "Preface.", sr.describe(penguins[["year"]]), model, "Aside.", "# Discussion\n\nEnd."
+    text = str(sr.report(*parts, title="Mass", author="Team", date=datetime.date(2020, 5, 1)))
+    in_order(text, "Mass", "Team", "1 May 2020", "Preface.", "Summary", "Data", "333 of the 344")
+    in_order(text, "sex (11)", "year", "Results", "Aside.", "How well", "Discussion", "Methods")
+    assert "The variables" not in text and "Call:" not in text
+
+
+def test_models_of_one_response_share_their_tables(penguins):
+    small, large = (sr.fit(f"body_mass ~ {right}", penguins) for right in ("sex", "sex + island"))
+    tree = sr.rpart("body_mass ~ species", penguins).with_caption("By species")
+    blocks = sr.report(small, large, tree, sections=["results", "performance"])._blocks()
+    estimates, _, scores = (block for block in blocks if isinstance(block, Table))
+    assert [span.text for span in estimates.spans] == ["Model 1", "Model 2"]
+    assert scores.header == ("", "Model 1", "Model 2", "By species", "Baseline")
+
+
+def test_an_evaluation_replaces_the_reports_own(penguins):
+    model = sr.fit("body_mass ~ flipper_len", penguins[::2])
+    scores = sr.evaluate(model, data=penguins[1::2])
+    text = str(sr.report(model, scores, sections=["summary"]))
+    error = scores.to_frame().loc["rmse"].iloc[0]
+    assert f"On the rows held out, the typical error of a prediction was {error:.0f}," in text
+
+
+def test_two_hundred_dummies_stay_short():
+    random = np.random.default_rng(1)
+    data = pd.DataFrame(random.integers(0, 2, (1000, 200))).add_prefix("d")
+    data = data.assign(y=data.d7 + random.normal(size=1000), firm=np.arange(1000) % 200)
+    for right in ("d7 + factor(firm)", ". - firm"):
+        text = str(sr.report(sr.fit(f"y ~ {right}", data), sections=["data", "results"]))
+        assert len(text.splitlines()) < 130 and "with d7 than without" in text
+
+
+def test_an_analyst_gets_printouts_and_remedies_and_a_reader_the_doubt(penguins):
+    model = sr.fit("body_mass ~ bill_dep", penguins.assign(body_mass=(penguins.bill_dep - 17) ** 4))
+    reader, analyst = (str(sr.report(model, audience=who)) for who in ("reader", "analyst"))
+    assert "note that the model misses a curve" in reader and "Not checked" in reader
+    for words in ("Call:", "Durbin-Watson", "with_vcov"):
+        assert words in analyst and words not in reader
+
+
+def test_a_dask_model_has_the_same_results(penguins):
+    whole, parted = (
+        str(sr.report(sr.fit("body_mass ~ flipper_len + species", data), sections=["results"]))
+        for data in (penguins, dd.from_pandas(penguins, 3))
+    )
+    assert whole == parted
+
+
+@pytest.mark.parametrize(
+    "options", [{"sections": ["result"]}, {"audience": "me"}, {"labels": ["a"]}, {"date": 2020}]
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(sr.StatregError, match=next(iter(options))):
+        sr.report("Words.", **options)

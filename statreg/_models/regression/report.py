@@ -22,6 +22,8 @@ from statreg._models.regression.record import Regression
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_PICTURED = 200_000  # rows, beyond which the picture would be most of a report's time
+
 
 def account(fit: Regression, labels: Labels, checks: bool) -> Account:
     if fit.flaws:
@@ -30,7 +32,8 @@ def account(fit: Regression, labels: Labels, checks: bool) -> Account:
         diagnosis = diagnose(fit, for_reader=True)
     except StatregError:  # the model was stored without its rows
         return Account()
-    pictures = residual_checks(partial(plot_residuals, fit, labels)) if checks else ()
+    is_pictured = checks and fit.nobs <= _MOST_PICTURED
+    pictures = residual_checks(partial(plot_residuals, fit, labels)) if is_pictured else ()
     return Account(checks=(*reader_checks(diagnosis), *pictures), doubts=diagnosis.notes)
 
 
@@ -50,6 +53,7 @@ def residual_checks(plot: Callable[[], Figure]) -> Iterator[Block]:
         picture = Picture.of(plot, "The residuals", label="fig:residuals")
     except StatregError:  # the rows are not in memory
         return
+    picture.figure.set_size_inches(9.4, 4.8)  # lower than usual, to share a page with the tests
     yield Paragraph((Reference(picture.label), " shows the residuals."))
     yield picture
 

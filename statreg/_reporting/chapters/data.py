@@ -10,6 +10,7 @@ from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Paragraph, Reference, Table
 from statreg._errors import StatregError, counted, listing
 from statreg._formula import Name, parse_expression
+from statreg._inference.words import capitalized
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.description import describe_parts
 from statreg._reporting.findings.evidence import MOST_LEVELS
@@ -21,7 +22,7 @@ def data(study: Study) -> Iterator[Block]:
     models = study.models[:1] if study.shares_rows else study.models
     for model in models:
         subject = "The model uses" if len(study.models) == 1 else "The models use"
-        subject = subject if study.shares_rows else f"{model.name} uses"
+        subject = subject if study.shares_rows else f"{capitalized(model.noun)} uses"
         text = " ".join(_row_sentences(model, subject))
         if model is not models[-1]:
             yield Paragraph(text)
@@ -32,7 +33,7 @@ def data(study: Study) -> Iterator[Block]:
     if (table := _variables(widest)) is None:
         yield Paragraph(text)
         return
-    label, whose = study.label("tab", "data"), "" if study.shares_rows else f" for {widest.name}"
+    label, whose = study.label("tab", "data"), "" if study.shares_rows else f" by {widest.noun}"
     yield Paragraph((f"{text} ", Reference(label), f" describes the rows used{whose}."))
     yield replace(table, caption="The variables", label=label)
 
@@ -77,7 +78,7 @@ def _variables(model: Model) -> Table | None:
     levels = {name: len(fit.profile[name].labels) for name in names}
     shown = [name for name in names if levels[name] <= MOST_LEVELS][:_MOST_COLUMNS]
     chosen = {name: "counts" if levels[name] else "median" for name in shown}
-    if not shown:
+    if not shown or fit.cases != fit.nobs:  # rows that stand for many cases would count once
         return None
     try:
         table = describe_parts(fit.training.frames.map(_used_rows), chosen, model.labels)

@@ -1,5 +1,6 @@
 """How well the models predict rows that they were not fitted to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,6 +14,7 @@ from statreg._document.captions import main_table
 from statreg._document.marks import some_rows
 from statreg._document.reader_numbers import figure, percent
 from statreg._errors import StatregError, listing
+from statreg._formula import Name
 from statreg._inference.evaluation.forecasts import Target
 from statreg._inference.evaluation.result import Evaluation
 from statreg._inference.evaluation.trials import on_folds
@@ -74,7 +76,12 @@ class Performance:
                 how += ", in a random sample of the rows"
         label = study.label("tab", f"performance{key}")
         text = f" scores the predictions, {how}. {capitalized(self._verdict(found))}."
-        notes = (note.removesuffix(" Try another threshold.") for note in table.footnotes)
+        notes = (
+            re.sub(r"of the class (TRUE|1), which is", "of the events; an event is", note)
+            .replace("predicts FALSE", "predicts no event")
+            .removesuffix(" Try another threshold.")
+            for note in table.footnotes
+        )
         table = replace(
             table,
             caption=f"Predictions of {study.response.name} for new rows",
@@ -93,17 +100,22 @@ class Performance:
 
     def _verdict(self, found: Evaluation) -> str:
         scores = found.to_frame()
-        names = list(scores.columns[:-1])
+        nouns = {model.name: model.noun for model in self.study.models}
+        names = [nouns.get(name, name) for name in scores.columns[:-1]]
 
         def each(texts: Sequence[str]) -> str:
             pairs = zip(texts, names, strict=False)
-            return listing(f"{x} ({name})" for x, name in pairs) if len(names) > 1 else texts[0]
+            return listing(f"{x} for {name}" for x, name in pairs) if len(names) > 1 else texts[0]
 
+        is_transformed = not isinstance(self.study.first.fit.schema.response.node, Name)
+        if "rmse" in scores.index and is_transformed:  # whose errors have no unit to speak of
+            shares = [percent(max(0, x)) for x in scores.loc["r_squared"]]
+            return f"the variation explained in {self.study.response.name} was {each(shares)}"
         if "rmse" in scores.index:
             errors = [self.study.response.gap(figure(x)) for x in scores.loc["rmse"]]
             return (
                 f"the typical error of a prediction was {each(errors)}, against {errors[-1]} "
-                "without any predictor"
+                "for always guessing the mean"
             )
         if "concordance" in scores.index:
             shares = [figure(x, 2) for x in scores.loc["concordance"]]
@@ -125,7 +137,7 @@ class Performance:
             has_mean = fit.layout.intercept or fit.facts.absorbed
             share = fit.statistics().get("r_squared", 0) if has_mean and not fit.flaws else 0
             if share > 0:
-                name = model.name if len(self.study.models) > 1 else "the model"
+                name = model.noun if len(self.study.models) > 1 else "the model"
                 yield f"In its own rows, {name} accounts for {percent(share)} of the variation."
 
 
@@ -139,6 +151,8 @@ def _cross_validated(models: Sequence[Model]) -> list[Evaluation]:
     """Give nothing for models that lack rows in memory, or that a fold leaves unfit."""
     if not models or not all(model.fit.request.is_in_memory for model in models):
         return []
+    if any(model.fit.cases != model.fit.nobs for model in models):
+        return []  # a fold would hold out all the cases of a row at once
     try:
         most = max(model.fit.nobs for model in models)
         fits = [_sampled(model.fit, most) for model in models]
@@ -155,6 +169,6 @@ def _sampled(fit: Fitted, most: int) -> Fitted:
         return fit
     frame = fit.training.frames.sample
     drawn = some_rows(len(frame.table), _MOST_ROWS * len(frame.table) // most)
-    rows = np.intersect1d(drawn, frame.positions)
+    rows = drawn[np.isin(drawn, frame.positions, kind="table")]
     request = replace(fit.request, data=frame.table.take(rows), subset=None, progress=False)
     return fit.refit(request)

@@ -29,6 +29,7 @@ from statreg._reporting.findings.sentences import (
     unclear_sentence,
 )
 from statreg._reporting.findings.subjects import Subject
+from statreg._reporting.restyle import Glossary
 from statreg._reporting.tables.model_table import table_of
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def results(study: Study) -> Iterator[Block]:
         yield Paragraph(_introduction(study, tables))
         yield from tables
     for number, (model, found) in enumerate(study.findings[:_MOST_SPEAKERS]):
-        lead = f"In {model.name}:" if len(study.regressions) > 1 else ""
+        lead = f"In {model.noun}:" if len(study.regressions) > 1 else ""
         key = f"{study.key}-{number + 1}" if number else study.key
         yield from _findings(found, lead, key, with_pictures=len(study.findings) == 1)
     for model in study.models:
@@ -71,7 +72,11 @@ def _introduction(study: Study, tables: list[Table]) -> Prose:
         text += " Each compares cases that are alike in the model's other variables."
     if any(found.measure.log_unit for _, found in study.findings):
         text += " Ratios and percentages compare geometric means."
-    remarks = dict.fromkeys(found.fit.facts.effects_remark for _, found in study.findings)
+    remarks = dict.fromkeys(
+        Glossary([own.fit], own.labels.words).note(own.fit.facts.effects_remark)
+        for own, found in study.findings
+        if found.measure.has_level
+    )
     return (*references, " ".join(filter(None, (text, *remarks))))
 
 

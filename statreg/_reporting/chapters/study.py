@@ -12,8 +12,9 @@ from statreg._contract import Account, Fitted, Parametric
 from statreg._design import INTERCEPT, Labels
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block
+from statreg._formula import Name, logarithm
 from statreg._inference.evaluation.result import Evaluation
-from statreg._inference.words import ratio_name
+from statreg._inference.words import kind_words, ratio_name
 from statreg._reporting.findings.evidence import MOST_LEVELS, Findings
 from statreg._reporting.tables.columns import Column, Shown, columns_of
 from statreg._reporting.tables.footer import same_rows
@@ -29,6 +30,11 @@ class Model:
     fit: Fitted
     labels: Labels
     with_checks: bool
+
+    @property
+    def noun(self) -> str:
+        """Its name within a sentence."""
+        return f"the {kind_words(self.fit)}" if self.name == self.fit.facts.title else self.name
 
     @cached_property
     def account(self) -> Account:
@@ -47,11 +53,10 @@ class Study:
         named: Sequence[tuple[str, Any]], labels: Mapping[str, str] | None, with_checks: bool
     ) -> tuple[Model, ...]:
         titles = [name or model._fit.facts.title for name, model in named]
-        uses, kinds = Counter(titles), {model._fit.facts.title for _, model in named}
+        uses = Counter(titles)
         for at, (name, _) in enumerate(named):
             if uses[titles[at]] > 1:
-                is_plain = len(kinds) == 1 and not name
-                titles[at] = f"Model {at + 1}" if is_plain else f"{titles[at]} ({at + 1})"
+                titles[at] = f"{name} ({at + 1})" if name else f"Model {at + 1}"
         return tuple(
             Model(title, model, model._fit, Labels.of(model._fit.schema, labels), with_checks)
             for title, (_, model) in zip(titles, named, strict=True)
@@ -64,6 +69,14 @@ class Study:
     @cached_property
     def response(self) -> Quantity:
         return Quantity.of(self.first.labels, self.first.fit.schema.response.node)
+
+    @cached_property
+    def topic(self) -> Quantity:
+        """The response without a logarithm around it."""
+        node = self.first.fit.schema.response.node
+        log = logarithm(node)
+        is_plain = log is not None and isinstance(log.of, Name)
+        return Quantity.of(self.first.labels, log.of if log and is_plain else node)
 
     @cached_property
     def shares_rows(self) -> bool:

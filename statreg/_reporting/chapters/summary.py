@@ -51,9 +51,10 @@ def _scope(study: Study) -> str:
         rows = f"{sizes[0]:,} to {rows}"
     elif study.shares_rows and "Events" in (counts := counts_of(fit)):
         rows += f" with {counted(counts['Events'], 'event')}"
-    response = study.response.name
-    verb = f"relates {response} to {variables}" if names else f"describes {response}"
-    return f"This analysis {verb}, by {means} of {rows}."
+        rows += f" in {counted(counts['Trials'], 'trial')}" if "Trials" in counts else ""
+    response = study.topic.name
+    aim = f"relate {response} to {variables}" if names else f"describe {response}"
+    return f"This analysis uses {means} to {aim}, in {rows}."
 
 
 def _findings(study: Study, room: int) -> list[str]:

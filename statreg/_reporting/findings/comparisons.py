@@ -60,6 +60,11 @@ class Measure:
         return self.fit.facts.outcome == "event" or bool(self.fit.outcomes)
 
     @property
+    def has_level(self) -> bool:
+        """A relative risk can be compared, but says nothing by itself."""
+        return self.fit.facts.outcome != "time"
+
+    @property
     def null(self) -> float:
         return 1.0 if self.ratio else 0.0
 
@@ -83,8 +88,7 @@ class Measure:
     def predictions(self, settings: Sequence[Settings]) -> Floats:
         """Average over the rows used, by setting and outcome. NaN where that cannot be done."""
         shape = len(settings), len(self.fit.outcomes) or 1
-        has_level = self.fit.facts.outcome != "time"  # a relative risk has none
-        found = self._averages(settings, False, on_rows=True) if has_level else None
+        found = self._averages(settings, False, on_rows=True) if self.has_level else None
         if found is None:
             return np.full(shape, np.nan)
         values = estimated(self.fit, found).estimates.reshape(shape)

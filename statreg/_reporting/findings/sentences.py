@@ -23,7 +23,8 @@ def effect_sentence(found: Findings, evidence: Evidence, *, in_full: bool) -> st
     verb = "varied with" if subject.is_number else "differed by"
     contrasts, interacts = found.contrasts(subject), found.interacts(subject)
     has_contrasts = bool(contrasts) and all(math.isfinite(own.estimate) for own in contrasts)
-    if has_contrasts and subject.form != "curve" and len(contrasts) < _MOST_NAMED:
+    is_short = len(contrasts) < _MOST_NAMED - (not in_full and measure.has_level)
+    if has_contrasts and subject.form != "curve" and is_short:
         # The test covers the interactions too, and says nothing of this average.
         sentence = _contrasted(found, subject, contrasts, "" if interacts else p_value)
         if not interacts:
@@ -52,7 +53,9 @@ def interaction_clause(found: Findings, evidence: Evidence) -> str:
 
 
 def unclear_sentence(found: Findings) -> str:
-    names = [own.subject.name for own in found.effects if own.p_value >= CLEAR]
+    joint = {subject for own in found.interactions if own.is_clear for subject in own.subjects}
+    unclear = (own.subject for own in found.effects if own.p_value >= CLEAR)
+    names = [subject.name for subject in unclear if subject not in joint]
     if len(names) > 8:
         return f"There was no clear association with {len(names):,} of the variables."
     return f"There was no clear association with {alternatives(names)}." if names else ""
@@ -81,7 +84,8 @@ def response_name(found: Findings) -> str:
 def opening(found: Findings) -> str:
     """Start a sentence with the response. A column's own name keeps its case."""
     name, quantity = response_name(found), found.measure.quantity
-    if name.startswith("the ") or quantity.title[:1].isupper():
+    is_labelled = quantity.label in found.labels.words.values()
+    if name.startswith("the ") or (is_labelled and quantity.title[:1].isupper()):
         return capitalized(name)
     if found.measure.is_probability:
         return f"The outcome {name}"
@@ -92,9 +96,10 @@ def contrast_figures(measure: Measure, contrast: Contrast) -> list[str]:
     """Round a contrast and its limits. Differences of probabilities are in percentage points."""
     if measure.ratio:
         return interval_figures(contrast, ratio=True)
-    scale = 100 if measure.is_probability else 1
-    estimate, low, high = (scale * x for x in contrast)
-    return interval_figures((estimate, low, high))
+    if not measure.is_probability:
+        return interval_figures(contrast)
+    estimate, low, high = (100 * x for x in contrast)
+    return interval_figures((estimate, low, high), max(1, decimals_for(high - low, 2)))
 
 
 def prediction_figures(measure: Measure, values: Sequence[float]) -> list[str]:

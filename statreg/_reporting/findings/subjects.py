@@ -1,6 +1,7 @@
 """What a sentence can be about, and the values of it that are compared."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from statreg._formula import Name, Term
 from statreg._inference.grid import Settings, values_at
 from statreg._inference.settings import in_words
 from statreg._inference.words import says_yes
+
+_NUMBER = re.compile(r"-?[\d.]+")
 
 Form = Literal["yes", "levels", "line", "slope", "curve"]
 
@@ -104,6 +107,7 @@ def _with_levels(fit: Parametric, labels: Labels, name: str, subject: Subject) -
     levels = [distribution.labels[at] for at in order]
     words = [labels.level(owner, level) for level in levels]
     is_yes = says_yes(labels, owner, levels)
+    words = [subject.quantity.amount(own) if _NUMBER.fullmatch(own) else own for own in words]
     points = (
         Point(own, {name: distribution.points.take(np.array([at]))})
         for own, at in zip(("No", "Yes") if is_yes else words, order, strict=True)

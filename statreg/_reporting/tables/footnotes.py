@@ -53,6 +53,8 @@ def _key(columns: Sequence[Column]) -> str:
 
 def _scale(model: Shown) -> str:
     link = model.fit.link.name
+    if model.as_ratios and model.fit.outcomes and not model.fit.parameters[0].outcome:
+        return "A ratio above 1 goes with higher classes."
     if model.as_ratios or link == "identity":
         return ""
     return f"Coefficients are on the {_SCALES.get(link, link)} scale."

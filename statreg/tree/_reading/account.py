@@ -91,7 +91,8 @@ def _findings(fit: FittedTree, labels: Labels, rules: Sequence[list[Condition]])
     reach = f"runs from {texts[low]} to {texts[high]}"
     yield f"{sorts}, whose predicted {_predicted(fit, labels)} {reach}."
     if max(len(rules[low]), len(rules[high])) <= _MOST_CONDITIONS:
-        yield f"It is highest where {_rule(rules[high])}, and lowest where {_rule(rules[low])}."
+        top, bottom = _rule(labels, rules[high]), _rule(labels, rules[low])
+        yield f"It is highest where {top}; it is lowest where {bottom}."
 
 
 def _results(
@@ -146,7 +147,7 @@ def _rule_table(
     return Table(
         ("Rule", heading, "Rows", "Share"),
         tuple(
-            (_rule(rules[at]), texts[at], f"{sizes[at]:,}", percent(fit.shares[leaves[at]]))
+            (_rule(labels, rules[at]), texts[at], f"{sizes[at]:,}", percent(fit.shares[leaves[at]]))
             for at in order
         ),
         ("left", "left" if len(fit.classes.labels) > 2 else "decimal", "decimal", "decimal"),
@@ -156,18 +157,25 @@ def _rule_table(
     )
 
 
-def _rule(conditions: Sequence[Condition]) -> str:
-    return " and ".join(map(_condition, conditions))
+def _rule(labels: Labels, conditions: Sequence[Condition]) -> str:
+    joint = ", and " if any(len(own.levels) > 1 for own in conditions) else " and "
+    return joint.join(_condition(labels, own) for own in conditions)
 
 
-def _condition(condition: Condition) -> str:
-    name, levels = condition.feature.name, condition.levels
-    if levels:
-        words = [{"FALSE": "No", "TRUE": "Yes"}.get(level, level) for level in levels]
-        return (
-            f"{name} is {words[0]}" if len(words) == 1 else f"{name} is one of {', '.join(words)}"
-        )
-    return condition.bounds(name, _cut)
+def _condition(labels: Labels, condition: Condition) -> str:
+    variable = condition.feature.variable
+    quantity = Quantity.of(labels, variable.node)
+    name = condition.feature.name if len(variable.columns) > 1 else quantity.name
+    if condition.levels:
+        *others, last = ({"FALSE": "No", "TRUE": "Yes"}.get(x, x) for x in condition.levels)
+        return f"{name} is {', '.join(others)} or {last}" if others else f"{name} is {last}"
+    ends = ((condition.lower, "over", "at least"), (condition.upper, "at most", "under"))
+    bounds = (
+        f"{if_lower if cut.is_lower else otherwise} {quantity.amount(_cut(cut.text))}"
+        for cut, if_lower, otherwise in ends
+        if cut
+    )
+    return f"{name} is {' but '.join(bounds)}"
 
 
 def _cut(text: str) -> str:
@@ -177,4 +185,4 @@ def _cut(text: str) -> str:
     except ValueError:  # a date
         return text
     whole, point, decimals = np.format_float_positional(number, trim="-").partition(".")
-    return (f"{int(whole):,}" if abs(number) >= 1e4 else whole) + point + decimals
+    return (f"{int(whole):,}" if abs(number) > 2200 else whole) + point + decimals  # not a year
