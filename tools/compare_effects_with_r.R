@@ -19,10 +19,12 @@ average <- function(m, errors, name, by, at, type, ratio) {
   step <- if (is_number && !ratio) (if (has_pole) 5e-6 else 1e-4) * sd(d[[name]], na.rm = TRUE)
   found <- avg_comparisons(m, variables = name, newdata = rows, by = "group_of", wts = "weight", eps = step,
     comparison = comparison, vcov = covariance(m, errors), type = if (inherits(m, "glm")) type else "response",
-    numderiv = list("fdcenter", eps = if (inherits(m, "glm") || ratio) 1e-5 else 1))
+    numderiv = list("fdcenter", eps = if (inherits(m, "glm")) 1e-5 else if (ratio) 1e-5 * max(1, min(abs(coef(m)))) else 1))
   found$std.error[is.na(found$std.error) & !is.na(found$estimate)] <- 0 # it prints NA for a zero
+  moved <- function(by) predict(m, replace(rows, name, rows[[name]] + by), type = if (inherits(m, "glm")) type else "response")
+  if (ratio && is_number && isTRUE(all(found$estimate == 0)) && !isTRUE(all.equal(moved(0), moved(1))))
+    stop("marginaleffects disagrees with R's predict()")
   if (!is.null(step)) {
-    moved <- function(by) predict(m, replace(rows, name, rows[[name]] + by), type = if (inherits(m, "glm")) type else "response")
     slopes <- (moved(step / 2) - moved(-step / 2)) / step
     own <- rowsum(slopes * rows$weight, rows$group_of) / rowsum(rows$weight, rows$group_of)
     if (!isTRUE(all.equal(sort(own), sort(found$estimate), 1e-5))) stop("marginaleffects disagrees with R's predict()")
@@ -42,6 +44,7 @@ means <- function(...) after_labels(as.data.frame(summary(grid(...))), c(-1, 0, 
 contrasts_of <- function(method, adjust, ...) {
   set.seed(1)
   table <- as.data.frame(summary(contrast(grid(...), method, adjust = adjust), infer = TRUE))
+  if (adjust == "mvt" && any(is.nan(table$p.value) & table$SE > 0, na.rm = TRUE)) stop("the multivariate t failed")
   cbind(table$estimate, table$SE, table$p.value, table[[which(names(table) == "SE") + 3]] - table$estimate)
 }
 

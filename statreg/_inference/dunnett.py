@@ -2,7 +2,8 @@
 
 That is the sum of their own chances, less what they share: given that one exceeds the size, divide
 by how many do. The average is over fixed Sobol points, so results repeat, and are good to about
-three digits however small they are.
+three digits however small they are. A large chance is better averaged over the directions in which
+the statistics can lie, each with the chance of lying far enough out.
 """
 
 import math
@@ -15,6 +16,7 @@ from statreg._arrays import Floats
 from statreg._contract.estimates import critical_value
 
 _POINTS = 16  # as a power of two, shared among the statistics
+_LARGE = 0.25
 
 
 def dunnett(sizes: Floats, df: Floats, correlations: Floats, level: float) -> tuple[Floats, Floats]:
@@ -48,6 +50,15 @@ def _tail(correlations: Floats, df: float) -> Callable[[float], float]:
     points = sobol.random_base2(_POINTS - math.ceil(math.log2(count))).T.clip(1e-12, 1 - 1e-12)
     normal = roots @ scipy.special.ndtri(points[2:])
     squares = scipy.special.chdtri(df + 1, points[1]) if df < math.inf else None
+    directions = scipy.stats.qmc.Sobol(count, seed=0).random_base2(_POINTS).T
+    directions = scipy.special.ndtri(directions.clip(1e-12, 1 - 1e-12))
+    largest = np.abs(roots @ directions).max(axis=0) / np.linalg.norm(directions, axis=0)
+
+    def by_direction(size: float) -> float:
+        radii = (size / largest) ** 2
+        if df < math.inf:
+            return float(scipy.special.fdtrc(count, df, radii / count).mean())
+        return float(scipy.special.chdtrc(count, radii).mean())
 
     def tail(size: float) -> float:
         one = float(scipy.special.stdtr(df, -size))
@@ -60,6 +71,6 @@ def _tail(correlations: Floats, df: float) -> Callable[[float], float]:
         for first, own in enumerate(shared[:, :, None]):
             others = own * beyond + (normal - own * normal[first]) * spread
             total += np.mean(1 / np.maximum(1, np.count_nonzero(np.abs(others) >= size, axis=0)))
-        return min(1.0, 2 * one * total)
+        return 2 * one * total if 2 * one * total < _LARGE else by_direction(size)
 
     return tail

@@ -1,5 +1,6 @@
 """Contrasts, letters, estimates and effect sizes. R's figures are in test_recorded.py."""
 
+import math
 from itertools import combinations
 
 import numpy as np
@@ -167,3 +168,9 @@ def test_a_row_can_be_quoted_in_a_sentence(cars):
     odds = manual.pairwise("cyl", scale="response", adjust="none").inline("cyl4 / cyl8")
     assert odds == "OR 16.00, 95% CI 2.16 to 118.27, z = 2.72, p = .007"
     assert manual.anova().inline() == "χ²(2) = 9.29, p = .010"
+
+
+@pytest.mark.parametrize("size", [0.6, 1.1, 1.8, 2.2])
+def test_large_dunnett_p_values_of_independent_tests_are_sidaks(size):
+    p_values, _ = dunnett(np.full(11, size), np.full(11, np.inf), np.eye(11), 0.95)
+    assert p_values[0] == pytest.approx(1 - math.erf(size / math.sqrt(2)) ** 11, abs=5e-4)
