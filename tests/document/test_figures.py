@@ -1,4 +1,5 @@
 import io
+import itertools
 import pickle
 import warnings
 
@@ -117,3 +118,13 @@ def test_an_analysts_report_on_a_mixed_model_ignores_the_users_style():
     with matplotlib.style.context(["dark_background", {"text.usetex": True}]):
         same = sr.report(model, audience="analyst").to_html() == expected
     assert same
+
+
+def test_long_names_of_a_reports_effects_stand_apart():
+    cars, long = sr.datasets.load("mtcars"), "a great many words that tell the reader everything "
+    model = sr.fit("mpg ~ wt + hp + factor(cyl)", cars)
+    report = sr.report(model, labels={"cyl": 3 * long, "hp": f"Power, in {2 * long}"})
+    [figure] = (b.figure for b in report._blocks() if getattr(b, "label", "") == "fig:effects")
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
+    assert len(boxes) == 4 and not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))

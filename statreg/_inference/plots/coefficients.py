@@ -45,12 +45,10 @@ def plot_coef(
     strongest = np.argsort(-table["statistic"].abs().to_numpy(), kind="stable")[:_MOST_SHOWN]
     table = table.iloc[np.sort(strongest)]
     figures = table[["estimate", "conf_low", "conf_high"]].to_numpy().T
-    estimates, lows, highs = figures.clip(1e-300, 1e300) if exponentiate else figures
     names = [_name(fit, labels, parameter) for parameter in table["parameter"]]
-    heights = np.array([0.7 + len(wrap(name, _NAME_WIDTH)) for name in names])  # in lines
-    places = np.cumsum(heights) - heights / 2
+    heights = row_inches(names, _NAME_WIDTH)
     notes = list(_notes(fit, labels, list(table["parameter"]), count))
-    inches = _LINE_INCHES * (heights.sum() + len(wrap(" ".join(notes), 90)))
+    inches = heights.sum() + _LINE_INCHES * len(wrap(" ".join(notes), 90))
     texts = [_interval_text(own, exponentiate) for own in figures.T]
     left, right = (
         _LETTER_INCHES * max(map(len, own))
@@ -61,12 +59,8 @@ def plot_coef(
         ratio_axis(ax, figures)
     else:
         ax.locator_params(axis="x", nbins=5)
-    ax.axvline(float(exponentiate), color="0.5", linewidth=0.8, linestyle=":")
-    ax.hlines(places, lows, highs, color=COLOURS[0], linewidth=1.6)
-    ax.plot(estimates, places, "o", color=COLOURS[0], markersize=5)
-    ax.set_yticks(places, names)
-    ax.set_ylim(heights.sum() + 0.2, -0.2)
-    ax.grid(axis="y", color="0.93", linewidth=0.7)
+    drawn = figures.clip(1e-300, 1e300) if exponentiate else figures
+    places = draw_intervals(ax, names, heights, drawn, float(exponentiate))
     quantity = _quantity(fit, exponentiate, standardize)
     ax.set_xlabel(f"{quantity}, with {100 * level:g}% interval", fontsize=9)
     ax.set_title(f"Coefficients for {response_words(fit, labels)}", fontsize=10)
@@ -74,6 +68,25 @@ def plot_coef(
     wrap_labels(ax, _NAME_WIDTH, right - 1.5)  # the title may reach over the margins
     note_below(ax, notes)
     return finish(ax)
+
+
+def row_inches(names: list[str], width: int) -> np.ndarray:
+    """Give each row the height that its wrapped name needs."""
+    return np.array([_LINE_INCHES * (0.7 + len(wrap(name, width))) for name in names])
+
+
+def draw_intervals(
+    ax: Axes, names: list[str], heights: np.ndarray, figures: np.ndarray, null: float
+) -> np.ndarray:
+    """Draw estimates with their lows and highs, from the top down, and return their places."""
+    (estimates, lows, highs), places = figures, np.cumsum(heights) - heights / 2
+    ax.axvline(null, color="0.5", linewidth=0.8, linestyle=":")
+    ax.hlines(places, lows, highs, color=COLOURS[0], linewidth=1.6)
+    ax.plot(estimates, places, "o", color=COLOURS[0], markersize=5)
+    ax.set_yticks(places, names)
+    ax.set_ylim(heights.sum() + 0.03, -0.03)
+    ax.grid(axis="y", color="0.93", linewidth=0.7)
+    return np.asarray(places)
 
 
 def _name(fit: Parametric, labels: Labels, parameter: Parameter) -> str:

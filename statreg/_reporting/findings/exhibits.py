@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from statreg._document.blocks import Align, Span, Table
-from statreg._document.figures import COLOURS, finish, panel, wrap_labels
-from statreg._inference.plots.coefficients import ratio_axis
+from statreg._document.figures import finish, panel, wrap_labels
+from statreg._inference.plots.coefficients import draw_intervals, ratio_axis, row_inches
 from statreg._inference.words import capitalized
 from statreg._reporting.findings.comparisons import Contrast
 from statreg._reporting.findings.evidence import Findings, clearest
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _MOST_LINES = 20
 _MOST_COLUMNS = 6
+_NAME_WIDTH = 44
 
 
 class Effect(NamedTuple):
@@ -110,11 +111,11 @@ def _effects(found: Findings, subject: Subject) -> Iterator[Effect]:
 def plot_effects(found: Findings, effects: Sequence[Effect]) -> Figure:
     from matplotlib.ticker import StrMethodFormatter
 
-    measure, places = found.measure, np.arange(len(effects))
+    measure, names = found.measure, [effect.words for effect in effects]
     figures = np.array([effect.contrast for effect in effects]).T
     figures = figures * (100 if measure.is_probability and not measure.ratio else 1)
-    longest = max(len(effect.words) for effect in effects)
-    ax = panel(None, 6.4, 0.75 + (0.27 if longest <= 44 else 0.38) * len(effects))
+    heights = row_inches(names, _NAME_WIDTH)
+    ax = panel(None, 6.4, 0.85 + heights.sum())
     if measure.ratio:
         figures = figures.clip(1e-300, 1e300)
         ratio_axis(ax, figures)
@@ -124,13 +125,7 @@ def plot_effects(found: Findings, effects: Sequence[Effect]) -> Figure:
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
         name = f"Difference in {predicted_name(found)}"
         name += " (percentage points)" * measure.is_probability
-    ax.axvline(measure.null, color="0.5", linewidth=0.8, linestyle=":")
-    ax.hlines(places, figures[1], figures[2], color=COLOURS[0], linewidth=1.6)
-    ax.plot(figures[0], places, "o", color=COLOURS[0], markersize=5)
-    ax.set_yticks(places, [effect.words for effect in effects])
-    ax.set_ylim(len(effects) - 0.4, -0.6)
-    ax.tick_params(labelsize=9)
-    ax.grid(axis="y", color="0.93", linewidth=0.7)
+    draw_intervals(ax, names, heights, figures, measure.null)
     ax.set_xlabel(name, fontsize=9)
-    wrap_labels(ax, 44)
+    wrap_labels(ax, _NAME_WIDTH)
     return finish(ax)
