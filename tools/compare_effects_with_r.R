@@ -44,7 +44,7 @@ means <- function(...) after_labels(as.data.frame(summary(grid(...))), c(-1, 0, 
 contrasts_of <- function(method, adjust, ...) {
   set.seed(1)
   table <- as.data.frame(summary(contrast(grid(...), method, adjust = adjust), infer = TRUE))
-  if (adjust == "mvt" && any(is.nan(table$p.value) & table$SE > 0, na.rm = TRUE)) stop("the multivariate t failed")
+  if (adjust == "mvt" && any(is.na(table$p.value) & table$SE > 0, na.rm = TRUE)) stop("the multivariate t failed")
   cbind(table$estimate, table$SE, table$p.value, table[[which(names(table) == "SE") + 3]] - table$estimate)
 }
 
