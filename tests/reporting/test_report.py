@@ -138,3 +138,9 @@ def test_a_dask_model_has_the_same_results(penguins):
 def test_a_bad_option_is_named(options):
     with pytest.raises(sr.StatregError, match=next(iter(options))):
         sr.report("Words.", **options)
+
+
+def test_the_checks_name_variables_by_their_labels():
+    model = sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars"))
+    text = " ".join(str(sr.report(model, labels={"wt": "Weight", "hp": "Power"})).split())
+    assert "a curve in each of Weight and Power" in text

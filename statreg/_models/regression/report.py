@@ -29,7 +29,7 @@ def account(fit: Regression, labels: Labels, checks: bool) -> Account:
     if fit.flaws:
         return Account()
     try:
-        diagnosis = diagnose(fit, for_reader=True)
+        diagnosis = diagnose(fit, for_reader=labels)
     except StatregError:  # the model was stored without its rows
         return Account()
     is_pictured = checks and fit.nobs <= _MOST_PICTURED

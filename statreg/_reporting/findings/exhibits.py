@@ -119,7 +119,8 @@ def plot_effects(found: Findings, effects: Sequence[Effect]) -> Figure:
     if measure.ratio:
         figures = figures.clip(1e-300, 1e300)
         ratio_axis(ax, figures)
-        name = f"{capitalized(measure.ratio)} for {response_name(found).removeprefix('the ')}"
+        outcome = response_name(found, is_bare=True)
+        name = f"{capitalized(measure.ratio)} for {outcome}"
     else:
         ax.locator_params(axis="x", nbins=5)
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))

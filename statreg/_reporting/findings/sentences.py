@@ -69,11 +69,13 @@ def alternatives(names: Sequence[str]) -> str:
     return " or ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
-def response_name(found: Findings) -> str:
-    """Name the response, or the event, within a sentence."""
+def response_name(found: Findings, is_bare: bool = False) -> str:
+    """Name the response, or the event, within a sentence; bare, without its hazard or rate."""
     quantity, fit = found.measure.quantity, found.fit
     if levels := event_levels(fit, found.labels):
         return f"{quantity.name} {alternatives([f'“{level}”' for level in levels])}"
+    if is_bare:
+        return quantity.name
     if fit.facts.outcome == "time":
         return f"the hazard of {quantity.name}"
     if fit.facts.outcome == "count" and fit.schema.offsets and found.measure.ratio:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from statreg._design import Labels
 from statreg._document.blocks import Block, Bullets, Paragraph, Table
 from statreg._document.numbers import format_number, format_p_values
 from statreg._document.result import TableResult
@@ -33,8 +34,8 @@ class Diagnosis(TableResult):
         return self._notes
 
 
-def diagnose(fit: Regression, *, for_reader: bool = False) -> Diagnosis:
-    """A reader does not know the order of the rows, so it is tested only where it is a time's."""
+def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
+    """A reader gets these labels, and a test of the rows' order only where it is a time's."""
     names = [name for name in CHECKS if name != "dispersion" or not fit.family.has_dispersion]
     if for_reader and not Times.of(fit).has_series:
         names.remove("durbin_watson")
@@ -63,7 +64,9 @@ def diagnose(fit: Regression, *, for_reader: bool = False) -> Diagnosis:
     if notes:
         shown += (Paragraph("What to do:"), _bullets(notes))
     shown += (Paragraph(note.message) for note in everything if note not in notes)
-    shown.append(Paragraph(_coverage(fit, [curve.label for curve in tested])))
+    straight = [fit.schema.predictors[curve.label] for curve in tested]
+    named = [for_reader.variable(own) if for_reader else own.label for own in straight]
+    shown.append(Paragraph(_coverage(fit, named)))
     return Diagnosis(_frame(outcomes), shown, notes)
 
 
