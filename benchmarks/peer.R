@@ -14,10 +14,10 @@ d <- as.data.frame(lapply(files, function(file) {
 }), col.names = gsub("^[0-9]+-|[.]factor$", "", basename(files)))
 f <- reformulate(c("1", grep("^x", names(d), value = TRUE)), "y")
 before <- sum(gc(reset = TRUE)[, 2])
-invisible(eval(code))
+first <- system.time(eval(code), gcFirst = FALSE)[["elapsed"]]
 memory <- gc()
-seconds <- c()
-while (length(seconds) < 3 || (sum(seconds) < 1.5 && length(seconds) < 200)) {
+seconds <- if (first > 5) first # warming up is no part of so long a run, which is timed once
+while (first <= 5 && (length(seconds) < 3 || (sum(seconds) < 1.5 && length(seconds) < 200))) {
   start <- Sys.time()
   eval(code)
   seconds <- c(seconds, as.numeric(Sys.time() - start, units = "secs"))

@@ -1,6 +1,6 @@
 """Time statreg beside its peers, each in a process of its own, and print the ratios.
 
-    python benchmarks/run.py [CASE ...] [--scale 10] [--alone]
+    python benchmarks/run.py [CASE ...] [--scale 10] [--alone] [--without PEER]
 
 Needs the dependency group "benchmarks". R peers join where Rscript is on PATH.
 """
@@ -58,13 +58,15 @@ def verdict(met, target):
     return f"  target {target}: {'met' if met else 'MISSED'}"
 
 
-def run_case(name, scale, alone):
+def run_case(name, scale, alone, without):
     case = CASES[name]
     rows = int(case.rows * scale)
     size = case.make(min(rows, case.rows)).memory_usage().sum() / 1e6 * max(1, scale)
     print(f"\n{name}: {case.title}; {rows:,} rows, {size:,.0f} MB", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         for contender in ["statreg"] if alone else case.contenders:
+            if contender in without:
+                continue
             result = measure(name, contender, rows, Path(folder))
             if isinstance(result, str):
                 if contender == "statreg":
@@ -132,13 +134,17 @@ def main():
     parser.add_argument("cases", nargs="*", help=f"of: {', '.join(CASES | OTHERS)}; default all")
     parser.add_argument("--scale", type=float, default=1, help="multiply the rows")
     parser.add_argument("--alone", action="store_true", help="time statreg alone")
+    parser.add_argument("--without", action="append", default=[], help="leave out this peer")
     args = parser.parse_args()
     if unknown := set(args.cases) - {*CASES, *OTHERS}:
         parser.error(f"no such case: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     print("Median time, extra peak memory, and how many times as long as statreg a peer takes.")
     for name in args.cases or [*CASES, *OTHERS]:
-        OTHERS[name]() if name in OTHERS else run_case(name, args.scale, args.alone)
+        if name in OTHERS:
+            OTHERS[name]()
+        else:
+            run_case(name, args.scale, args.alone, args.without)
 
 
 if __name__ == "__main__":
