@@ -24,7 +24,7 @@ def wide(rows):
 def mostly_noise(rows):
     """200 columns, of which ten matter."""
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(200, rows))
+    x = rng.normal(size=(min(200, rows // 5), rows))
     return _frame(x, y=x[:10].sum(axis=0) + rng.normal(size=rows))
 
 

@@ -56,7 +56,9 @@ def _tables(
     weigh: Callable[[ModelFrame], Floats],
     frame: ModelFrame,
 ) -> list[Floats]:
-    made, codes = frame.predictors, {}
+    offsets = (own for own in schema.offsets if own.label in labels)
+    made = {own.label: frame.evaluate(own.node, schema.learned) for own in offsets}
+    made, codes = made | dict(frame.predictors), {}
     for name, own in labels.items():
         is_column = name in schema.learned.columns
         value = frame.column(name, schema.learned) if is_column else vector(made[name])

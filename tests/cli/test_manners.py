@@ -127,7 +127,8 @@ def test_quiet_on_a_closed_pipe():
 def test_a_small_fit_loads_no_heavy_library_and_writes_utf8():
     script = (
         "import sys; from statreg._cli import main; main(['fit', 'y ~ g']);"
-        "print({'dask', 'matplotlib', 'numba', 'sklearn', 'statsmodels'} & set(sys.modules))"
+        "print({'dask', 'matplotlib', 'numba', 'sklearn', 'statsmodels', 'scipy.linalg'}"
+        " & set(sys.modules))"
     )
     run = subprocess.run(
         [sys.executable, "-c", script],

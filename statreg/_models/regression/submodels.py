@@ -8,7 +8,7 @@ least squares needs no further pass over the rows. A GLM's deviance needs a refi
 from collections.abc import Collection
 
 import numpy as np
-from scipy.linalg import solve_triangular
+import scipy
 
 from statreg._arrays import Floats, norm
 from statreg._lstsq import Solution
@@ -33,5 +33,5 @@ def lost_directions(solution: Solution, without: Collection[int]) -> Floats:
         return basis
     least = least_left(solution.norms, solution.spreads, LEAST_TOL)[solution.aliased[stays]]
     shares = solution.aliases[np.ix_(rows, stays)] / lengths[:, None] / least
-    axes, sizes, _ = np.linalg.svd(solve_triangular(triangle, shares, trans="T"))
+    axes, sizes, _ = np.linalg.svd(scipy.linalg.solve_triangular(triangle, shares, trans="T"))
     return np.asarray(basis @ axes[:, np.count_nonzero(sizes > 1) :])
