@@ -158,11 +158,13 @@ def _longest_line(texts: Iterable[Text]) -> int:
 
 
 def _tick_names(axis: Axis) -> list[str]:
-    from matplotlib.category import StrCategoryFormatter
-    from matplotlib.ticker import FixedFormatter, FuncFormatter
+    """Ticks that matplotlib chooses are numbers. Fixing them would widen the axis to reach all."""
+    from matplotlib.category import StrCategoryFormatter, StrCategoryLocator
+    from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 
     named = FixedFormatter | FuncFormatter | StrCategoryFormatter
-    if isinstance(axis.get_major_formatter(), named):
+    is_placed = isinstance(axis.get_major_locator(), FixedLocator | StrCategoryLocator)
+    if is_placed and isinstance(axis.get_major_formatter(), named):
         return [label.get_text() for label in axis.get_ticklabels()]
     return []
 

@@ -128,3 +128,12 @@ def test_long_names_of_a_reports_effects_stand_apart():
     figure.draw_without_rendering()
     boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
     assert len(boxes) == 4 and not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+@pytest.mark.parametrize("terms", ["am", "am + wt", "factor(cyl) + am", "qsec"])
+def test_a_ratios_axis_spans_just_its_intervals(terms):
+    model = sr.glm(f"carb ~ {terms}", sr.datasets.load("mtcars"), family="poisson")
+    table = model.tidy(exponentiate=True)[1:]
+    low, high = model.plot_coef(exponentiate=True).axes[0].get_xlim()
+    assert min(1, table.conf_low.min()) / 1.3 < low < table.conf_low.min()
+    assert table.conf_high.max() < high < max(1, table.conf_high.max()) * 1.3
