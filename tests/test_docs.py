@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SCRIPTS = sorted(ROOT.glob("examples/*.py"))
 HOUSING = ROOT.parent / "shared" / "california_housing.csv"
 FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS

@@ -1,4 +1,4 @@
-"""A model to a file, and back. docs/model-files.md describes the format."""
+"""A model to a file, and back. docs/reference/model-files.md describes the format."""
 
 from statreg._storage.archive import load_model, save_model
 

@@ -75,7 +75,7 @@ def test_every_function_is_compared_with_r_and_documented():
     of_times = [path.read_text("utf-8") for path in HERE.parent.glob("outcomes/record_*.R")]
     in_formulas = re.findall(r'"(Surv\(.*?)"', " ".join(of_times))
     assert names - set(re.findall(r"([\w.]+)\(", " ".join([*FITTED, *in_formulas]))) == set()
-    page = (HERE.parents[1] / "docs" / "formulas.md").read_text("utf-8")
+    page = (HERE.parents[1] / "docs" / "reference" / "formulas.md").read_text("utf-8")
     assert names - set(re.findall(r"`([\w.]+)[(`]", page)) == set()
 
 
