@@ -123,8 +123,11 @@ class Fitted(ABC):
         """Fit the same kind of model, with the same options, to another formula or other rows."""
 
     @abstractmethod
-    def sections(self) -> Iterator[Block]:
-        """Give the parts of an analyst's report that only this kind of model has."""
+    def sections(self, labels: Labels) -> Iterator[Block]:
+        """Give the parts of an analyst's report that only this kind of model has.
+
+        R's tables keep R's names, and the labels are for pictures, rules and sentences.
+        """
 
     def account(self, labels: Labels, *, checks: bool) -> Account:
         """Give those of a reader's report. Without `checks`, only their doubts are wanted."""

@@ -128,10 +128,10 @@ class FittedTree(Fitted):
         yield from self.data_notes
         yield from growth_notes(self)
 
-    def sections(self) -> Iterator[Block]:
+    def sections(self, labels: Labels) -> Iterator[Block]:
         from statreg.tree._reading.report import sections
 
-        return sections(self)
+        return sections(self, labels)
 
     def account(self, labels: Labels, *, checks: bool) -> Account:
         from statreg.tree._reading.account import account

@@ -144,3 +144,10 @@ def test_the_checks_name_variables_by_their_labels():
     model = sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars"))
     text = " ".join(str(sr.report(model, labels={"wt": "Weight", "hp": "Power"})).split())
     assert "a curve in each of Weight and Power" in text
+
+
+def test_an_analysts_rules_have_the_labels_and_the_printouts_have_rs_names():
+    cars, labels = sr.datasets.load("mtcars"), {"wt": "Weight"}
+    models = sr.rpart("mpg ~ wt", cars), sr.fit("mpg ~ wt", cars)
+    text = str(sr.report(*models, labels=labels, audience="analyst", sections=["appendix"]))
+    in_order(text, "leaves by Weight", "Weight >=", "Call:", "wt")

@@ -183,10 +183,10 @@ class LikelihoodFit(Parametric):
     def test_nested(self, models: Sequence[Self]) -> Tests:
         return anova.test_nested(models)
 
-    def sections(self) -> Iterator[Block]:
+    def sections(self, labels: Labels) -> Iterator[Block]:
         from statreg._models.likelihood.report import sections
 
-        return sections(self)
+        return sections(self, labels)
 
     def account(self, labels: Labels, *, checks: bool) -> Account:
         from statreg._models.likelihood.report import account

@@ -14,20 +14,20 @@ from statreg._models.likelihood.record import LikelihoodFit
 from statreg._models.regression.report import reader_checks
 
 
-def sections(fit: LikelihoodFit) -> Iterator[Block]:
+def sections(fit: LikelihoodFit, labels: Labels) -> Iterator[Block]:
     yield Heading("Fit", 2)
     yield Paragraph(" ".join(_fit_sentences(fit)))
     if fit.layout.terms:
         yield Heading("Analysis of deviance", 2)
         yield from unless_refused(lambda: captioned(anova(fit, 2), "Analysis of deviance, type II"))
-    yield from unless_refused(lambda: _diagnostics(fit))
+    yield from unless_refused(lambda: _diagnostics(fit, labels))
 
 
-def _diagnostics(fit: LikelihoodFit) -> Iterator[Block]:
+def _diagnostics(fit: LikelihoodFit, labels: Labels) -> Iterator[Block]:
     if _can_be_checked(fit) and (diagnosis := fit.diagnose()):
         yield Heading("Diagnostics", 2)
         yield from captioned(diagnosis, "Diagnostic tests")
-        yield from fit.check_pictures(Labels.of(fit.schema))
+        yield from fit.check_pictures(labels)
 
 
 def account(fit: LikelihoodFit, labels: Labels, checks: bool) -> Account:

@@ -206,10 +206,10 @@ class MixedFit(Parametric):
 
         return test_nested(models)
 
-    def sections(self) -> Iterator[Block]:
+    def sections(self, labels: Labels) -> Iterator[Block]:
         from statreg._models.mixed.report import sections
 
-        return sections(self)
+        return sections(self, labels)
 
     def account(self, labels: Labels, *, checks: bool) -> Account:
         from statreg._models.mixed.report import account

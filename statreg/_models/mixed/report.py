@@ -74,11 +74,11 @@ def _details(fit: MixedFit, labels: Labels, figures: dict[str, float]) -> Iterat
         yield "The data are too few to tell all these differences apart (a singular fit)."
 
 
-def sections(fit: MixedFit) -> Iterator[Block]:
+def sections(fit: MixedFit, labels: Labels) -> Iterator[Block]:
     yield Heading("Groups", 2)
     yield from captioned(variances(fit, False, 0.95, False), "Random effects")
     if fit.layout.terms:
         yield from unless_refused(lambda: captioned(anova(fit, 2), "Tests of the terms"))
     yield from unless_refused(
-        lambda: [Picture.of(partial(plot_residuals, fit), "Diagnostic plots")]
+        lambda: [Picture.of(partial(plot_residuals, fit, labels), "Diagnostic plots")]
     )

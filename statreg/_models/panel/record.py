@@ -99,10 +99,10 @@ class Panel(Regression):
 
         return panel_notes(self, super().findings())  # type: ignore[safe-super]
 
-    def sections(self) -> Iterator[Block]:
+    def sections(self, labels: Labels) -> Iterator[Block]:
         from statreg._models.panel.report import sections
 
-        return sections(self)
+        return sections(self, labels)
 
     def account(self, labels: Labels, *, checks: bool) -> Account:
         from statreg._models.panel.report import account

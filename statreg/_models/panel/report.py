@@ -46,7 +46,7 @@ def _sources_of_variation(fit: Panel, labels: Labels) -> Iterator[str]:
         )
 
 
-def sections(fit: Panel) -> Iterator[Block]:
+def sections(fit: Panel, labels: Labels) -> Iterator[Block]:
     yield from fit_sections(fit)
     if isinstance(fit, InstrumentedFit):
         yield Heading("Instruments", 2)

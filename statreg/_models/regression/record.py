@@ -145,10 +145,10 @@ class Regression(Parametric):
     def observed(self, frame: ModelFrame) -> Observed:
         return response_of(frame, self.schema.response.label)
 
-    def sections(self) -> Iterator[Block]:
+    def sections(self, labels: Labels) -> Iterator[Block]:
         from statreg._models.regression.report import sections
 
-        return sections(self)
+        return sections(self, labels)
 
     def account(self, labels: Labels, *, checks: bool) -> Account:
         from statreg._models.regression.report import account

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from statreg._contract import Account
 from statreg._design import Labels
-from statreg._document.blocks import Block, Heading, Paragraph, Picture, Reference, Table
+from statreg._document.blocks import Block, Heading, Paragraph, Picture, Reference
+from statreg._document.captions import main_table
 from statreg._document.rounding import fixed, p_clause, significant
 from statreg._document.sections import captioned, unless_refused
 from statreg._errors import StatregError
@@ -39,13 +40,10 @@ def account(fit: Regression, labels: Labels, checks: bool) -> Account:
 
 def reader_checks(diagnosis: Diagnosis) -> Iterator[Block]:
     """Say what was checked and found, without the remedies."""
-    for block in diagnosis._blocks():
-        if isinstance(block, Table):
-            table = replace(block, label="tab:checks")
-            yield Paragraph((Reference(table.label), " gives the tests of the model."))
-            yield table
-        elif isinstance(block, Paragraph) and str(block.text).startswith("Also checked"):
-            yield block
+    if table := main_table(diagnosis._blocks()):
+        table = replace(table, label="tab:checks")
+        text = f" gives the tests of the model's assumptions. {diagnosis._scope}".rstrip()
+        yield from (Paragraph((Reference(table.label), text)), table)
 
 
 def residual_checks(plot: Callable[[], Figure]) -> Iterator[Block]:
@@ -66,14 +64,15 @@ def fit_sections(fit: Regression) -> Iterator[Block]:
         yield from unless_refused(lambda: captioned(anova(fit, 2), f"{fit.anova_title}, type II"))
 
 
-def sections(fit: Regression) -> Iterator[Block]:
+def sections(fit: Regression, labels: Labels) -> Iterator[Block]:
     yield from fit_sections(fit)
     yield Heading("Diagnostics", 2)
     if reason := next(iter(fit.flaws.values()), ""):
         yield Paragraph(f"This model's residuals are not examined, because {reason}.")
         return
     yield from unless_refused(lambda: captioned(diagnose(fit), "Diagnostic tests"))
-    yield from unless_refused(lambda: [Picture.of(lambda: plot_residuals(fit), "Diagnostic plots")])
+    plot = partial(plot_residuals, fit, labels)
+    yield from unless_refused(lambda: [Picture.of(plot, "Diagnostic plots")])
 
 
 def _fit_sentences(fit: Regression) -> Iterator[str]:

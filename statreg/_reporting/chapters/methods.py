@@ -84,4 +84,4 @@ def for_analyst(model: Model) -> Iterator[Block]:
         yield from summary._blocks()  # which ends with the notes
     elif notes := sorted(fit.notes, key=lambda note: not isinstance(note, Caution)):
         yield Bullets(tuple(note.message for note in notes))
-    yield from fit.sections()
+    yield from fit.sections(model.labels)

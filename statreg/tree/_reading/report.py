@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from statreg._contract import Facts
 from statreg._contract.fitted import Outcome
+from statreg._design import Labels
 from statreg._document.blocks import Block, Heading, Paragraph, Picture
 from statreg._document.rounding import significant
 from statreg._document.sections import captioned, unless_refused
@@ -36,22 +37,22 @@ def facts(fit: FittedTree) -> Facts:
     return Facts(KINDS[fit.method], f"tree, {fit.method}", _methods(fit), _OUTCOMES[fit.method])
 
 
-def sections(fit: FittedTree) -> Iterator[Block]:
+def sections(fit: FittedTree, labels: Labels) -> Iterator[Block]:
     tree = Tree(fit)
     has_splits = _leaves(fit) > 1
     yield Heading("Tree and rules", 2)
     if has_splits:
-        variables = listing(tree.nodes["variable"].dropna().unique(), 12)
+        variables = listing(map(labels.column, tree.nodes["variable"].dropna().unique()), 12)
         yield Paragraph(
             f"The tree divides the rows into {_leaves(fit):,} leaves by {variables}. Its splits "
             "describe associations in these data, and are no evidence of cause."
         )
     else:
         yield Paragraph("The tree has no split, so it predicts the same for every row.")
-    yield from captioned(tree.rules(), "The rule for each leaf", _MOST_ROWS)
+    yield from captioned(tree.rules(labels=labels.words), "The rule for each leaf", _MOST_ROWS)
     if has_splits:
         yield from _size(tree)
-        yield from _importance(tree)
+        yield from _importance(tree, labels)
     yield from _accuracy(tree)
 
 
@@ -85,11 +86,14 @@ def _size_verdict(fit: FittedTree) -> str:
     )
 
 
-def _importance(tree: Tree) -> Iterator[Block]:
+def _importance(tree: Tree, labels: Labels) -> Iterator[Block]:
     importance = tree.importance
     if not 0 < importance.sum() < math.inf:
         return
-    shares = (f"{name} ({share:.0%})" for name, share in (importance / importance.sum()).items())
+    shares = (
+        f"{labels.column(name)} ({share:.0%})"
+        for name, share in (importance / importance.sum()).items()
+    )
     yield Heading("Variable importance", 2)
     yield Paragraph(
         "A variable's importance is its share of the improvement that the splits bring, as a split "

@@ -24,9 +24,12 @@ _MANY_LEVELS = 10
 class Diagnosis(TableResult):
     """The tests of `diagnose`, and advice on each problem that they found."""
 
-    def __init__(self, frame: pd.DataFrame, blocks: Iterable[Block], notes: Iterable[Note]) -> None:
+    def __init__(
+        self, frame: pd.DataFrame, blocks: Iterable[Block], notes: Iterable[Note], scope: str = ""
+    ) -> None:
         super().__init__(frame, blocks)
         self._notes = tuple(notes)
+        self._scope = scope  # what was checked beyond the table, and what was not
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -66,8 +69,8 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
     shown += (Paragraph(note.message) for note in everything if note not in notes)
     straight = [fit.schema.predictors[curve.label] for curve in tested]
     named = [for_reader.variable(own) if for_reader else own.label for own in straight]
-    shown.append(Paragraph(_coverage(fit, named)))
-    return Diagnosis(_frame(outcomes), shown, notes)
+    scope = _coverage(fit, named)
+    return Diagnosis(_frame(outcomes), [*shown, Paragraph(scope)], notes, scope)
 
 
 def _is_problem(fit: Regression, note: Note) -> bool:
