@@ -27,9 +27,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.mixed.fitting import glmer, lmer
     from statreg._models.mixed.model import MixedModel
     from statreg._models.multinomial.model import MultinomialModel, multinom
-    from statreg._models.negative_binomial.model import NegativeBinomialModel
     from statreg._models.ordered.model import OrderedModel, polr
-    from statreg._models.panel.model import GeneralizedPanelModel, PanelModel
     from statreg._models.survival.kaplan_meier import survfit
     from statreg._reporting import compare, describe, model_table, report, structure
     from statreg._storage import load_model, save_model
@@ -50,10 +48,8 @@ else:
         "_models.fitting": ("fit", "fit_each", "glm", "lm"),
         "_models.glm.model": ("GeneralizedLinearModel",),
         "_models.linear.model": ("LinearModel",),
-        "_models.panel.model": ("GeneralizedPanelModel", "PanelModel"),
         "_models.cox.model": ("CoxModel", "coxph"),
         "_models.multinomial.model": ("MultinomialModel", "multinom"),
-        "_models.negative_binomial.model": ("NegativeBinomialModel",),
         "_models.ordered.model": ("OrderedModel", "polr"),
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
@@ -83,14 +79,11 @@ __all__ = [
     "DataError",
     "FormulaError",
     "GeneralizedLinearModel",
-    "GeneralizedPanelModel",
     "LinearModel",
     "MixedModel",
     "MultinomialModel",
-    "NegativeBinomialModel",
     "Note",
     "OrderedModel",
-    "PanelModel",
     "StatregError",
     "StatregWarning",
     "Tree",

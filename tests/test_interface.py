@@ -15,8 +15,7 @@ import statreg as sr
 
 MODULES = ("statreg", "statreg.tree", "statreg.datasets", "statreg.sklearn")
 PRIVATELY_MADE = (sr.LinearModel, sr.GeneralizedLinearModel, sr.MixedModel, sr.Tree)
-PRIVATELY_MADE += (sr.PanelModel, sr.GeneralizedPanelModel)
-PRIVATELY_MADE += (sr.NegativeBinomialModel, sr.OrderedModel, sr.MultinomialModel, sr.CoxModel)
+PRIVATELY_MADE += (sr.OrderedModel, sr.MultinomialModel, sr.CoxModel)
 
 
 def public_objects():

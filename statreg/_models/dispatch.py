@@ -5,13 +5,11 @@ The code for sections after |, and for the negative binomial, loads on first use
 
 from typing import Any
 
-from statreg._contract import Fitted, Options
+from statreg._contract import Options
 from statreg._design import Request
 from statreg._errors import StatregError
 from statreg._formula import expand
-from statreg._models.glm.model import GeneralizedLinearModel
 from statreg._models.glm.record import GlmFit, fit_glm
-from statreg._models.linear.model import LinearModel
 from statreg._models.linear.record import LinearFit, fit_linear
 from statreg._models.regression.families import Family, NegativeBinomial
 
@@ -36,27 +34,3 @@ def glm_fit(request: Request, options: Options, family: Family, start: Any = Non
     from statreg._models.panel.estimators import fit_panel_glm
 
     return fit_panel_glm(request, options, family)
-
-
-def linear_model(fit: Fitted) -> LinearModel:
-    if not fit.schema.formula.has_sections:
-        return LinearModel(fit)
-    from statreg._models.panel.model import PanelModel
-
-    return PanelModel(fit)
-
-
-def glm_model(fit: Fitted) -> GeneralizedLinearModel:
-    if isinstance(fit, GlmFit) and isinstance(fit.family, NegativeBinomial):
-        from statreg._models.negative_binomial.model import NegativeBinomialModel
-
-        return NegativeBinomialModel(fit)
-    if not fit.schema.formula.has_sections:
-        return GeneralizedLinearModel(fit)
-    from statreg._models.panel.model import GeneralizedPanelModel
-
-    return GeneralizedPanelModel(fit)
-
-
-def model_of(fit: Fitted) -> LinearModel | GeneralizedLinearModel:
-    return glm_model(fit) if isinstance(fit, GlmFit) else linear_model(fit)

@@ -6,7 +6,7 @@ from typing import Any
 from statreg._contract.options import Options, Vcov
 from statreg._design import Request
 from statreg._errors import Caution, StatregError, warn
-from statreg._models.dispatch import glm_fit, glm_model, linear_fit, linear_model
+from statreg._models.dispatch import glm_fit, linear_fit
 from statreg._models.each import requests_by_name
 from statreg._models.glm.model import GeneralizedLinearModel
 from statreg._models.linear.model import LinearModel
@@ -34,7 +34,7 @@ def fit(
     ----------
     formula : str
         An R formula, such as "y ~ x * group". As in fixest, "y ~ x | firm + year" absorbs fixed
-        effects, and "y ~ x | price ~ tax" instruments price by tax; both give a `PanelModel`.
+        effects, and "y ~ x | price ~ tax" instruments price by tax.
     data : frame
         A pandas, polars, Arrow or Dask frame, or a dict of arrays. Rows that miss a value which
         the model needs are dropped, and counted in a note.
@@ -85,7 +85,7 @@ def fit(
     request = Request.of(formula, data, weights, subset, cluster, variables, progress)
     result = linear_fit(request, options)
     warn(result.notes)
-    return linear_model(result)
+    return LinearModel(result)
 
 
 lm = fit  # R's name
@@ -116,7 +116,7 @@ def glm(
     formula : str
         An R formula. A binomial response is 0/1, logical, text or a factor (its first level is
         failure), a proportion with the trials as `weights`, or cbind(successes, failures).
-        "y ~ x | firm + year" absorbs fixed effects, and gives a `GeneralizedPanelModel`.
+        "y ~ x | firm + year" absorbs fixed effects.
     data : frame
         As in `fit`.
     family : str
@@ -148,7 +148,7 @@ def glm(
     request = Request.of(formula, data, weights, subset, cluster, variables, progress)
     result = glm_fit(request, options, distribution, start)
     warn(result.notes)
-    return glm_model(result)
+    return GeneralizedLinearModel(result)
 
 
 def fit_each(
@@ -202,5 +202,5 @@ def fit_each(
             raise type(error)(f"In the model for {name}: {error}") from None
         cautions = (note for note in result.notes if isinstance(note, Caution))
         warn(Caution(code, f"In the model for {name}: {message}") for code, message in cautions)
-        models[name] = linear_model(result)
+        models[name] = LinearModel(result)
     return models

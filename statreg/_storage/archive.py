@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 import statreg
+import statreg._models.negative_binomial.record
+import statreg._models.panel.record  # a file may hold these records, which no class loads
 from statreg._contract import Fitted, fitted_of
 from statreg._document.saving import check_destination, replace_files
 from statreg._errors import DataError, StatregError

@@ -258,13 +258,11 @@ def test_what_needs_the_dummies_is_refused_with_a_formula_that_works(panel):
 def test_update_and_step_keep_add_and_remove_sections(panel):
     pooled = sr.fit("y ~ x + kind", panel)
     within = pooled.update(". ~ . | firm").update(". ~ . + price | . + year")
-    assert (
-        isinstance(within, sr.PanelModel) and within.formula == "y ~ x + kind + price | firm + year"
-    )
+    assert within.formula == "y ~ x + kind + price | firm + year"
     assert within.step().formula == "y ~ x + price | firm + year"
     best = within.best_subsets().to_frame().iloc[1]
     assert best.aic == pytest.approx(sr.fit(best.formula, panel).aic) == within.step().aic
-    assert type(within.update(". ~ . | 0")) is sr.LinearModel
+    assert repr(within.update(". ~ . | 0")) == repr(sr.fit("y ~ x + kind + price", panel))
     assert sr.fit("y ~ . | firm", panel[["y", "x", "firm"]]).coef.index.tolist() == ["x"]
     each = sr.fit_each("cbind(y, price) ~ x | firm", panel, by="region")
     alone = sr.fit("price ~ x | firm", panel[panel.region == 3])

@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._design import Unseen, r_numbers
-from statreg._document.blocks import Block
+from statreg._design import Unseen
 from statreg._errors import check_choice
 from statreg._inference import prediction
 from statreg._models.classifier import Classifier
-from statreg._models.glm import summary
 from statreg._models.glm.record import GlmFit
 from statreg._models.regression.model import RegressionModel
 
-if TYPE_CHECKING:
-    from statreg._models.crosscheck import Opinion
-
-_R_TOL = 1e-11
-
 
 class GeneralizedLinearModel(RegressionModel, Classifier):
-    """A generalized linear model, made by `glm`. It never changes.
+    """A generalized linear model, made by `glm`, with any absorbed effects. It never changes.
 
     Examples
     --------
@@ -40,7 +32,7 @@ class GeneralizedLinearModel(RegressionModel, Classifier):
 
     @property
     def null_deviance(self) -> float:
-        """The deviance with only the intercept, if there is one, and the offset."""
+        """The deviance with only the offset, and the intercept or the absorbed effects."""
         return self._fit.null_deviance
 
     @property
@@ -74,36 +66,9 @@ class GeneralizedLinearModel(RegressionModel, Classifier):
             partial(prediction.predictions, scale=scale), self._fit, data, unseen
         )
 
-    def to_statsmodels(self) -> Any:
-        from statreg._models.glm.statsmodels_fit import to_statsmodels
-
-        return to_statsmodels(self._fit)
-
-    def to_r(self) -> str:
-        from statreg._models.regression.r_script import to_r
-
-        fit, remarks = self._fit, []
-        if fit.options.tol != _R_TOL or fit.solution.rescued.any():
-            remarks = ["# glm() has no tol of its own, so it may find other columns aliased."]
-        options = {"family": summary.family_in_r(fit)}
-        if (start := fit.iterations.start) is not None:
-            options["start"] = r_numbers(start.coef)
-        return to_r(fit, "glm", options, *remarks)
-
-    def _call(self) -> str:
-        return summary.call_text(self._fit)
-
     def _profile_limits(self, level: float) -> Floats:
         from statreg._models.glm.profile import profile_limits
 
         if not self._fit.scale > 0:
             return self._fit.classical.coefficients().limits(level)
         return profile_limits(self._fit, level)
-
-    def _summary_blocks(self) -> Iterable[Block]:
-        return summary.summary_blocks(self._fit)
-
-    def _second_opinion(self) -> Opinion:
-        from statreg._models.glm.crosscheck import second_opinion
-
-        return second_opinion(self._fit)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from statreg._arrays import Floats, norm
 from statreg._contract import Classes, Comparison, Errors, Facts, Options, Test, Tests
 from statreg._contract.parametric import AnovaType
-from statreg._design import Request, learn
+from statreg._design import Request, learn, r_numbers
+from statreg._document.blocks import Block
 from statreg._document.rounding import significant
 from statreg._errors import Note, StatregError, counted, listing
-from statreg._models.glm import anova, likelihood
+from statreg._models.glm import anova, likelihood, summary
 from statreg._models.glm.irls import Iterations, iterate, starting_at
 from statreg._models.glm.notes import glm_notes
 from statreg._models.regression.covariance import Covariance
@@ -29,6 +30,10 @@ from statreg._models.regression.sandwich import robust_covariance
 from statreg._parts import Parts
 from statreg._stored import kept, primed, stored
 
+if TYPE_CHECKING:
+    from statreg._models.crosscheck import Opinion
+
+_R_TOL = 1e-11
 _TITLES = {
     ("binomial", "logit"): "Logistic regression",
     ("binomial", "probit"): "Probit regression",
@@ -184,6 +189,35 @@ class GlmFit(Regression):
         if self.family.is_normal:
             return float(np.exp(misfit / self.nobs))
         return misfit * self.scale**2
+
+    def call(self) -> str:
+        return summary.call_text(self)
+
+    def printout(self) -> Iterable[Block]:
+        return summary.summary_blocks(self)
+
+    def to_r(self) -> str:
+        from statreg._models.regression.r_script import to_r
+
+        remarks = []
+        if self.options.tol != _R_TOL or self.solution.rescued.any():
+            remarks = ["# glm() has no tol of its own, so it may find other columns aliased."]
+        return to_r(self, "glm", {"family": summary.family_in_r(self)} | self.r_start, *remarks)
+
+    @property
+    def r_start(self) -> dict[str, str]:
+        start = self.iterations.start
+        return {} if start is None else {"start": r_numbers(start.coef)}
+
+    def to_statsmodels(self) -> Any:
+        from statreg._models.glm.statsmodels_fit import to_statsmodels
+
+        return to_statsmodels(self)
+
+    def second_opinion(self) -> Opinion:
+        from statreg._models.glm.crosscheck import second_opinion
+
+        return second_opinion(self)
 
     def fit_sentences(self) -> Iterator[str]:
         yield (

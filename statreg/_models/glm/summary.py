@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from statreg._document.blocks import Block
 from statreg._document.numbers import format_number, format_numbers
 from statreg._models import summary
-from statreg._models.glm.record import GlmFit
+
+if TYPE_CHECKING:
+    from statreg._models.glm.record import GlmFit
 
 
 def call_text(fit: GlmFit) -> str:

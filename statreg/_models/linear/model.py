@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._design import Unseen, r_numbers
-from statreg._document.blocks import Block
+from statreg._design import Unseen
 from statreg._inference import prediction
-from statreg._models.linear import summary
 from statreg._models.linear.record import LinearFit
 from statreg._models.regression.model import RegressionModel
-from statreg._models.summary import call_text
 
 if TYPE_CHECKING:
     from statreg._inference.choice.boxcox import BoxCox
-    from statreg._models.crosscheck import Opinion
-
-_R_TOL = 1e-7
 
 
 class LinearModel(RegressionModel):
-    """A least-squares fit, made by `fit`. It never changes.
+    """A least-squares fit, made by `fit`, with any effects and instruments. It never changes.
 
     Examples
     --------
@@ -72,6 +65,20 @@ class LinearModel(RegressionModel):
         """
         return prediction.for_each_row(prediction.predictions, self._fit, data, unseen)
 
+    def first_stage(self) -> dict[str, LinearModel]:
+        """Return the regression of each endogenous column on the controls and instruments.
+
+        Each has the model's rows, weights, absorbed effects and kind of standard error.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ wt | hp ~ carb", sr.datasets.load("mtcars"))
+        >>> model.first_stage()["hp"].formula
+        'hp ~ wt + carb'
+        """
+        return {name: LinearModel(fit) for name, fit in self._fit.first_stages().items()}
+
     def boxcox(self, *, level: float = 0.95, progress: bool | None = None) -> BoxCox:
         """Find the power of a positive response that suits the model best, as MASS::boxcox does.
 
@@ -96,33 +103,9 @@ class LinearModel(RegressionModel):
         """
         from statreg._inference.choice.boxcox import BoxCox
 
+        self._fit.require_plain("The Box-Cox likelihood")
         return BoxCox(self._fit, level, progress)
-
-    def to_statsmodels(self) -> Any:
-        from statreg._models.linear.crosscheck import to_statsmodels
-
-        return to_statsmodels(self._fit)
-
-    def to_r(self) -> str:
-        from statreg._models.regression.r_script import to_r
-
-        solution, tol = self._fit.solution, self._fit.options.tol
-        if solution.rescued.any():  # go low enough for R to keep what it would take for a constant
-            left = abs(solution.triangle.diagonal()) / solution.norms[solution.kept]
-            tol = float(f"{left.min() / 10:.0e}")
-        return to_r(self._fit, "lm", {} if tol == _R_TOL else {"tol": r_numbers([tol])})
-
-    def _call(self) -> str:
-        return call_text(self._fit, "lm")
 
     def _profile_limits(self, level: float) -> Floats:
         """The profile of least squares is exactly Wald's parabola."""
         return self._fit.classical.coefficients().limits(level)
-
-    def _summary_blocks(self) -> Iterable[Block]:
-        return summary.summary_blocks(self._fit)
-
-    def _second_opinion(self) -> Opinion:
-        from statreg._models.linear.crosscheck import second_opinion
-
-        return second_opinion(self._fit)

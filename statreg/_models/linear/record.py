@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add, or_
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from statreg._arrays import Floats, norm
 from statreg._contract import Comparison, Errors, Facts, LeastSquares, Options, Test, Tests
 from statreg._contract.parametric import AnovaType
-from statreg._design import Request, learn
+from statreg._design import Request, learn, r_numbers
 from statreg._document.anova import Column
+from statreg._document.blocks import Block
 from statreg._document.rounding import significant
-from statreg._errors import Note, counted
+from statreg._errors import Note, StatregError, counted
 from statreg._lstsq import Design, Problem, solve
 from statreg._lstsq.factor import least_left
 from statreg._models.linear import anova
@@ -30,9 +31,15 @@ from statreg._models.regression.observations import Observations, prepare
 from statreg._models.regression.record import Regression, ResidualStyle, RowsOf
 from statreg._models.regression.sandwich import robust_covariance
 from statreg._models.regression.submodels import LEAST_TOL, lost_directions
+from statreg._models.summary import call_text
 from statreg._parts import Parts
 from statreg._sketch import Sketch
 from statreg._stored import kept, primed, stored
+
+if TYPE_CHECKING:
+    from statreg._models.crosscheck import Opinion
+
+_R_TOL = 1e-7
 
 
 def fit_linear(request: Request, options: Options) -> LinearFit:
@@ -159,6 +166,36 @@ class LinearFit(Regression):
         gain = test.statistic * test.df * self.scale * self.scale
         sums = {"Res.Df": columns["Res.Df"], "RSS": [self.deviance + gain, self.deviance]}
         return sums | {"Df": columns["Df"], "Sum of Sq": [np.nan, gain]}
+
+    def first_stages(self) -> dict[str, LinearFit]:
+        raise StatregError("This model has no instruments. Name them as in y ~ x | price ~ tax.")
+
+    def call(self) -> str:
+        return call_text(self, "lm")
+
+    def printout(self) -> Iterable[Block]:
+        from statreg._models.linear.summary import summary_blocks
+
+        return summary_blocks(self)
+
+    def to_r(self) -> str:
+        from statreg._models.regression.r_script import to_r
+
+        solution, tol = self.solution, self.options.tol
+        if solution.rescued.any():  # go low enough for R to keep what it would take for a constant
+            left = abs(solution.triangle.diagonal()) / solution.norms[solution.kept]
+            tol = float(f"{left.min() / 10:.0e}")
+        return to_r(self, "lm", {} if tol == _R_TOL else {"tol": r_numbers([tol])})
+
+    def to_statsmodels(self) -> Any:
+        from statreg._models.linear.crosscheck import to_statsmodels
+
+        return to_statsmodels(self)
+
+    def second_opinion(self) -> Opinion:
+        from statreg._models.linear.crosscheck import second_opinion
+
+        return second_opinion(self)
 
     def response_sd(self) -> float:
         constant = self.parts.map(_about_the_mean)

@@ -6,15 +6,18 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from statreg._contract import Comparison, Errors, Facts, Options, Test, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._design import Request, learn
-from statreg._document.rounding import significant
+from statreg._document.blocks import Block
+from statreg._document.rounding import decimals_for, fixed, significant
 from statreg._errors import Note
+from statreg._models import summary
 from statreg._models.glm.irls import starting_at
 from statreg._models.glm.record import GlmFit, start_values
+from statreg._models.glm.summary import closing_lines
 from statreg._models.likelihood.anova import nested_table
 from statreg._models.negative_binomial.theta import fit_with_theta
 from statreg._models.regression.covariance import Covariance
@@ -25,6 +28,9 @@ from statreg._models.regression.record import RowsOf
 from statreg._models.regression.sandwich import robust_covariance
 from statreg._parts import Parts
 from statreg._stored import primed, stored
+
+if TYPE_CHECKING:
+    from statreg._models.crosscheck import Opinion
 
 
 def fit_negative_binomial(
@@ -98,6 +104,33 @@ class NegativeBinomialFit(GlmFit):
         tests = [_test(*pair) for pair in pairwise(models)]
         remarks = [_AT_THE_EDGE] * (len({model.family.name for model in models}) > 1)
         return nested_table(models, tests)._replace(remarks=tuple(remarks))
+
+    def call(self) -> str:
+        return summary.call_text(self, "glm.nb", link=self.link.name)
+
+    def printout(self) -> Iterator[Block]:
+        yield summary.call_block(self.call())
+        yield summary.coefficient_block(self)
+        yield summary.lines_block([*closing_lines(self), "", "", *self._theta_lines()])
+        yield from summary.error_blocks(self)
+
+    def _theta_lines(self) -> Iterator[str]:
+        decimals = decimals_for(self.theta_error)
+        yield f"              Theta:  {fixed(self.family.theta, decimals)} "
+        yield f"          Std. Err.:  {fixed(self.theta_error, decimals) or 'NA'} "
+        yield ""
+        yield f" 2 x log-likelihood:  {round(2 * self.log_likelihood, 3):.{max(3, decimals)}f} "
+
+    def to_r(self) -> str:
+        from statreg._models.regression.r_script import to_r
+
+        options = {"link": self.link.name, "control": "glm.control(1e-12, 100)"}
+        return to_r(self, "MASS::glm.nb", options | self.r_start)
+
+    def second_opinion(self) -> Opinion:
+        from statreg._models.negative_binomial.crosscheck import with_theta
+
+        return with_theta(self, super().second_opinion())
 
     def fit_sentences(self) -> Iterator[str]:
         yield from super().fit_sentences()

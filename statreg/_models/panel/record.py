@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
+import pandas as pd
 
 from statreg._arrays import Bools
 from statreg._contract import Account, Comparison, Facts, Parametric, Test, Tests
@@ -33,6 +34,10 @@ from statreg._models.regression.observations import Observations
 from statreg._models.regression.record import Regression
 from statreg._parts import Parts
 from statreg._stored import kept, stored
+
+if TYPE_CHECKING:
+    from statreg._models.crosscheck import Opinion
+    from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 
 
 def residual_df(training: Training, solution: Solution) -> int:
@@ -133,14 +138,44 @@ class Panel(Regression):
         groups = absorbed.groups(absorbed.codes(levels_in(self.schema, frame)))
         return PanelDesign.of(design, groups, design)
 
-    def refuse(self, what: str, *, with_instruments: bool = False) -> NoReturn:
-        """Refuse what needs a column for each effect, and mostly least squares too."""
+    def fixed_effects(self) -> pd.DataFrame:
+        if not self.absorbed:
+            return super().fixed_effects()
+        return self.absorbed.table(self.solution.coef[0])
+
+    def call(self) -> str:
+        from statreg._models.panel.summary import call_text
+
+        return call_text(self)
+
+    def to_r(self) -> str:
+        from statreg._models.panel.r_script import to_r
+
+        return to_r(self)
+
+    def to_statsmodels(self) -> NoReturn:
+        raise StatregError(
+            "statsmodels has no results for absorbed effects or instruments. crosscheck() compares "
+            "the figures with its own, and to_r() gives code for fixest."
+        )
+
+    def second_opinion(self) -> Opinion:
+        from statreg._models.panel.crosscheck import second_opinion
+
+        return second_opinion(self)
+
+    def solve_again(self, parts: Parts[Observations], rows: int) -> NoReturn:
+        raise StatregError(
+            "With absorbed effects or instruments, cross-validate by statreg.evaluate(model)."
+        )
+
+    def require_plain(self, what: str) -> None:
+        self.require_all_coefficients(what)
+
+    def require_all_coefficients(self, what: str) -> None:
+        if not self.absorbed:
+            return
         formula = self.schema.formula
-        if formula.instruments and not with_instruments:
-            raise StatregError(
-                f"{what} is not defined for two-stage least squares. diagnose() tests the "
-                "instruments."
-            )
         dummies = (
             f"interaction({', '.join(own)}, drop = TRUE)" if own[1:] else f"factor({own[0]})"
             for own in formula.absorbed
@@ -191,6 +226,11 @@ class PanelFit(Panel, LinearFit):
         within = {"within_r_squared": self.within_r_squared} if self.absorbed else {}
         shares = {"r_squared": self.r_squared, "adj_r_squared": self.adj_r_squared}
         return self.statistics_with(sigma=self.scale, **shares, **within)
+
+    def printout(self) -> Iterable[Block]:
+        from statreg._models.panel.summary import linear_blocks
+
+        return linear_blocks(self)
 
     def test_nested(self, models: Sequence[LinearFit]) -> Tests:
         self._require_nested(models)
@@ -253,6 +293,21 @@ class InstrumentedFit(PanelFit):
     def log_likelihood(self) -> float:
         return math.nan
 
+    def require_plain(self, what: str) -> NoReturn:
+        raise StatregError(
+            f"{what} is not defined for two-stage least squares. diagnose() tests the instruments."
+        )
+
+    def first_stages(self) -> dict[str, LinearFit]:
+        from statreg._models.panel.first_stage import first_stages
+
+        return first_stages(self)
+
+    def diagnosis(self) -> Diagnosis:
+        from statreg._models.panel.diagnosis import diagnose
+
+        return diagnose(self)
+
     def test_terms(self, type: AnovaType, comparisons: Sequence[Comparison]) -> Tests:
         if type == 1:
             raise StatregError(
@@ -296,6 +351,11 @@ class PanelGlmFit(Panel, GlmFit):
         return iterate(
             self.parts, self.family, self.nobs, self.options.tol, without=slopes
         ).deviance
+
+    def printout(self) -> Iterable[Block]:
+        from statreg._models.panel.summary import glm_blocks
+
+        return glm_blocks(self)
 
     def test_nested(self, models: Sequence[GlmFit]) -> Tests:
         self._require_nested(models)

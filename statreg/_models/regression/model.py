@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast, get_args
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 import pandas as pd
 
-from statreg._contract import Fitted
 from statreg._contract.links import IDENTITY
 from statreg._design import Labels
+from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import Caution, StatregError, check_choice, warn
 from statreg._inference import prediction
@@ -21,6 +20,7 @@ from statreg._models.regression.record import Regression
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from statreg._models.crosscheck import Opinion
     from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 
 ResidualType = Literal["response", "pearson", "deviance", "working"]
@@ -30,12 +30,6 @@ IntervalKind = Literal["confidence", "prediction"]
 class RegressionModel(ParametricModel, OneMean):
     _fit: Regression
     _usual_residuals: ClassVar[ResidualType]
-
-    def _successor(self, fit: Fitted) -> Self:
-        """A new formula may add or remove what stands after |, and so change the class."""
-        from statreg._models.dispatch import model_of
-
-        return cast(Self, model_of(super()._successor(fit)._fit))
 
     @property
     def deviance(self) -> float:
@@ -60,6 +54,30 @@ class RegressionModel(ParametricModel, OneMean):
         rows = self._fit.fitted_rows("Listing the residuals")
         values = getattr(rows, f"{type or self._usual_residuals}_residuals")
         return pd.Series(values, rows.part.frame.row_labels(), name="residual")
+
+    def fixed_effects(self) -> pd.DataFrame:
+        """Return the effects that "y ~ x | g" absorbs, on the scale of the linear predictor.
+
+        As in fixest, the first factor's effects hold the intercept, and each further factor's are
+        measured from its first level.
+
+        Returns
+        -------
+        DataFrame
+            A row for each level: factor, level, estimate.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> sr.fit("mpg ~ wt | cyl + am", sr.datasets.load("mtcars")).fixed_effects().round(2)
+          factor level  estimate
+        0    cyl     4     33.75
+        1    cyl     6     29.50
+        2    cyl     8     27.67
+        3     am     0      0.00
+        4     am     1      0.15
+        """
+        return self._fit.fixed_effects()
 
     def to_sql(self) -> str:
         """Return one SQL expression that predicts as ``predict(data, unseen="missing")`` does.
@@ -113,6 +131,7 @@ class RegressionModel(ParametricModel, OneMean):
         """
         check_choice("kind", kind, get_args(IntervalKind))
         fit, is_prediction = self._fit, kind == "prediction"
+        fit.require_all_coefficients("The interval of a prediction")
         if is_prediction and not (fit.family.is_normal and fit.link is IDENTITY):
             raise StatregError(
                 f"A {fit.family.name} model with the {fit.link.name} link has no prediction "
@@ -174,6 +193,7 @@ class RegressionModel(ParametricModel, OneMean):
         """
         from statreg._models.regression.diagnostics.influence import influence_table
 
+        self._fit.require_plain("The leverage of a row")
         return influence_table(self._fit)
 
     def dfbetas(self) -> pd.DataFrame:
@@ -191,6 +211,7 @@ class RegressionModel(ParametricModel, OneMean):
         """
         from statreg._models.regression.diagnostics.influence import dfbetas
 
+        self._fit.require_plain("The influence of a row")
         return dfbetas(self._fit)
 
     def vif(self) -> TableResult:
@@ -213,14 +234,16 @@ class RegressionModel(ParametricModel, OneMean):
         """Run the usual tests on the residuals, and say what to do about each problem.
 
         A problem must be both clear and large enough to matter. A curve in a numeric term,
-        influential rows and collinear terms count too.
+        influential rows and collinear terms count too. Two-stage least squares has its
+        instruments tested instead.
 
         Returns
         -------
         result
             statistic and p_value for breusch_pagan, shapiro_wilk, reset and durbin_watson, NaN
-            where a test does not apply; for a binomial or Poisson model also dispersion. Its
-            `notes` hold one note for each problem.
+            where a test does not apply; for a binomial or Poisson model also dispersion. With
+            instruments, the rows are weak_instruments, wu_hausman and sargan. Its `notes`
+            hold one note for each problem.
 
         Examples
         --------
@@ -229,9 +252,7 @@ class RegressionModel(ParametricModel, OneMean):
         >>> [note.code for note in model.diagnose().notes]
         ['curvature']
         """
-        from statreg._models.regression.diagnostics.diagnosis import diagnose
-
-        return diagnose(self._fit)
+        return self._fit.diagnosis()
 
     def plot(self, *, labels: Mapping[str, str] | None = None) -> Figure:
         """Draw R's four diagnostic panels, with the three most extreme rows labelled in each.
@@ -247,9 +268,9 @@ class RegressionModel(ParametricModel, OneMean):
         """
         from statreg._models.regression.diagnostics.panels import plot_residuals
 
+        self._fit.require_plain("The leverage of a row, which these panels show,")
         return plot_residuals(self._fit, Labels.of(self._fit.schema, labels))
 
-    @abstractmethod
     def to_statsmodels(self) -> Any:
         """Return statsmodels' fitted results for the same design and kind of standard error.
 
@@ -262,3 +283,16 @@ class RegressionModel(ParametricModel, OneMean):
         >>> results.params.round(3).to_dict()
         {'(Intercept)': 37.285, 'wt': -5.344}
         """
+        return self._fit.to_statsmodels()
+
+    def to_r(self) -> str:
+        return self._fit.to_r()
+
+    def _call(self) -> str:
+        return self._fit.call()
+
+    def _summary_blocks(self) -> Iterable[Block]:
+        return self._fit.printout()
+
+    def _second_opinion(self) -> Opinion:
+        return self._fit.second_opinion()

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import add
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from statreg._contract import Account, Errors, Link, Observed, Parametric, Test
 from statreg._design import Labels, ModelFrame
 from statreg._document.blocks import Block
-from statreg._errors import DataError
+from statreg._errors import DataError, StatregError
 from statreg._lstsq import Solution
 from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.families import Family
@@ -24,7 +25,9 @@ from statreg._models.regression.observations import Observations, observations, 
 from statreg._parts import Parts
 
 if TYPE_CHECKING:
+    from statreg._models.crosscheck import Opinion
     from statreg._models.likelihood.record import LikelihoodFit
+    from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 
     Designed: TypeAlias = "Regression | LikelihoodFit"  # has a design's `solution` and `parts`
 
@@ -82,6 +85,38 @@ class Regression(Parametric):
     @abstractmethod
     def fit_sentences(self) -> Iterator[str]:
         """Say in a report how well the model fits."""
+
+    @abstractmethod
+    def call(self) -> str:
+        """Spell the call as R prints it."""
+
+    @abstractmethod
+    def printout(self) -> Iterable[Block]:
+        """Give R's summary, up to the notes."""
+
+    @abstractmethod
+    def to_r(self) -> str: ...
+
+    @abstractmethod
+    def to_statsmodels(self) -> Any: ...
+
+    @abstractmethod
+    def second_opinion(self) -> Opinion: ...
+
+    def require_all_coefficients(self, what: str) -> None:
+        """Refuse `what` if effects are absorbed."""
+
+    def require_plain(self, what: str) -> None:
+        """Refuse `what` if effects are absorbed, or predictors instrumented."""
+
+    def fixed_effects(self) -> pd.DataFrame:
+        raise StatregError("This model absorbs no effects. Name them after |, as in y ~ x | g.")
+
+    def diagnosis(self) -> Diagnosis:
+        from statreg._models.regression.diagnostics.diagnosis import diagnose
+
+        self.require_plain("Testing the residuals")
+        return diagnose(self)
 
     @cached_property
     def parts(self) -> Parts[Observations]:
