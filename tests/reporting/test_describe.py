@@ -51,11 +51,50 @@ def test_dates_are_shown_as_dates():
     assert lines[1] == f"day 5 2020-01-03 1.58 days {days}"
 
 
-@pytest.mark.parametrize("unit", [1e-300, 1e-8, 1e13, 1e300])
-def test_extreme_units_keep_their_digits(unit):
+@pytest.mark.parametrize(
+    ("step", "shown"),
+    [
+        ("30D", "2020-03-01 [2020-01-31, 2020-03-31]"),
+        ("2h", "2020-01-01 04:30 [2020-01-01 02:30, 2020-01-01 06:30]"),
+        ("1s", "2020-01-01 00:30:02 [2020-01-01 00:30:01, 2020-01-01 00:30:03]"),
+    ],
+)
+def test_times_are_local_and_as_exact_as_their_spread_needs(step, shown):
+    times = pd.date_range("2020-01-01 00:30", periods=5, freq=step, tz="Asia/Tokyo")
+    assert f"seen {shown}" in words(sr.describe({"seen": times}, summary="median"))
+
+
+@pytest.mark.parametrize("size", [*range(1, 12), 1000])
+def test_selected_quartiles_are_those_of_a_full_sort(size):
+    x = np.random.default_rng(size).normal(size=size).round(1)
+    found = sr.describe({"x": x}).to_frame().loc["x", FIGURES[2:]].astype(float)
+    np.testing.assert_allclose(found, np.quantile(x, [0, 0.25, 0.5, 0.75, 1]), atol=1e-15)
+
+
+def test_a_reports_table_counts_the_cases_that_weights_stand_for():
+    cars = CARS.assign(gear=pd.Categorical(CARS.gear), side=list("ab") * 16, n=CARS.carb - 1)
+    repeated = cars.loc[cars.index.repeat(cars.n)]
+    weighted, plain = (
+        words(sr.report(sr.polr("gear ~ qsec + side", data, weights=weights), sections=["data"]))
+        for data, weights in ((cars, "n"), (repeated, None))
+    )
+    first = plain.index(f"N {len(repeated)}")
+    assert weighted[weighted.index(plain[first]) :][:10] == plain[first:][:10]
+
+
+@pytest.mark.parametrize(
+    ("unit", "shown"),
+    [
+        (1e-300, "2.00 × 10⁻³⁰⁰"),
+        (1e-8, "0.0000000200"),
+        (1e13, "20,000,000,000,000"),
+        (1e300, "2.00 × 10³⁰⁰"),
+    ],
+)
+def test_extreme_units_keep_their_digits(unit, shown):
     result = sr.describe({"x": np.array([1.0, 2.0, 3.0]) * unit})
     assert result.to_frame().loc["x", "sd"] == pytest.approx(unit, rel=1e-14, abs=0)
-    assert f"{2 * unit:.2e}" in str(result)
+    assert shown in str(result)
 
 
 def test_constant_empty_and_infinite_columns():
@@ -125,6 +164,8 @@ def test_large_numbers_have_commas_and_rare_levels_are_not_zero():
     data = {"pay": np.arange(4000) * 100, "rare": np.arange(4000) == 0}
     lines = words(sr.describe(data, summary="mean"))
     assert "pay 199,950 (115,484)" in lines and "rare 1 (<0.1%)" in lines
+    lines = words(sr.describe(PENGUINS[["body_mass", "year"]], summary="median"))
+    assert "body_mass 4,050 [3,550, 4,750]" in lines and "year 2008 [2007, 2009]" in lines
 
 
 def test_an_outlier_does_not_round_the_other_figures_away():

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from statreg._contract import Fitted
-from statreg._design import Labels, ModelFrame
+from statreg._design import Labels, ModelFrame, Numbers
 from statreg._design import Table as DataTable
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Paragraph, Reference, Table
@@ -13,6 +14,7 @@ from statreg._formula import Name, parse_expression
 from statreg._inference.words import capitalized
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.description import describe_parts
+from statreg._reporting.description.counting import CASES
 from statreg._reporting.findings.evidence import MOST_LEVELS
 
 _MOST_COLUMNS = 25
@@ -78,19 +80,25 @@ def _variables(model: Model) -> Table | None:
     levels = {name: len(fit.profile[name].labels) for name in names}
     shown = [name for name in names if levels[name] <= MOST_LEVELS][:_MOST_COLUMNS]
     chosen = {name: "counts" if levels[name] else "median" for name in shown}
-    if not shown or fit.cases != fit.nobs:  # rows that stand for many cases would count once
+    if not shown:
         return None
+    are_counts = fit.cases != fit.nobs
     try:
-        table = describe_parts(fit.training.frames.map(_used_rows), chosen, model.labels)
+        rows = fit.training.frames.map(partial(_used_rows, are_counts))
+        table = describe_parts(rows, chosen, model.labels)
     except StatregError:  # the model was stored without its rows
         return None
     assert isinstance(table, Table)
-    notes = ["Each row counts once, whatever its weight."] * (fit.request.weights is not None)
+    counting = "as many cases as its weight" if are_counts else "one case, whatever its weight"
+    notes = [f"Each row counts as {counting}."] * (fit.request.weights is not None)
     if others := [model.labels.column(name) for name in names if name not in chosen]:
         notes.append(f"Not shown: {listing(others, 5)}.")
     return replace(table, footnotes=(" ".join([*table.footnotes, *notes]),))
 
 
-def _used_rows(frame: ModelFrame) -> DataTable:
+def _used_rows(are_counts: bool, frame: ModelFrame) -> DataTable:
     rows = frame.positions[frame.counted]
-    return frame.table if len(rows) == len(frame.table) else frame.table.take(rows)
+    table = frame.table if len(rows) == len(frame.table) else frame.table.take(rows)
+    if not are_counts or frame.weights is None:
+        return table
+    return table.with_values({CASES: Numbers(frame.weights[frame.counted])})

@@ -99,7 +99,7 @@ def describe(
 
 
 def describe_parts(tables: Parts[Table], chosen: Mapping[str, str], labels: Labels) -> Block:
-    """Give Table 1 of some columns, each with its chosen summary."""
+    """Give Table 1 of some columns, each with its chosen summary. Rows count as `CASES` says."""
     groups = find_groups(tables, None)
     summaries = _summaries(tables, list(chosen), groups, chosen, "median", False, False)
     return table_one(list(summaries), groups, Style(labels, {}))

@@ -1,6 +1,6 @@
 """Each group's values of each column, counted in pieces that merge.
 
-Numbers are kept as a tally of their distinct values. Where partitions hold too many for that, the
+Numbers merge as a tally of their distinct values. Where partitions hold too many for that, the
 values lose their last bits, and a second pass fetches those that lie at the quartiles in full.
 """
 
@@ -9,7 +9,7 @@ from __future__ import annotations
 import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,11 @@ from statreg._design.levels import check_level_count
 from statreg._errors import DataError
 from statreg._parts import Parts
 
+CASES = "(cases)"  # the column, if there is one, that says how many cases each row stands for
+
 _MOST_GROUPS = 100
 _MOST_VALUES = 20_000  # in a tally of partitions
-_CELLS_A_PASS = 2_000_000  # of a frame in memory, whose tallies are as large as its columns
+_CELLS_A_PASS = 2_000_000  # of a frame in memory, whose samples are as large as its columns
 _BITS = 52  # of a float, after the first
 _QUARTERS = np.linspace(0, 1, 5)
 
@@ -59,8 +61,24 @@ class Sample:
     """One group's numbers."""
 
     moments: Moments
-    tally: Tally
+    numbers: Floats | Tally  # tallied only on demand, since that sorts them
     lost_bits: int = 0
+
+    @staticmethod
+    def of(values: Floats, cases: Ints | None) -> Sample:
+        if cases is None:
+            return Sample(Moments.of(present := _present(values)), present)
+        tally = _tally(values, cases)
+        return Sample(_moments(tally), tally)
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.numbers if isinstance(self.numbers, Tally) else Tally.of(self.numbers)
+
+    @property
+    def is_whole(self) -> bool:
+        values = self.numbers.values if isinstance(self.numbers, Tally) else self.numbers
+        return not self.lost_bits and all((np.floor(x) == x).all() for x in (values[:9], values))
 
     def rounded(self, bits: int) -> Sample:
         if not bits:
@@ -73,7 +91,7 @@ class Sample:
             shorter = _truncated(self.tally.values, bits)
             return int(np.count_nonzero(shorter[1:] != shorter[:-1])) < size
 
-        if len(self.tally.values) <= size:
+        if self.moments.n <= size or len(self.tally.values) <= size:
             return self
         return self.rounded(bisect.bisect_left(range(_BITS), True, key=fits))
 
@@ -85,12 +103,47 @@ class Sample:
     def around_quartiles(self) -> tuple[Floats, Floats, Floats]:
         """Return the values below and above each quartile and end, and how far between it lies."""
         positions = (self.moments.n - 1) * _QUARTERS
-        ends = np.cumsum(self.tally.counts)
-        below, above = (
-            self.tally.values[ends.searchsorted(side(positions), "right")]
-            for side in (np.floor, np.ceil)
-        )
+        ranks = np.array([np.floor(positions), np.ceil(positions)], dtype=np.intp)
+        if isinstance(self.numbers, Tally):
+            below, above = self.tally.values[
+                self.tally.counts.cumsum().searchsorted(ranks, "right")
+            ]
+        else:
+            below, above = _at_ranks(self.numbers, ranks)
         return below, above, positions % 1
+
+
+def _at_ranks(values: Floats, ranks: Ints) -> Floats:
+    """Select one rank at a time, which numpy does several times faster than all at once."""
+    wanted, places = np.unique(ranks, return_inverse=True)
+    work, start, found = values.copy(), 0, []
+    for rank in wanted:
+        rest = work[start:]
+        if rank in (start, len(work) - 1):
+            found.append(rest.min() if rank == start else rest.max())
+        else:
+            rest.partition(rank - start)
+            found.append(work[rank])
+            start = rank + 1
+    return np.array(found)[places].reshape(ranks.shape)
+
+
+def _tally(values: Floats, cases: Ints | None) -> Tally:
+    known = ~np.isnan(values)
+    if cases is None:
+        return Tally.of(values[known])
+    return Tally.pooled([Tally(values[known], cases[known])])
+
+
+def _moments(tally: Tally) -> Moments:
+    n, values = tally.n, tally.values
+    if not n:
+        return Moments.of(values)
+    with np.errstate(all="ignore"):  # of one case, and of infinite values
+        mean = values[0] + (values - values[0]) @ tally.counts / n
+        return Moments(
+            n, float(mean), float(np.sqrt((values - mean) ** 2 @ tally.counts / (n - 1)))
+        )
 
 
 @dataclass(frozen=True)
@@ -133,7 +186,7 @@ class Column:
 
 
 def find_groups(tables: Parts[Table], by: str | None) -> Groups:
-    everyone = Groups(None, None, (), (tables.reduce(len, int.__add__),))
+    everyone = Groups(None, None, (), (tables.reduce(_size, int.__add__),))
     if by is None:
         return everyone
     (column,) = count_columns(tables, learn_column_types(tables, [by]), [by], everyone)
@@ -151,6 +204,15 @@ def find_groups(tables: Parts[Table], by: str | None) -> Groups:
     return Groups(
         by, column.type, levels, (*sizes, *([missing] if missing else []), *everyone.sizes)
     )
+
+
+def _cases(table: Table, rows: Ints | slice) -> Ints | None:
+    cases = table.given.get(CASES)
+    return cases.values[rows].astype(np.intp) if isinstance(cases, Numbers) else None
+
+
+def _size(table: Table) -> int:
+    return len(table) if (cases := _cases(table, slice(None))) is None else int(cases.sum())
 
 
 def count_columns(
@@ -179,12 +241,15 @@ def _count(types: Mapping[str, ColumnType], most_values: int, part: _Part) -> li
         value = conform(table.value(name), kind, name)
         if isinstance(value, Factor):
             levels = pd.Index(value.levels, dtype=object)
-            counts = (pd.Series(value.take(rows).counts(), levels) for rows in groups)
+            found = (
+                np.bincount(value.codes[rows] + 1, _cases(table, rows), len(levels) + 1)[1:]
+                for rows in groups
+            )
+            counts = (pd.Series(own.astype(np.intp), levels) for own in found)
             columns.append(Column(name, kind, counts=tuple(own[own > 0] for own in counts)))
         else:
-            present = (_present(value.values[rows]) for rows in groups)
-            samples = (Sample(Moments.of(x), Tally.of(x)).at_most(most_values) for x in present)
-            columns.append(Column(name, kind, tuple(samples)))
+            samples = (Sample.of(value.values[rows], _cases(table, rows)) for rows in groups)
+            columns.append(Column(name, kind, tuple(own.at_most(most_values) for own in samples)))
     return columns
 
 
@@ -193,7 +258,7 @@ def _add_all(first: list[Column], second: list[Column]) -> list[Column]:
 
 
 def _present(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
+    return values[~missing] if (missing := np.isnan(values)).any() else values
 
 
 def _truncated(values: Floats, bits: int) -> Floats:
@@ -220,7 +285,7 @@ def _with_exact_quartiles(parts: Parts[_Part], columns: list[Column]) -> list[Co
             return sample
         others = ~np.isin(sample.tally.values, wanted[place][2])
         rest = Tally(sample.tally.values[others], sample.tally.counts[others])
-        return replace(sample, tally=Tally.pooled([rest, fetched[place]]))
+        return replace(sample, numbers=Tally.pooled([rest, fetched[place]]))
 
     return [
         replace(c, samples=tuple(refined(s, (c.name, group)) for group, s in enumerate(c.samples)))
@@ -236,8 +301,9 @@ def _fetch(
     for (name, group), (kind, bits, rounded) in wanted.items():
         value = conform(table.value(name), kind, name)
         assert isinstance(value, Numbers)
-        values = _present(value.values[groups[group]])
-        fetched[name, group] = Tally.of(values[np.isin(_truncated(values, bits), rounded)])
+        values = value.values[groups[group]]
+        near = np.where(np.isin(_truncated(values, bits), rounded), values, np.nan)
+        fetched[name, group] = _tally(near, _cases(table, groups[group]))
     return fetched
 
 

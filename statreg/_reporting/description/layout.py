@@ -9,14 +9,18 @@ import numpy as np
 
 from statreg._classical.counts import LEAST_EXPECTED
 from statreg._design import Labels
+from statreg._design.clock import SECONDS_PER_DAY, to_clock
+from statreg._design.quantities import Quantity
 from statreg._document.blocks import Align, Span, Table
+from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, fixed, p_cell, trimmed
+from statreg._formula import Name
 from statreg._reporting.description.counting import Groups
 from statreg._reporting.description.summaries import STATISTICS, Levels, Record, Summary
 
 _NO_FIGURE = "–"
 _MARKS = "†‡"
-_COMMAS_FROM = 10_000  # so that a year has none
+_YEARS = (1500, 2200)  # whole numbers that all lie in this range get no commas
 _HEADINGS = {"mean": "Mean (SD)", "median": "Median [Q1, Q3]"}
 _FORMS = {"counts": "n (%)", "mean": "mean (SD)", "median": "median [Q1, Q3]"}
 
@@ -41,20 +45,30 @@ class Style:
 
     def _cell(self, summary: Summary, statistic: str, number: float, digits: int) -> str:
         if summary.kind in ("date", "datetime") and math.isfinite(number):
-            days = number if summary.kind == "date" else number / 86_400
-            if statistic == "sd":
-                return f"{fixed(days, decimals_for(days, digits))} days"
-            time = np.datetime64(round(days * 86_400), "s")
-            return str(time.astype("M8[D]") if summary.kind == "date" else time).replace("T", " ")
-        if summary.name in self.decimals:
-            return _with_commas(fixed(number, self.decimals[summary.name]), summary)
+            return _time(summary, statistic, number, digits)
         is_quantile = statistic not in ("mean", "sd")
-        varies = 0 < summary.overall["sd"] < math.inf
-        text = fixed(
-            number, _decimals(summary, digits, is_quantile) if varies else decimals_for(number)
-        )
-        is_whole = summary.kind == "integer" and is_quantile
-        return _with_commas(trimmed(text) if is_whole else text, summary)
+        if summary.name in self.decimals:
+            text = figure(number, self.decimals[summary.name])
+        else:
+            varies = 0 < summary.overall["sd"] < math.inf
+            text = figure(number, _decimals(summary, digits, is_quantile) if varies else None)
+            text = trimmed(text) if summary.kind == "integer" and is_quantile else text
+        is_year = _YEARS[0] <= summary.overall["min"] and summary.overall["max"] <= _YEARS[1]
+        return text.replace(",", "") if is_year and summary.kind == "integer" else text
+
+
+def _time(summary: Summary, statistic: str, number: float, digits: int) -> str:
+    """Show the time of day only where the times lie within about a week."""
+    per_unit = SECONDS_PER_DAY if summary.kind == "date" else 1
+    seconds, spread = number * per_unit, summary.overall["sd"] * per_unit
+    if statistic == "sd":
+        units = {"days": SECONDS_PER_DAY, "hours": 3600, "minutes": 60, "seconds": 1}
+        unit = next((name for name, size in units.items() if max(spread, per_unit) >= size), "days")
+        return f"{figure(size := seconds / units[unit], decimals_for(size, digits))} {unit}"
+    shown = "D" if summary.kind == "date" or spread > 3 * SECONDS_PER_DAY else "s"
+    shown = "m" if shown == "s" and spread > 3600 else shown
+    clock = np.datetime64(round(to_clock(np.array([seconds]), summary.zone)[0]), "s")
+    return str(clock.astype(f"M8[{shown}]")).replace("T", " ")
 
 
 def _decimals(summary: Summary, digits: int, is_quantile: bool) -> int:
@@ -68,14 +82,6 @@ def _decimals(summary: Summary, digits: int, is_quantile: bool) -> int:
     ranges = [abs(record["q3"] - record["q1"] or record["median"]) for record in records]
     spreads = ranges if is_quantile else sds
     return max(needed + [decimals_for(spread, 1) for spread in spreads if spread > noise])
-
-
-def _with_commas(text: str, summary: Summary) -> str:
-    whole, point, decimals = text.partition(".")
-    largest = max(-summary.overall["min"], summary.overall["max"])
-    if largest >= _COMMAS_FROM and len(whole) > 3 and whole.lstrip("-").isdigit():
-        return f"{int(whole):,}{point}{decimals}"
-    return text
 
 
 def _percentage(count: int, present: int) -> str:
@@ -146,7 +152,8 @@ def table_one(summaries: Sequence[Summary], groups: Groups, style: Style) -> Tab
         ("Characteristic", *columns, "Overall", *extra),
         tuple(map(tuple, rows)),
         tuple(align),
-        caption=f"Descriptive statistics by {by_label}" if columns else "Descriptive statistics",
+        caption="Descriptive statistics"
+        + f" by {Quantity.of(style.labels, Name(by)).name}" * bool(columns),
         footnotes=tuple(filter(None, _footnotes(summaries, groups, marks))),
         rules_above=(1,),
         spans=(Span(by_label, 1, len(columns)),) if columns else (),

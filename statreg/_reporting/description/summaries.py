@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ class Summary:
     levels: Levels | None = None  # where counts are shown
     test: Test | None = None
     smd: float | None = None
+    zone: tzinfo | None = None  # of times
 
     @property
     def overall(self) -> Record:
@@ -67,14 +69,13 @@ def summarize(column: Column, groups: Groups, chosen: str | None, default: str) 
         ]
         return Summary(name, kind, "counts", records, levels)
     records = [[_of_numbers(*own)] for own in zip(column.samples, groups.sizes, strict=True)]
-    overall = column.samples[-1]
-    values = overall.tally.values
-    if kind == "number" and not overall.lost_bits and (np.floor(values) == values).all():
+    (overall,) = records[-1]
+    if kind == "number" and column.samples[-1].is_whole:
         kind = "integer"
-    is_binary = kind == "integer" and 0 < len(values) <= 2 and np.isin(values, (0, 1)).all()
+    is_binary = kind == "integer" and overall["min"] >= 0 and overall["max"] <= 1
     shown = chosen or ("counts" if is_binary else default)
     if shown != "counts":
-        return Summary(name, kind, shown, records)
+        return Summary(name, kind, shown, records, zone=column.type.zone)
     if column.distinct > _MOST_LEVELS:
         raise StatregError(
             f"{name!r} has over {_MOST_LEVELS} different values, too many to count one by one. "
