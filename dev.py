@@ -4,10 +4,12 @@ python dev.py demo                    print a regression summary and a tree
 python dev.py test [ARGS]             run the tests; ARGS go to pytest
 python dev.py test --lowest [ARGS]    the same on the lowest declared versions; needs Python 3.11
 python dev.py lint                    run ruff, mypy and the check of the import order
+python dev.py docs                    build the manual into build/site; any warning fails
 """
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -20,6 +22,7 @@ PYPROJECT = (ROOT / "pyproject.toml").read_text("utf-8")
 SETTINGS = tomllib.loads(PYPROJECT)
 NEWEST = ROOT / ".venv"
 LOWEST = ROOT / ".venv-lowest"
+SITE = ROOT / "build" / "site"
 ALL_TESTS = ["-q", "-n", "auto", "--maxprocesses=4"]
 
 
@@ -75,6 +78,12 @@ def main() -> None:
             run("ruff", "format", "--check", ".")
             run("mypy")
             run("lint-imports", "--no-cache")
+        case ["docs"]:
+            install(with_group("docs"))
+            shutil.rmtree(SITE, ignore_errors=True)
+            strictly = ("--quiet", "--fail-on-warning", "--fresh-env")
+            run("sphinx-build", *strictly, "--doctree-dir=build/doctrees", "docs", str(SITE))
+            print(f"Open {SITE / 'index.html'}")
         case _:
             sys.exit(__doc__)
 

@@ -1,0 +1,42 @@
+"""Remake report.png and evaluation.png by running the pages that show them. Needs pdftoppm.
+
+python docs/pictures/remake.py
+"""
+
+import contextlib
+import doctest
+import subprocess
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+HERE = Path(__file__).resolve().parent
+
+
+def run_examples(page: Path) -> dict:
+    names = {}
+    for example in doctest.DocTestParser().get_examples(page.read_text("utf-8")):
+        exec(example.source, names)
+    return names
+
+
+def save_small(picture: Image.Image, name: str) -> None:
+    picture.convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(HERE / name, optimize=True)
+
+
+def first_two_pages(pdf: str) -> Image.Image:
+    subprocess.run(["pdftoppm", "-png", "-r", "90", "-l", "2", pdf, "page"], check=True)
+    pages = [Image.open(path) for path in sorted(Path().glob("page-*.png"))]
+    left, right = (ImageOps.expand(ImageOps.crop(page, 35), 1, "silver") for page in pages)
+    both = Image.new("RGB", (left.width + 12 + right.width, left.height), "white")
+    both.paste(left)
+    both.paste(right, (left.width + 12, 0))
+    return both
+
+
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    run_examples(HERE.parent.parent / "README.md")
+    save_small(first_two_pages("penguins.pdf"), "report.png")
+    run_examples(HERE.parent / "tasks" / "evaluation.md")["figure"].savefig("curves.png", dpi=110)
+    save_small(Image.open("curves.png"), "evaluation.png")
