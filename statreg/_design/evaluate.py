@@ -243,5 +243,5 @@ def _unknown_name(name: str, table: Table, constants: Iterable[str]) -> str:
     longer = [c for c in table.names if c.startswith(name) and quote_name(c) != c]
     if longer:
         return f"The data has no column {name!r}. Did you mean {quote_name(longer[0])}?"
-    remedy = suggestion(name, (*table.names, *constants))
+    remedy = table.hint(name) or suggestion(name, constants)
     return f"The data has no column {name!r}.{remedy or ' Other values go in variables={...}.'}"

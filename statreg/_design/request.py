@@ -11,7 +11,7 @@ import pandas as pd
 
 from statreg._design.tables import Table, as_series, as_table, is_dask
 from statreg._design.values import Value
-from statreg._errors import DataError, StatregError, suggestion
+from statreg._errors import DataError, StatregError
 from statreg._formula import Name, Node, deparse, parse_expression
 from statreg._parts import Absent, InMemory, Partitioned, Parts
 from statreg._stored import PER_ROW, stored
@@ -83,7 +83,7 @@ class Request:
                 names.append(name)
             else:
                 raise DataError(
-                    f"cluster={grouping!r} names no column.{suggestion(name, self.columns)} "
+                    f"cluster={grouping!r} names no column.{self.sample.hint(name)} "
                     "Give a column name, an array, or a list of two."
                 )
         return replace(self, data=data, clusters=tuple(names))

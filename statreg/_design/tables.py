@@ -40,6 +40,7 @@ class Table:
     attached: Mapping[str, pd.Series] = field(default_factory=dict)
     given: Mapping[str, Numbers | Factor] = field(default_factory=dict)  # see `with_values`
     labels: Mapping[str, str] = field(default_factory=dict)  # words for columns, by name
+    is_from_model_file: bool = False  # and so lacks the columns that the model did not use
     _series: dict[str, pd.Series] = field(default_factory=dict, repr=False)
     _values: dict[str, Numbers | Factor] = field(default_factory=dict, repr=False)
 
@@ -54,12 +55,20 @@ class Table:
         uses = Counter(self.names)
         return {name: i if uses[name] == 1 else None for i, name in enumerate(self.names)}
 
+    def hint(self, name: str) -> str:
+        """Say what to do about a name that is no column, after a space; or nothing."""
+        unsaved = (
+            " A model's file holds only the columns that it uses. Give the whole data with "
+            "update(data=...)."
+        )
+        return suggestion(name, self.names) + unsaved * self.is_from_model_file
+
     def series(self, name: str) -> pd.Series:
         if name in self.attached:
             return self.attached[name]
         if name not in self._series:
             if name not in self._positions:
-                raise DataError(f"The data has no column {name!r}.{suggestion(name, self.names)}")
+                raise DataError(f"The data has no column {name!r}.{self.hint(name)}")
             if (position := self._positions[name]) is None:
                 raise DataError(f"The data has several columns named {name!r}. Rename or drop one.")
             column = self.read(self.native, position)

@@ -13,7 +13,7 @@ from statreg._contract.estimates import check_level
 from statreg._design import Distribution, Numbers, Variable
 from statreg._design.values import parse_numbers
 from statreg._document.result import TableResult
-from statreg._errors import StatregError, check_choice, counted, listing, suggestion
+from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._formula import Name
 from statreg._inference.averages import Quantities, estimated
 from statreg._inference.grid import Settings
@@ -163,7 +163,7 @@ def _by_columns(fit: Fitted, by: Names | None, chosen: Mapping[str, Distribution
     fit.training.frames.sample  # noqa: B018 - a model without its rows says so here
     for name in names:
         if name not in fit.request.sample:
-            near = suggestion(name, fit.request.columns)
+            near = fit.request.sample.hint(name)
             raise StatregError(f"by takes a column of the data, which has no {name!r}.{near}")
         if name in chosen:
             raise StatregError(f"{name} is in both by and at. Leave it out of one.")

@@ -7,10 +7,9 @@ a tuple. Anything else is an object whose "$" names its type.
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import tzinfo
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -101,23 +100,25 @@ class Encoder:
         return own
 
 
-class Decoder:
-    def __init__(self, array: Callable[[int], np.ndarray]) -> None:
-        self._array = cache(array)
+class Unknown(Exception):
+    """A later release's record or field. To pass over it could change the model's answers."""
 
-    def decode(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return tuple(map(self.decode, value))
-        if not isinstance(value, dict):
-            return value
-        if (tag := value["$"]) == "array":
-            return self._array(value["number"])
-        if tag in _COLLECTIONS:
-            return _COLLECTIONS[tag](self.decode(value["items"]))
-        kind = RECORDS[tag]
-        record = kind(
-            **{name: self.decode(value[name]) for name in field_names(kind) if name in value}
-        )
-        record = record.restored() if hasattr(record, "restored") else record
-        known = {name: self.decode(value[name]) for name in kept_names(kind) if name in value}
-        return primed(record, **known) if known else record
+
+def decode(value: Any, arrays: Sequence[np.ndarray]) -> Any:
+    if isinstance(value, list):
+        return tuple(decode(item, arrays) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if (tag := value["$"]) == "array":
+        return arrays[value["number"]]
+    if tag in _COLLECTIONS:
+        return _COLLECTIONS[tag](decode(value["items"], arrays))
+    if (kind := RECORDS.get(tag)) is None:
+        raise Unknown(tag)
+    given = {name: decode(item, arrays) for name, item in value.items() if name != "$"}
+    known = {name: given.pop(name) for name in kept_names(kind) if name in given}
+    if others := given.keys() - field_names(kind):
+        raise Unknown(tag, others)
+    record = kind(**given)
+    record = record.restored() if hasattr(record, "restored") else record
+    return primed(record, **known) if known else record

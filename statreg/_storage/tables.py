@@ -47,7 +47,8 @@ def table_from(
         {name: _series(column) for name, column in own.items()}, pd.RangeIndex(len(index))
     )
     beside = {name: _series(column) for name, column in attached.items()}
-    return replace(as_table(frame.set_axis(index)), attached=beside, labels=labels)
+    table = as_table(frame.set_axis(index))
+    return replace(table, attached=beside, labels=labels, is_from_model_file=True)
 
 
 def _column(series: pd.Series) -> Column:

@@ -1,9 +1,11 @@
 """One small model of each kind, and what it must answer.
 
-Run as a script, this saves them in the folder of the current format, beside their answers and the
-list of the format's records. Once a format is released, its folder never changes.
+Run as a script, this saves those that the folder of the current format lacks, beside their answers.
+It rewrites none: a released file never changes. Delete one that was not released to have it anew.
 """
 
+import contextlib
+import datetime as dt
 import json
 import warnings
 from pathlib import Path
@@ -12,9 +14,7 @@ import numpy as np
 import pandas as pd
 
 import statreg as sr
-from statreg._storage.archive import FORMAT
-from statreg._storage.records import field_names, kept_names
-from statreg._stored import RECORDS
+from statreg._storage.migrations import current_format
 
 HERE = Path(__file__).parent
 
@@ -36,6 +36,10 @@ def made_up(size=90):
             "firm": [f"f{number}" for number in firm],
             "hours": 1 + at % 4,
             "day": pd.Timestamp("2024-01-01", tz="Europe/Paris") + pd.to_timedelta(at * 31, "h"),
+            "whole": pd.array(at * at % 11, "Int64"),
+            "flag": pd.array(at % 5 < 2, "boolean"),
+            "date": [dt.date(2024, 1, 1) + dt.timedelta(int(days)) for days in at**3 % 41],
+            "span": pd.to_timedelta(at * at % 13, "h"),
         },
         index=[f"case {number}" for number in at],
     )
@@ -65,37 +69,85 @@ KINDS = {
     "tree-exp": lambda d: sr.rpart("Surv(time, event) ~ x + z + g", d).snip([2]),
 }
 
+_SUMMARIES = ("mean", "sd", "var", "sum", "min", "max", "length", "median", "IQR", "mad")
+_RECODES = ("as.factor", "as.ordered", "ordered", "droplevels", "addNA", "factor")
+_LEARNING = [
+    *(f"{name}(x)" for name in _SUMMARIES),
+    *(f"as.numeric({name}(g))" for name in _RECODES),
+    "weighted.mean(x, hours) + range(x)[2] + quantile(x, 0.3) + nlevels(rating)",
+    "match(g, unique(g)) + match(g, levels(factor(g))) + seq(2, 8, 3)[2] + seq_along(1:3)[2]",
+    'as.numeric(relevel(factor(g), "b")) + as.numeric(reorder(g, x))',
+    "as.numeric(interaction(g, hours)) + rank(x) + ave(x, g)",
+]
+# With these, some saved file holds each stored record and what each formula function learns.
+RARITIES = {
+    "functions": lambda d: sr.fit(
+        f"y ~ I({' + '.join(_LEARNING)}) + bs(x, 4) + polym(x, hours, degree = 1, raw = FALSE):g",
+        d,
+    ),
+    "stepped": lambda d: sr.fit(
+        'y ~ x + I(-(x > k) * TRUE + (g == "a")) + g', d, variables={"k": 3}, subset="hours < 4"
+    ).step(),
+    "nested": lambda d: sr.glm("time ~ x + g / firm", d, family="gamma", link="log"),
+    "inverse-gaussian": lambda d: sr.glm("time ~ x + g", d, family="inverse_gaussian", link="log"),
+    "absorbed": lambda d: sr.fit("y ~ x + g | hours", d),
+    "columns": lambda d: sr.fit("y ~ x + g + day + whole + flag + date + span + rating", d),
+}
+SAVED_WITH_ROWS = ("linear", "columns", "glmer", "panel", "cox", "tree-class")
+
+NEW = DATA[:6]
+QUESTIONS = {
+    "summary": lambda m: m.summary().to_frame(),
+    "predict": lambda m: m.predict(NEW).rename("value"),
+    "predict_proba": lambda m: m.predict_proba(NEW),
+    "predict_interval": lambda m: m.predict_interval(NEW),
+    "predict_survival": lambda m: m.predict_survival(NEW, [10, 30]),
+    "score": lambda m: m.score(DATA),
+    "glance": lambda m: m.glance().to_frame().T.astype(float),
+    "anova": lambda m: m.anova(2).to_frame(),
+    "means": lambda m: m.means("g").to_frame(),
+    "steps": lambda m: m.steps.to_frame(),
+    "cutpoints": lambda m: m.cutpoints(),
+    "variances": lambda m: m.variances().to_frame(),
+    "random_effects": lambda m: m.random_effects()[:6],
+    "fixed_effects": lambda m: m.fixed_effects()[:6],
+    "importance": lambda m: m.importance,
+    "cp_table": lambda m: m.cp_table,
+    "residuals": lambda m: m.residuals()[:6],
+}
+
 
 def fitted(kind, data=DATA):
     with warnings.catch_warnings(action="ignore", category=sr.StatregWarning):
-        return KINDS[kind](data)
+        return (KINDS | RARITIES)[kind](data)
 
 
 def figures(model):
-    """The main table and some predictions, which no later release may change."""
-    predicted = model.predict(DATA[:6])
-    return {
-        "table": model.summary().to_frame().select_dtypes("number").to_dict("list"),
-        "predicted": predicted.tolist(),
-    }
+    """The columns of each answer that the model gives, which no later release may change."""
+    found = {}
+    for name, ask in QUESTIONS.items():
+        if hasattr(type(model), name):
+            with contextlib.suppress(sr.StatregError):
+                table = pd.DataFrame(answer if np.ndim(answer := ask(model)) else [answer])
+                table = table if name == "predict" else table.select_dtypes("number")
+                found |= {f"{name}: {column}": own.tolist() for column, own in table.items()}
+    return found
 
 
-def record_lines():
-    for name in sr.__all__:
-        getattr(sr, name)  # loads its records
-    return [
-        f"{name}: {' '.join([*field_names(record), *kept_names(record)])}"
-        for name, record in sorted(RECORDS.items())
-    ]
+def save_if_missing(kind, path, rows):
+    if not path.exists():
+        sr.save_model(fitted(kind), path, rows=rows)
+        answers = json.dumps(figures(sr.load_model(path))).replace("], ", "],\n ")
+        path.with_suffix(".json").write_text(answers + "\n", "utf-8")
+        print(f"Saved {path.name}")
 
 
 if __name__ == "__main__":
-    folder = HERE / f"format-{FORMAT}"
+    warnings.simplefilter("ignore", sr.StatregWarning)
+    folder = HERE / f"format-{current_format()}"
     folder.mkdir(exist_ok=True)
-    for kind in KINDS:
-        model = fitted(kind)
-        sr.save_model(model, folder / f"{kind}.statreg")
-        (folder / f"{kind}.json").write_text(json.dumps(figures(model)) + "\n", "utf-8")
-    sr.save_model(fitted("linear"), folder / "linear.rows.statreg", rows=True)
-    sr.save_model(fitted("tree-class"), folder / "tree-class.rows.statreg", rows=True)
-    (folder / "records.txt").write_text("\n".join(record_lines()) + "\n", "utf-8")
+    for kind in KINDS | RARITIES:
+        save_if_missing(kind, folder / f"{kind}.statreg", rows=False)
+    for kind in SAVED_WITH_ROWS:
+        save_if_missing(kind, folder / f"{kind}.rows.statreg", rows=True)
+    print("Other files were kept. To change a released record, see statreg/_storage/migrations.py.")

@@ -1,13 +1,21 @@
+import contextlib
+import copy
 import io
 import json
 import pickle
+import random
 import zipfile
 
 import numpy as np
 import pytest
 
 import statreg as sr
-from tests.storage.kinds import DATA, fitted
+from statreg._storage.archive import _digest
+from tests.storage.kinds import DATA, HERE, KINDS, fitted
+
+pytestmark = pytest.mark.filterwarnings("ignore::statreg.StatregWarning")
+
+STRANGERS = [None, True, -1, 0.5, 10**30, "", "eval", [], [[]], {}, {"$": "array", "number": 0}]
 
 
 @pytest.fixture
@@ -16,21 +24,80 @@ def path(tmp_path):
     return tmp_path / "model.statreg"
 
 
-def rewrite(path, change):
-    """`change` edits the dict of the archive's members, in which the document is parsed."""
+def members_of(path):
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    members["model.json"] = json.loads(members["model.json"])
-    change(members)
+    return members | {"model.json": json.loads(members["model.json"])}
+
+
+def write(path, members, forged=False):
+    """A forged file has the digest of its new contents."""
+    members = {n: m if isinstance(m, bytes) else json.dumps(m).encode() for n, m in members.items()}
+    if forged:
+        members["sha256"] = _digest(m for name, m in members.items() if name != "sha256")
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
-            archive.writestr(name, content if isinstance(content, bytes) else json.dumps(content))
+            archive.writestr(name, content)
+
+
+def rewrite(path, change, forged=False):
+    change(members := members_of(path))
+    write(path, members, forged)
 
 
 def array_bytes(array):
     content = io.BytesIO()
     np.save(content, array)
     return content.getvalue()
+
+
+def declared(shape):
+    content = io.BytesIO()
+    header = {"descr": "<f8", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(content, header)
+    return content.getvalue()
+
+
+def places(value):
+    """Yield each container of a document with each of its keys."""
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+def edited(members, rng):
+    members = copy.deepcopy(members)
+    if rng.random() < 0.4:
+        name = rng.choice([name for name in members if name.endswith(".npy")])
+        array = np.load(io.BytesIO(members[name]))
+        others = [array[1:], array[::-1], array[None], np.zeros_like(array), np.array(["a"])]
+        members[name] = rng.choice([*map(array_bytes, others), declared((10**12,)), b""])
+    else:
+        container, key = rng.choice(list(places(members["model.json"])))
+        if rng.random() < 0.3:
+            del container[key]
+        else:
+            container[key] = rng.choice(STRANGERS)
+    return members
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_edited_file_is_refused_and_a_forged_one_raises_no_other_error(kind, tmp_path):
+    members, rng = members_of(HERE / f"format-1/{kind}.statreg"), random.Random(kind)
+    write(path := tmp_path / "model.statreg", members)
+    sr.load_model(path)
+    for _ in range(8):
+        if json.dumps(other := edited(members, rng), default=repr) == json.dumps(
+            members, default=repr
+        ):
+            continue
+        write(path, other)
+        with pytest.raises(sr.DataError, match=r"damaged|no model file"):
+            sr.load_model(path)
+        write(path, other, forged=True)
+        with contextlib.suppress(sr.DataError):
+            sr.load_model(path)
 
 
 def test_a_cut_or_damaged_file_is_refused_or_whole(path):
@@ -59,10 +126,14 @@ def test_a_foreign_file_is_named_as_such(path, content):
     [
         (lambda m: m.pop("model.json"), "no model file"),
         (lambda m: m.update({"model.json": {"format": "onnx"}}), "no model file"),
-        (lambda m: m["model.json"].update(format=2, statreg="9.0"), "statreg 9.0.*Upgrade"),
+        (lambda m: m["model.json"].update(format=99, statreg="9.0"), "statreg 9.0.*Upgrade"),
         (lambda m: m["model.json"].update({"class": "fit"}), "damaged"),
         (lambda m: m["model.json"].update({"class": "LinearModel"}), "damaged"),
-        (lambda m: m["model.json"]["model"].update({"$": "os.system"}), "damaged"),
+        (lambda m: m["model.json"]["model"].update({"$": "os.system"}), "Upgrade"),
+        (lambda m: m["model.json"]["model"].update(shrinkage=0.5), "Upgrade"),
+        (lambda m: m["model.json"].update({"class": "Forest"}), "Upgrade"),
+        (lambda m: m["model.json"].update(format=0), "damaged"),
+        (lambda m: m.update({"arrays/0.npy": declared((10**6, 10**6))}), "damaged"),
         (lambda m: m["model.json"]["model"].pop("tree"), "damaged"),
         (lambda m: m.pop("arrays/0.npy"), "damaged"),
         (lambda m: m.update({"arrays/0.npy": array_bytes(np.array([{}], object))}), "damaged"),
@@ -71,7 +142,7 @@ def test_a_foreign_file_is_named_as_such(path, content):
     ],
 )
 def test_what_is_wrong_is_named(path, change, words):
-    rewrite(path, change)
+    rewrite(path, change, forged=True)
     with pytest.raises(sr.DataError, match=words):
         sr.load_model(path)
 
@@ -84,7 +155,7 @@ def test_a_tree_that_points_outside_itself_is_refused(path, field):
         nodes[field][0] = 10**6
         members[name] = array_bytes(nodes)
 
-    rewrite(path, change)
+    rewrite(path, change, forged=True)
     with pytest.raises(sr.DataError, match="damaged"):
         sr.load_model(path)
 
