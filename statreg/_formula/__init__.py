@@ -1,5 +1,7 @@
 """Text to terms: the parser, the term algebra and R's way of printing. Sees no data."""
 
+from statreg._formula.expansion import expand, updated_text
+from statreg._formula.formula import Formula, Term, joined, term_label
 from statreg._formula.meaning import category_name, logarithm, name_in_prose, unwrapped
 from statreg._formula.nodes import (
     Argument,
@@ -19,7 +21,6 @@ from statreg._formula.nodes import (
 from statreg._formula.parser import parse_expression, parse_formula
 from statreg._formula.printing import deparse, quote_name, quote_string
 from statreg._formula.random_terms import without_random_terms
-from statreg._formula.terms import Formula, Term, expand, joined, term_label, updated_text
 
 __all__ = [
     "Argument",

@@ -5,12 +5,12 @@ integer. In `y ~ (a + b)*c - a`, a, b and c are bits 1, 2 and 3; `*` gives a, b,
 `-` removes a; and a stable sort by size gives the order of the columns.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from operator import or_
 
 from statreg._errors import Caution, Note
+from statreg._formula.formula import Formula
 from statreg._formula.nodes import (
     Call,
     Chain,
@@ -19,215 +19,25 @@ from statreg._formula.nodes import (
     Name,
     Node,
     Number,
-    Span,
     String,
     Unary,
     error_at,
     names_in,
-    walk,
 )
-from statreg._formula.parser import parse_formula
 from statreg._formula.printing import deparse, quote_name
-from statreg._formula.random_terms import without_random_terms
-from statreg._formula.sections import Sections, absorbed_factors, split
-from statreg._stored import stored
 
 MAX_TERMS = 10_000
 _MAX_STEPS = 1_000_000  # terms handled on the way, duplicates included
 _MODEL_OPERATORS = frozenset({"+", "-", "*", "/", ":", "^", "%in%"})
 
-Term = tuple[str, ...]  # the labels of its variables
 
-
-@stored
-@dataclass(frozen=True)
-class Formula:
-    """A formula with `.` and all model operators worked out."""
-
-    text: str
-    variables: dict[str, Node]  # by label, response first; also those that were subtracted
-    terms: tuple[Term, ...]
-    intercept: bool
-    offsets: tuple[str, ...]
-    nestings: tuple[tuple[str, str], ...]  # each `a/b`, which may have been meant as a ratio
-    notes: tuple[Note, ...]
-    has_dot: bool
-    random: tuple[Chain, ...] = ()  # what stands within each (x | g)
-    absorbed: tuple[Term, ...] = ()  # each factor, as the variables that ^ combines
-    endogenous: tuple[Term, ...] = ()  # these are also among the terms
-    instruments: tuple[Term, ...] = ()
-
-    @property
-    def has_sections(self) -> bool:
-        """Whether anything stands after a |."""
-        return bool(self.absorbed or self.instruments)
-
-    @property
-    def exogenous(self) -> tuple[Term, ...]:
-        return tuple(term for term in self.terms if term not in self.endogenous)
-
-    @property
-    def response(self) -> str:
-        return next(iter(self.variables))
-
-    @property
-    def predictors(self) -> tuple[str, ...]:
-        """The variables that some term uses."""
-        used = {label for term in self.terms for label in term}
-        return tuple(label for label in self.variables if label in used)
-
-    @property
-    def regressors(self) -> tuple[str, ...]:
-        """The predictors, and the variables that only instruments use."""
-        own = (label for term in self.instruments for label in term)
-        return tuple(dict.fromkeys((*self.predictors, *own)))
-
-    @property
-    def used(self) -> tuple[str, ...]:
-        """The variables whose values bear on the fit."""
-        in_bars = {node for bar in self.random for node in walk(bar)}
-        grouping = [label for factor in self.absorbed for label in factor]
-        grouping += [label for label, node in self.variables.items() if node in in_bars]
-        return tuple(dict.fromkeys((self.response, *self.regressors, *self.offsets, *grouping)))
-
-    def text_with(self, terms: Iterable[Term]) -> str:
-        """Spell out the formula with other terms, keeping all else."""
-        return joined(self.response, *self.sections_with(terms))
-
-    def sections_with(self, terms: Iterable[Term]) -> tuple[str, str, str, str]:
-        """Spell out the terms, absorbed factors, endogenous terms and instruments."""
-
-        def spelt(own: Iterable[Term], joint: str = ":") -> str:
-            return " + ".join(joint.join(map(self._operand, term)) for term in own)
-
-        terms = list(terms)
-        exogenous = spelt(term for term in terms if term not in self.endogenous)
-        random = (f"({deparse(bar)})" for bar in self.random)
-        first = " + ".join(filter(None, [exogenous, *self.offsets, *random])) or "1"
-        return (
-            first if self.intercept else f"{first} - 1",
-            spelt(self.absorbed, "^"),
-            spelt(term for term in terms if term in self.endogenous),
-            spelt(self.instruments),
-        )
-
-    def _operand(self, label: str) -> str:
-        return f"({label})" if isinstance(self.variables[label], Chain | Unary) else label
-
-
-def term_label(term: Term) -> str:
-    return ":".join(term)
-
-
-@lru_cache(maxsize=32)  # loops fit one formula again and again
-def expand(text: str, columns: tuple[str, ...]) -> Formula:
-    """Work out a formula's terms. `columns` are the names that `.` may stand for."""
-    left, right = parse_formula(text)
-    if left is None:
-        raise error_at(Span(text, 0, 1), "The formula has no response. Name it before the ~.")
-    sections = split(right)
-    factors = absorbed_factors(left, sections)
-    named = {name for side in (left, *sections[1:]) if side for name in names_in(side)}
-    dot = [Name(name) for name in columns if name not in named]
-    fixed, random = without_random_terms(sections.terms)
-    formula = _Algebra(left, dot).formula(fixed, f"{deparse(left)} ~ {deparse(right)}")
-    formula = _with_random_terms(formula, left, random)
-    if factors:
-        # The absorbed effects hold a constant, so factors are coded as beside an intercept.
-        formula = replace(
-            formula,
-            variables=formula.variables | {deparse(node): node for f in factors for node in f},
-            intercept=True,
-            absorbed=tuple(tuple(map(deparse, factor)) for factor in factors),
-        )
-    return _with_instruments(formula, left, sections)
-
-
-def _with_instruments(formula: Formula, response: Node, sections: Sections) -> Formula:
-    if sections.endogenous is None or sections.instruments is None:
-        return formula
-    roles = dict.fromkeys(map(frozenset, formula.terms), "a control")
-    parts = []
-    for node, role in (sections.endogenous, "endogenous"), (sections.instruments, "an instrument"):
-        fixed, random = without_random_terms(node)
-        part = _Algebra(response, []).formula(fixed, "")
-        if random or part.has_dot or part.offsets or not part.intercept or not part.terms:
-            raise error_at(node.span, "Name variables here. Offsets, 0 and . go before the |.")
-        for term in part.terms:
-            if (other := roles.setdefault(frozenset(term), role)) != role:
-                raise error_at(
-                    node.span,
-                    f"{term_label(term)} is both {other} and {role}. Name each term once: the "
-                    "controls before the | serve as their own instruments.",
-                )
-        parts.append(part)
-    endogenous, instruments = parts
-    return replace(
-        formula,
-        variables={formula.response: response}
-        | endogenous.variables
-        | formula.variables
-        | instruments.variables,
-        terms=tuple(sorted(endogenous.terms + formula.terms, key=len)),
-        notes=formula.notes + endogenous.notes + instruments.notes,
-        endogenous=endogenous.terms,
-        instruments=instruments.terms,
-    )
-
-
-def _with_random_terms(formula: Formula, response: Node, random: tuple[Chain, ...]) -> Formula:
-    """Their variables count among the formula's, so that a row that misses one is dropped."""
-    variables, notes = formula.variables, formula.notes
-    for side in (side for bar in random for side in bar.operands):
-        own = _Algebra(response, []).formula(side, "")
-        if own.has_dot or own.offsets:
-            raise error_at(side.span, "A random term takes neither . nor an offset. Name columns.")
-        variables, notes = variables | own.variables, notes + own.notes
-    return replace(formula, variables=variables, notes=notes, random=random)
-
-
-def updated_text(old: Formula, change: str) -> str:
-    """Apply a change such as `. ~ . + x`, in which each `.` stands for that part of `old`.
-
-    A section after | that the change leaves out stays as it was.
-    """
-    left, right = parse_formula(change)
-    old_response = old.variables[old.response]
-    new_left = old.response
-    if left not in (None, Name(".")):
-        assert left is not None
-        bare = not isinstance(old_response, Chain | Unary) or isinstance(left, Call)
-        new_left = _fill_dots(left, old.response if bare else f"({old.response})")
-    present = replace(old, random=()).sections_with(old.terms)
-    terms, *others = (
-        before if node is None else _fill_dots(node, f"({before or 1})")
-        for node, before in zip(split(right), present, strict=True)
-    )
-    # Random terms stay outside the dot, so that .^2 crosses the others alone.
-    kept = "".join(f"({deparse(bar)}) + " for bar in old.random if Name(".") in walk(right))
-    new = expand(joined(new_left, kept + terms, *others), ())
-    return new.text_with(new.terms)
-
-
-def joined(response: str, *sections: str) -> str:
-    """Put together what `Formula.sections_with` spells out."""
-    terms, absorbed, endogenous, instruments = sections
-    instrumented = f"{endogenous} ~ {instruments}" if endogenous else ""
-    return f"{response} ~ {' | '.join(filter(None, [terms, absorbed, instrumented]))}"
-
-
-def _fill_dots(side: Node, filling: str) -> str:
-    source, position, end = side.span
-    pieces = []
-    for node in walk(side):
-        if node == Name("."):
-            pieces += [source[position : node.span.start], filling]
-            position = node.span.end
-    return "".join(pieces) + source[position:end]
+def formula_of(response: Node, terms: Node, dot: Sequence[Name] = (), text: str = "") -> Formula:
+    """Work out one run of terms, in which `.` stands for `dot`."""
+    return _Algebra(response, dot).formula(terms, text)
 
 
 class _Algebra:
-    def __init__(self, response: Node, dot: list[Name]) -> None:
+    def __init__(self, response: Node, dot: Sequence[Name]) -> None:
         self._dot = dot
         self._variables: dict[str, Node] = {}
         self._bits: dict[str, int] = {}
