@@ -84,6 +84,8 @@ FILE = (
     Flag("encoding", "NAME", "the text's encoding, such as cp1252 or cp949 (default: utf-8)"),
     Flag("sheet", "NAME", "the sheet of a workbook (default: the first)"),
     Flag("text", "COLUMN", "keep a column as text, such as 007; repeatable", action="append"),
+    Flag("numbers", "COLUMN", "read $950 or 15%% as a number; repeatable", action="append"),
+    Flag("dates", "COLUMN", "read 45322 or 20240131 as a date; repeatable", action="append"),
     Flag(
         "na", "CELL", "a missing value, in place of the usual ones; repeatable", str.strip, "append"
     ),

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import pandas as pd
+
 MISSING = frozenset(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "#N/A"])
 # These are missing among numbers, dates and booleans, in any case. Among words they may be levels.
 _PLACEHOLDER = re.compile(
@@ -34,3 +36,12 @@ def is_value(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     return not is_gap(cell) and not is_value(cell)
+
+
+def columns_of(kinds: str, grid: pd.DataFrame) -> list[int]:
+    return [position for position, dtype in grid.dtypes.items() if dtype.kind in kinds]
+
+
+def row_cells(grid: pd.DataFrame, at: int) -> list[str]:
+    row = grid.iloc[at].to_numpy(object, na_value="")
+    return [tidy(cell) if isinstance(cell, str) else f"{cell:g}" for cell in row]

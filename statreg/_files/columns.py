@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,7 @@ from statreg._files.reading import Doubt, as_option
 _SAMPLE = 200  # distinct cells that are enough to judge what a column was meant to hold
 _LETTERS = "!-~¡-˿Α-ҁ一-鿿가-힣"  # which `tidy` leaves alone
 _TIDY = f"[{_LETTERS}]([ {_LETTERS}]*[{_LETTERS}])?"
-_WITH_UNIT = re.compile(r"[-+]?([$€£¥₩] ?-?\d[\d.,]*|\d[\d.,]* ?(%|[$€£¥₩°℃]|[^\W\d])[\w/²³]{0,7})")
+_DATES_DIFFER = "its dates differ in the order of day and month, or in zones. Write them alike"
 
 
 @dataclass
@@ -43,12 +45,17 @@ class _Column:
         """Give every row the value of its cell, or a missing one if that is not among `cells`."""
         positions = {cell: at for at, cell in enumerate(cells)}
         rows = np.array([positions.get(cell, -1) for cell in self.distinct] + [-1])[self.codes]
-        if (rows < 0).any():
-            if values.dtype == bool:
-                values = values.astype("boolean")
-            elif values.dtype == np.int64 and values.abs().max() > numbers.LARGEST_EXACT:
-                values = values.astype("Int64")
-        return values.reindex(rows).set_axis(self.lines)
+        return (
+            (with_gaps(values) if (rows < 0).any() else values).reindex(rows).set_axis(self.lines)
+        )
+
+
+def with_gaps(values: pd.Series) -> pd.Series:
+    """Choose a type that keeps these values as they are beside missing ones."""
+    if values.dtype == bool:
+        return values.astype("boolean")
+    is_long = values.dtype == np.int64 and values.abs().max() > numbers.LARGEST_EXACT
+    return values.astype("Int64") if is_long else values
 
 
 def convert(position: int, cells: pd.Series, layout: Layout) -> tuple[pd.Series, Doubt | None]:
@@ -67,7 +74,10 @@ def convert(position: int, cells: pd.Series, layout: Layout) -> tuple[pd.Series,
         filled = [cell for cell in present if cell and not (options.na is None and is_gap(cell))]
         if not filled:
             return pd.Series(np.nan, index=cells.index), None
-        if not column.doubt and (values := _typed(column, filled, layout)) is not None:
+        read = {"numbers": _as_numbers, "dates": _as_dates, None: _typed}[
+            layout.asked_kind(position)
+        ]
+        if not column.doubt and (values := read(column, filled, layout)) is not None:
             return column.spread(values, filled), column.doubt
     if present == written and cells.dtype != object:
         return cells, column.doubt
@@ -87,7 +97,7 @@ def _runaway_quote(column: _Column, layout: Layout) -> Doubt | None:
 def _if_plain(position: int, cells: pd.Series, layout: Layout) -> pd.Series | None:
     """Spare a long column whose cells mostly differ the work cell by cell, if they are plain."""
     start, doubt = convert(position, cells.iloc[:_SAMPLE], layout)
-    if doubt or 2 * start.nunique() < _SAMPLE:
+    if doubt or 2 * start.nunique() < _SAMPLE or layout.asked_kind(position):
         return None
     cells, kind = cells.infer_objects().mask(cells.isin(layout.options.missing)), start.dtype.kind
     if kind == "f" and layout.likely_mark == "." and not layout.options.na:
@@ -107,7 +117,7 @@ def _typed(column: _Column, cells: list[str], layout: Layout) -> pd.Series | Non
         return None
     signed, given = numbers.with_minus_signs(cells), layout.options.decimal_mark
     as_text = as_option("text", [column.name])
-    if marks := [mark for mark in numbers.possible_marks(signed) if given in (None, mark)]:
+    if marks := numbers.possible_marks(signed, given):
         if signed != cells:
             first = column.place(next(cell for cell in cells if not numbers.is_number(cell)))
             column.say(f"has {first}, read as negative. If it is not, give {as_text}.")
@@ -116,6 +126,42 @@ def _typed(column: _Column, cells: list[str], layout: Layout) -> pd.Series | Non
         return _dates(column, cells, readings, layout.options.dayfirst)
     if cause := _why_text(column, cells, given):
         column.say(f"was read as text: {cause}, or give {as_text}.")
+    return None
+
+
+def _as_numbers(column: _Column, cells: list[str], layout: Layout) -> pd.Series | None:
+    """Read the numbers out of cells such as $1,200 and 12 kg. As in a spreadsheet, 15% is 0.15."""
+    amounts, units = zip(*map(numbers.without_unit, cells), strict=True)
+    signed = numbers.with_minus_signs(list(amounts), is_sure=True)
+    marks = numbers.possible_marks(signed, layout.options.decimal_mark)
+    pairs = zip(units, cells, strict=True)
+    examples = {unit: cell for unit, cell in pairs if cell != "0"}
+    # A currency is often left off. But 5 beside 15% may be 5% or 500%, and 950 may stand by 1.2k.
+    if any(map(numbers.CURRENCY.fullmatch, examples)):
+        examples.pop("", None)
+    if odd := [cell for cell, own in zip(cells, signed, strict=True) if not numbers.is_number(own)]:
+        cause = _words_among("numbers", column, odd)
+    elif len(examples) > 1:
+        places = listing(map(column.place, list(examples.values())[:2]))
+        cause = f"it mixes units, as in {places}. Write them alike"
+    elif not marks:
+        cause = "its decimal marks differ from each other, or from the one given. Write them alike"
+    elif (values := _numbers(column, cells, signed, marks, layout)) is None or "%" not in examples:
+        return values
+    else:
+        return values.map(lambda value: float(Decimal(str(value)) / 100))  # 0.7 / 100 is not 0.007
+    column.say(f"cannot be read as numbers: {cause}.", is_error=True)
+    return None
+
+
+def _as_dates(column: _Column, cells: list[str], layout: Layout) -> pd.Series | None:
+    spelled = list(map(dates.spelled_out, cells))
+    if readings := dates.possible_dates(spelled):
+        return _dates(column, cells, readings, layout.options.dayfirst)
+    pairs = zip(cells, spelled, strict=True)
+    odd = list(islice((cell for cell, own in pairs if not dates.possible_dates([own])), 4))
+    cause = _words_among("dates", column, odd) if odd else _DATES_DIFFER
+    column.say(f"cannot be read as dates: {cause}.", is_error=True)
     return None
 
 
@@ -148,7 +194,7 @@ def _dates(
         return None
     values = first if dayfirst else second
     latest, year = cells[values.argmax()], values.max().year
-    if str(year) not in latest and year > pd.Timestamp.now().year:
+    if dates.match(latest) and str(year) not in latest and year > pd.Timestamp.now().year:
         column.say(
             f"has {column.place(latest)}, which was read as a date in {year}. If the century is "
             "wrong, save the years with four digits."
@@ -159,24 +205,32 @@ def _dates(
 def _why_text(column: _Column, cells: list[str], mark: str | None) -> str | None:
     """Give the cause and a remedy, if the column was probably meant as numbers or dates."""
     sample = cells[:_SAMPLE]
+    if any(map(dates.match, sample)) and (serial := next(filter(dates.is_serial, cells), None)):
+        remedy = as_option("dates", [column.name])
+        return f"it holds dates, but also {column.place(serial)}. Give {remedy} if that is one too"
     if 2 * sum(map(numbers.is_number, sample)) >= len(sample):
         if odd := [cell for cell in cells if not numbers.is_number(cell)]:
-            return _words_among("numbers", column, odd)
+            is_money = all(map(numbers.CURRENCY.search, odd))
+            return _units_in(column, odd[0]) if is_money else _words_among("numbers", column, odd)
         shown = ((numbers.possible_marks([cell]), cell) for cell in reversed(cells))
         clash = {marks[0]: cell for marks, cell in shown if len(marks) == 1}
         cause = f"{mark!r} is not its decimal mark" if mark else "it mixes decimal marks"
         return f"{cause}, as in {listing(map(column.place, clash.values()))}. Correct such cells"
     if 2 * sum(bool(dates.match(cell)) for cell in sample) >= len(sample):
         odd = [cell for cell in cells if not dates.match(cell)]
-        if odd := odd or [cell for cell in sample if not dates.possible_dates([cell])]:
-            return _words_among("dates", column, odd)
-        return "its dates differ in the order of day and month, or in zones. Write them alike"
-    with_unit = [cell for cell in sample if _WITH_UNIT.fullmatch(cell)]
-    units = {re.sub(r"[-+\d., ]", "", cell) for cell in with_unit}
+        odd = odd or [cell for cell in sample if not dates.possible_dates([cell])]
+        return _words_among("dates", column, odd) if odd else _DATES_DIFFER
+    parts = {cell: numbers.without_unit(cell) for cell in sample}
+    units = {cell: unit for cell, (own, unit) in parts.items() if unit and numbers.is_number(own)}
     # Labels such as 1st, 2nd, 3rd or 1A, 1B have about as many endings as there are labels.
-    if 2 * len(with_unit) > len(sample) and len(units) <= min(3, len(with_unit) / 2):
-        return f"its cells hold units, as in {column.place(with_unit[0])}. Remove the units"
+    if 2 * len(units) > len(sample) and len(set(units.values())) <= min(3, len(units) / 2):
+        return _units_in(column, next(iter(units)))
     return None
+
+
+def _units_in(column: _Column, cell: str) -> str:
+    remedy = as_option("numbers", [column.name])
+    return f"its cells hold units, as in {column.place(cell)}. Give {remedy} for the numbers"
 
 
 def _words_among(kind: str, column: _Column, odd: list[str]) -> str:

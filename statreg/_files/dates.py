@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 import pandas as pd
 
@@ -28,6 +29,20 @@ _SPELLINGS = {
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:end]: at for at, name in enumerate(_NAMES.split(), 1) for end in (3, 4, None)}
 _FIRST_SHORT_YEAR = 1969  # POSIX's rule, and R's
+_DAY_ZERO = datetime(1899, 12, 30)  # of spreadsheets, from March 1900 on
+
+
+def is_serial(cell: str) -> bool:
+    """Whether it can be a spreadsheet's count of days, with the time as a fraction."""
+    return bool(re.fullmatch(r"[1-9][0-9]{4}([.,][0-9]+)?", cell))
+
+
+def spelled_out(cell: str) -> str:
+    """Write 45322 or 20240131 as a date. A day's fraction is exact only to the millisecond."""
+    if is_serial(cell):
+        milliseconds = round(float(cell.replace(",", ".")) * 86_400_000)
+        return (_DAY_ZERO + timedelta(milliseconds=milliseconds)).isoformat()
+    return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", cell)
 
 
 def match(cell: str) -> re.Match[str] | None:

@@ -73,7 +73,13 @@ class Layout:
     def is_text(self, position: int) -> bool:
         name = self.shown_names[position]
         is_asked = name in self.options.text or name in self.options.text_columns
-        return is_asked or (position == 0 and self.has_dotted_labels)
+        is_label = position == 0 and self.has_dotted_labels
+        return is_label or (is_asked and not self.asked_kind(position))
+
+    def asked_kind(self, position: int) -> str | None:
+        """Return "numbers" or "dates" where the option of that name lists the column."""
+        name, options = self.shown_names[position], self.options
+        return "numbers" if name in options.numbers else "dates" if name in options.dates else None
 
     @property
     def likely_mark(self) -> str | None:

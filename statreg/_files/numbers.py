@@ -9,6 +9,13 @@ import pandas as pd
 LARGEST_EXACT = 2**53  # beyond which floats skip whole numbers
 _WIDE = str.maketrans("０１２３４５６７８９．，＋－−’\u2009", "0123456789.,+--' ")
 _DEBIT = re.compile(r"^\((\d[\d.,' ]*)\)$|^(\d[\d.,' ]*)-$")
+CURRENCY = re.compile(r"(?:US|[ACR]|NZ|HK)?\$|[€£¥₩₹]|USD|EUR|GBP|CHF|JPY|KRW")
+# Only a currency can stand before its number.
+_WITH_UNIT = re.compile(
+    rf"(?P<sign>[-+−(]?) ?(?P<before>{CURRENCY.pattern})? ?"
+    r"(?P<number>\(?[-+−]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?\)?) ?"
+    r"(?P<after>(?:[%°℃$€£¥₩₹]|[^\W\d_²³])[\w/²³]{0,7})?(?P<end>[-)]?)"
+)
 _GROUPING = {".": ",", ",": "."}
 
 
@@ -23,12 +30,13 @@ def _pattern(mark: str, group: str) -> re.Pattern[str]:
 _PATTERNS = {mark: _pattern(mark, group) for mark, group in _GROUPING.items()}
 
 
-def possible_marks(cells: Sequence[str]) -> list[str]:
+def possible_marks(cells: Sequence[str], given: str | None = None) -> list[str]:
     """Return the decimal marks under which every cell is a number."""
     return [
         mark
         for mark, pattern in _PATTERNS.items()
-        if all(pattern.fullmatch(c if c.isascii() else c.translate(_WIDE)) for c in cells)
+        if given in (None, mark)
+        and all(pattern.fullmatch(c if c.isascii() else c.translate(_WIDE)) for c in cells)
     ]
 
 
@@ -42,9 +50,17 @@ def shown_mark(columns: Iterable[Sequence[str]]) -> str | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def with_minus_signs(cells: list[str]) -> list[str]:
+def without_unit(cell: str) -> tuple[str, str]:
+    """Part "-$1,200" into "-1,200" and "$". A cell of another form has no unit."""
+    if not (parts := _WITH_UNIT.fullmatch(cell)):
+        return cell, ""
+    unit = (parts["before"] or "") + (parts["after"] or "")
+    return parts["sign"] + parts["number"] + parts["end"], unit
+
+
+def with_minus_signs(cells: list[str], is_sure: bool = False) -> list[str]:
     """Respell the negatives of accounting, (5) and 5-, among numbers that have no other kind."""
-    if not any(map(is_number, cells[:100])) or any(cell.startswith("-") for cell in cells):
+    if not (is_sure or any(map(is_number, cells[:100]))) or any(cell[0] == "-" for cell in cells):
         return cells
     return [_DEBIT.sub(r"-\1\2", cell) if cell[-1] in ")-" else cell for cell in cells]
 

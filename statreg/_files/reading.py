@@ -1,6 +1,7 @@
 """What goes into reading a file, and what comes out."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -26,6 +27,8 @@ class Options:
     skip: int | None = None  # the lines above the names
     dropped: frozenset[int] = frozenset()  # more lines to leave out
     text: Collection[str] = ()
+    numbers: Collection[str] = ()
+    dates: Collection[str] = ()
     na: Collection[str] | None = None
     text_columns: Collection[str] = ()  # like `text`, but the file need not have them
     every_row: bool = False  # for scoring: a row that is no data stays, with all cells missing
@@ -37,6 +40,9 @@ class Options:
         check_choice("decimal", self.decimal, (".", ",", None))
         check_choice("thousands", self.thousands, (",", ".", " ", "'", None))
         check_choice("dayfirst", self.dayfirst, (True, False, None))
+        for name, uses in Counter([*{*self.text}, *{*self.numbers}, *{*self.dates}]).items():
+            if uses > 1:
+                raise StatregError(f"Give {name!r} to only one of text=, numbers= and dates= here.")
         if self.decimal is not None and self.decimal == self.thousands:
             raise StatregError(f"decimal and thousands cannot both be {self.decimal!r}.")
         try:

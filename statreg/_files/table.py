@@ -22,6 +22,7 @@ _READERS = {
     **dict.fromkeys([".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"], read_labelled),
     **dict.fromkeys([".rds", ".rda", ".rdata"], read_r),
 }
+_TYPES = ("text", "numbers", "dates")  # the options that list columns
 
 
 def read_table(
@@ -35,6 +36,8 @@ def read_table(
     thousands: str | None = None,
     dayfirst: bool | None = None,
     text: Sequence[str] = (),
+    numbers: Sequence[str] = (),
+    dates: Sequence[str] = (),
     na: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Read a table from a file, as people really save them.
@@ -64,6 +67,11 @@ def read_table(
         Whether 03/04/2024 is 3 April, where no other date in its column settles that.
     text : list of str, optional
         The columns that stay text, so that 007 keeps its zeros.
+    numbers : list of str, optional
+        The columns to read as numbers, though their cells hold a currency or a unit. As in a
+        spreadsheet, 15% is 0.15.
+    dates : list of str, optional
+        The columns to read as dates, though they hold numbers: a spreadsheet's 45322, or 20240131.
     na : list of str, optional
         The cells that count as missing, in place of the usual list ("", "NA", "N/A" and others).
 
@@ -99,7 +107,13 @@ def read_table(
         raise StatregError(f"read_table takes the path of a file, not a {type(path).__name__}.")
     above, dropped = (None, skip) if isinstance(skip, Iterable) else (skip, ())
     options = Options(sep, decimal, thousands, dayfirst, encoding, sheet, above, frozenset(dropped))
-    options = replace(options, text=_as_cells(text), na=None if na is None else _as_cells(na))
+    options = replace(
+        options,
+        text=_as_cells(text),
+        numbers=_as_cells(numbers),
+        dates=_as_cells(dates),
+        na=None if na is None else _as_cells(na),
+    )
     source = locate(Path(path))
     refuse_idle_options(source, options)
     return read(source, options).checked()
@@ -113,7 +127,8 @@ def _as_cells(given: object) -> list[str]:
 def read(source: Source, options: Options) -> Reading:
     reading = _read_format(source, options)
     frame = reading.frame
-    for name in (*(() if options.every_row else options.text), *options.keep):
+    typed = () if options.every_row else (*options.text, *options.numbers, *options.dates)
+    for name in (*typed, *options.keep):
         if name not in frame.columns:
             near = suggestion(name, map(str, frame.columns))
             raise DataError(f"{source.name} has no column {name!r}.{near}")
@@ -148,8 +163,8 @@ def refuse_idle_options(source: Source, options: Options) -> None:
     elif reader is read_spreadsheet:
         idle = ["sep"]
     else:
-        idle = ["sheet", "sep", "skip", "decimal", "thousands", "dayfirst", "text", "na"]
-    given = vars(options) | {"text": options.text or None}
+        idle = ["sheet", "sep", "skip", "decimal", "thousands", "dayfirst", *_TYPES, "na"]
+    given = vars(options) | {option: vars(options)[option] or None for option in _TYPES}
     given |= {"skip": sorted(options.dropped)} if options.dropped else {}
     for option in idle:
         if (value := given[option]) is not None:

@@ -342,3 +342,24 @@ def test_a_lone_name_with_a_separator_keeps_its_decimal_commas(read, name):
 def test_one_unit_among_dashes_is_a_second_header(read):
     with pytest.raises(sr.DataError, match="two header rows"):
         read("id,weight,g\n-,kg,-\n1,2,a\n2,4,b\n")
+
+
+def test_a_total_of_money_is_left_out(read):
+    with pytest.warns(sr.StatregWarning, match="totals on line 4"):
+        frame = read("shop,sales\nA,$1.50\nB,$2.25\nTotal,$3.75\n", numbers=["sales"])
+    assert frame["sales"].tolist() == [1.5, 2.25]
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal", "Total {}"])
+def test_subtotals_are_left_out(read, repeats, label):
+    parts = [f"{x},1\n{x},2\n" * repeats + f"{label.format(x)},{3 * repeats}\n" for x in "NS"]
+    with pytest.warns(sr.StatregWarning) as caught:
+        frame = read("region,x\n" + "".join(parts) + f"Grand Total,{6 * repeats}\n")
+    assert frame["x"].tolist() == [1, 2] * 2 * repeats
+    assert f"subtotals on lines {2 * repeats + 2} and" in str(caught[0].message)
+    assert "has totals" in str(caught[1].message)
+
+
+def test_rows_that_only_resemble_subtotals_stay(read):
+    assert len(read("sex,n\nF,1\nM,2\nTotal,3\nF,2\nM,2\nTotal,4\n")) == 6
+    assert len(read("test,x\nLDL,1\nHDL,2\nTotal fat,7\nLDL,2\nHDL,2\nTotal fat,4\n")) == 6

@@ -50,7 +50,14 @@ def days(*texts):
         ("x\n2024-01-31\nsoon\n", [("x", [*days("2024-01-31"), 0]), ("x", ["2024-01-31", "soon"])]),
         ("x\n31/01/2024\n01/31/2024\n", [("x", ["31/01/2024", "01/31/2024"])]),
         ("x;y\n1.5;1\n2,5;1\n", [("x", ["1.5", "2,5"])]),
-        ("x\n12 kg\n9 kg\n", [("x", ["12 kg", "9 kg"])]),
+        ("x\n12 kg\n9 kg\n", [("x", [12, 9]), ("x", ["12 kg", "9 kg"])]),
+        ("x\n12\n$9\n8\n", [("x", [12, 9, 8]), ("x", ["12", "$9", "8"])]),
+        ("OrderDate\n45322\n", [("OrderDate", days("2024-01-31")), ("OrderDate", [45322])]),
+        ("date,y\n20240131,1\n", [("date", days("2024-01-31")), ("date", [20240131])]),
+        (
+            "x\n2024-01-30\n45322\n",
+            [("x", days("2024-01-30", "2024-01-31")), ("x", ["2024-01-30", "45322"])],
+        ),
         ("x\n1\n(2)\n", [("x", ["1", "(2)"])]),
         ("firm,x\nShell,3\nBP,4\nTotal,2\n", [("x", [3, 4])]),
         (SUMS, [("a", [1] * 5)]),
@@ -80,7 +87,6 @@ def test_a_named_list_of_lines_includes_those_already_given(read):
     ("text", "remedy", "mended", "options"),
     [
         ("x\n1\n2\nabout 3\n", "Correct such cells", "x\n1\n2\n3\n", {}),
-        ("x\n1 kg\n2 kg\n3 kg\n", "Remove the units", "x\n1\n2\n3\n", {}),
         ("x,d\n1,1/31/68\n", "four digits", "x,d\n1,1/31/1968\n", {}),
         ("x,d\n1,1/31/2024\n2,31/1/2024\n", "Write them alike", "x,d\n1,1/31/2024\n", {}),
         ("1.5,a\n2.5,b\n", "add names", "x,g\n1,a\n2,b\n", {}),

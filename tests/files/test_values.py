@@ -217,3 +217,60 @@ def test_a_cell_may_be_very_long(read):
     limit = csv.field_size_limit()
     assert len(read(f'x,outline\n1,"{"0 1, " * 50_000}2"\n')["outline"][0]) == 250_001
     assert csv.field_size_limit() == limit < 250_000
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["$1,200.50", "-$3", "$-4", "950", "$ 2"], [1200.5, -3, -4, 950, 2]),
+        (["($1,200.50)", "$(3)", "$4"], [-1200.5, -3, 4]),
+        (["1.200,50 €", "-3 €"], [1200.5, -3]),
+        (["EUR 5", "EUR 6.5"], [5, 6.5]),
+        (["0.7%", "15 %", "0", "-1e1%"], [0.007, 0.15, 0, -0.1]),
+        (["12 kg", "1e3kg"], [12, 1000]),
+        (["1", "2"], [1, 2]),
+    ],
+)
+def test_numbers_reads_past_a_unit(column, cells, expected):
+    assert column(*cells, "-", numbers=["x"]).fillna(99).tolist() == [*expected, 99]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["$5", "€5"], "mixes units, as in '\\$5' on line 2 and '€5' on line 3"),
+        (["15%", "5"], "mixes units"),
+        (["1.2k", "950"], "mixes units"),
+        (["$1.2M", "$950"], "mixes units"),
+        (["$5", "free"], "'free' on line 3"),
+        (["1.5 kg", "2,5 kg"], "decimal marks"),
+        (["$1,200", "$950"], "ambiguous"),
+    ],
+)
+def test_numbers_refuses_what_it_would_have_to_guess(column, cells, cause):
+    with pytest.raises(sr.DataError, match=cause):
+        column(*cells, numbers=["x"])
+
+
+def test_dates_reads_day_numbers(column):
+    found = column("45322", "45322.354166666664", "20240201", "2024-02-02", dates=["x"])
+    shown = ["01-31 00:00", "01-31 08:30", "02-01 00:00", "02-02 00:00"]
+    assert found.tolist() == [pd.Timestamp(f"2024-{own}") for own in shown]
+    with pytest.raises(sr.DataError, match=r"cannot be read as dates.*'7' on line 3"):
+        column("45322", "7", dates=["x"])
+
+
+def test_day_numbers_are_noticed_by_their_pattern(read):
+    def rows(name, values):
+        return read(f"{name},y\n" + "".join(f"{value},1\n" for value in values))
+
+    with pytest.warns(sr.StatregWarning, match="45322, which may be the date 2024-01-31"):
+        rows("Arrival", [*range(45322, 45352)] * 2)
+    rows("Invoice", range(45322, 45382))
+    rows("Salary", [*range(41000, 49000, 100)] * 2)
+    rows("Sales to date", [45322, 31000])
+
+
+def test_a_column_has_one_type(column):
+    with pytest.raises(sr.StatregError, match="only one of"):
+        column("1", text=["x"], numbers=["x"])
