@@ -42,6 +42,19 @@ def test_engine_and_threads_change_nothing(mixed, monkeypatch, response):
     assert summary(20_000, True, 1) == summary(20_000, True, 3)
 
 
+@pytest.mark.parametrize("response", ["y", "kind"])
+def test_threads_that_share_one_tree_change_nothing(mixed, monkeypatch, response):
+    monkeypatch.setattr(threads, "_STEPS_WORTH_THREADS", 0)
+    monkeypatch.setattr(threads, "_ROWS_WORTH_A_THREAD", 100)
+    data = mixed(8_000).assign(w=np.arange(8_000) % 4)
+
+    def summary(n_jobs):
+        formula = f"{response} ~ a + b + c + g + o"
+        return str(sr.rpart(formula, data, weights="w", cp=3e-4, xval=0, n_jobs=n_jobs).summary())
+
+    assert summary(3) == summary(1)
+
+
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("response", ["y", "kind"])
 def test_ceilings_from_bins_change_nothing(mixed, monkeypatch, response, gaps):

@@ -84,7 +84,7 @@ class Grower:
     """Grows the tree itself and the trees of its folds. Threads may share one."""
 
     def __init__(self, sample: Sample, workers: Workers) -> None:
-        self.sample, self.compiled, self._report = sample, workers.compiled, workers.report
+        self.sample, self.compiled, self._workers = sample, workers.compiled, workers
         outcome, numeric = sample.outcome, np.flatnonzero(sample.predictors["lane"])
         order = np.empty((1 + len(numeric), sample.size), np.uint32)
         order[0], has_ties = np.arange(sample.size), np.zeros(len(sample.x), bool)
@@ -118,7 +118,8 @@ class Grower:
         sample, is_fold = self.sample, chosen is not None
         alpha = sample.control.cp * self.root_risk * share
         tree = Growth(sample.control, alpha, sample.predictors, is_fold)
-        rows = SortedRows(self._data, np.ones(sample.size, bool) if chosen is None else chosen)
+        included = np.ones(sample.size, bool) if chosen is None else chosen
+        rows = SortedRows(self._data, included, self._workers)
         growing, rate_prior = len(rows.lane), sample.outcome.rate_prior(rows.lane)
         level = tree.plant(rows.root, rows.describe(rows.root, rate_prior))
         home = None if is_fold else np.zeros(sample.size, np.int32)
@@ -135,8 +136,8 @@ class Grower:
             is_open = tree.is_open(level)
             rows.descend(parents[is_open[::2] | is_open[1::2]], children[is_open])
             at, before, growing = level[is_open], growing, int(children["n"][is_open].sum())
-            self._report(before - growing)
-        self._report(growing)
+            self._workers.report(before - growing)
+        self._workers.report(growing)
         return tree.finish(home)
 
 

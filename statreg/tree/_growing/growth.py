@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,6 +29,11 @@ class Candidates(NamedTuple):
     def none(cls, nodes: int, predictors: Records) -> Candidates:
         rules = np.zeros((nodes, len(predictors)), RULE)
         return cls(rules, np.zeros((nodes, predictors["levels"].sum()), np.uint8))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Candidates]) -> Candidates:
+        rules, sides = zip(*parts, strict=True)
+        return cls(_joined(rules), np.concatenate(sides))
 
 
 class Growth:
@@ -175,6 +181,6 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     return positions
 
 
-def _joined(records: list[Records]) -> Records:
+def _joined(records: Sequence[Records]) -> Records:
     """Records copy slowly by field, so they are joined as bytes."""
     return np.concatenate([part.view(np.uint8) for part in records]).view(records[0].dtype)

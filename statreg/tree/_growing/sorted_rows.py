@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from statreg.tree._growing.kernels.layout import ANOVA, NODE, POISSON, SCAN, Rec
 from statreg.tree._growing.kernels.surrogates import WEIGHT
 from statreg.tree._growing.scans import Data, DealtScans, KeptScans, Scans, worth_dealing
 from statreg.tree._growing.tallies import choose_classes, divide_levels, imitate_by_levels
+from statreg.tree._growing.threads import Workers
+
+T = TypeVar("T")
 
 _CELLS_AT_ONCE = 1 << 15  # of a factor's tallies, so that they stay in the cache
 
@@ -22,11 +25,12 @@ _CELLS_AT_ONCE = 1 << 15  # of a factor's tallies, so that they stay in the cach
 class SortedRows:
     """The lanes of a tree that grows on the chosen rows (see `layout`), and its scratch space."""
 
-    def __init__(self, data: Data, chosen: Bools) -> None:
+    def __init__(self, data: Data, chosen: Bools, workers: Workers | None = None) -> None:
         self._data, self._run, size = data, data.engine, int(np.count_nonzero(chosen))
+        self._workers = workers
         self._width = len(data.criterion.class_mass) + 1
-        self._spare = np.empty(size + 1, np.uint32)
-        self._gathered = np.empty(size)
+        # Scratch space. Like a lane, it has a stretch for each node, so threads can share it.
+        self._spare, self._gathered = np.empty(len(chosen), np.uint32), np.empty(size)
         self.side = np.empty(len(chosen), np.uint8)  # by row: where its node's split sends it
         self._is_dealt = data.bins is not None
         source = data.order[:1] if self._is_dealt else data.order
@@ -40,6 +44,12 @@ class SortedRows:
     def lane(self) -> Rows:
         """The rows of each node, in data order."""
         return self._order[0, :-1]
+
+    def _by_stretch(self, work: Callable[[slice], T], nodes: Records) -> list[T]:
+        """Dealing reads all the rows for any nodes, so it gains nothing by being shared."""
+        if self._workers is None or self._is_dealt:
+            return [work(slice(None))]
+        return self._workers.share(work, nodes["n"])
 
     def _partition(self, order: Rows, nodes: Records, side: Sides, target: Rows) -> Ints:
         sizes = np.zeros((len(nodes), 2), np.int64)
@@ -73,10 +83,13 @@ class SortedRows:
         return found
 
     def find_splits(self, nodes: Records, most: int) -> Candidates:
-        """Find at least the `most` best candidates of each node.
+        """Find at least the `most` best candidates of each node."""
+        return Candidates.joined(self._by_stretch(lambda at: self._splits(nodes[at], most), nodes))
 
-        Numeric predictors start with ceilings on their scores. Those with the highest are searched,
-        and then any that could still beat them: the outcome is that of searching them all.
+    def _splits(self, nodes: Records, most: int) -> Candidates:
+        """Give numeric predictors ceilings on their scores, and search those with the highest.
+
+        Then search any that could still beat them: the outcome is that of searching them all.
         """
         data, found = self._data, Candidates.none(len(nodes), self._data.predictors)
         cost, gains = data.predictors["cost"], found.rules["score"]
@@ -110,12 +123,13 @@ class SortedRows:
 
     def _divide_levels(self, nodes: Records, found: Candidates) -> None:
         data = self._data
-        centres = nodes["value"] * (data.criterion.method == ANOVA)
+        is_anova = data.criterion.method == ANOVA
+        centres, unit = nodes["value"] * is_anova, data.unit_mass and is_anova
         for variable, part, levels in self._factors(len(nodes), self._width):
             counts = np.zeros(found.sides[part, levels].shape, np.int64)
             sums = np.zeros((*counts.shape, self._width))
-            rows = data.x[variable], data.response, data.unit_mass, self.lane, nodes[part]
-            self._run(subsets.tally_levels)(*rows, centres[part], sums, counts)
+            rows = data.x[variable], data.response, unit, self.lane, nodes[part]
+            self._run(subsets.tally_levels)(*rows, centres[part], np.empty((256, 2)), sums, counts)
             all_subsets = data.predictors["all_subsets"][variable]
             gains, sides = divide_levels(data.engine, data.criterion, sums, counts, all_subsets)
             rules, found.sides[part, levels] = found.rules[part, variable], sides
@@ -137,6 +151,11 @@ class SortedRows:
 
     def find_surrogates(self, nodes: Records, splits: Records) -> tuple[Candidates, Floats, Floats]:
         """Return what `Growth.add_surrogates` takes, from the marked sides."""
+        parts = self._by_stretch(lambda at: self._surrogates(nodes[at], splits[at]), nodes)
+        found, votes, own_votes = zip(*parts, strict=True)
+        return Candidates.joined(found), np.concatenate(votes), np.concatenate(own_votes)
+
+    def _surrogates(self, nodes: Records, splits: Records) -> tuple[Candidates, Floats, Floats]:
         data, found = self._data, Candidates.none(len(nodes), self._data.predictors)
         predictors, weight = data.predictors, data.response.weight
         is_other = np.arange(len(predictors)) != splits["variable"][:, None]
@@ -182,7 +201,10 @@ class SortedRows:
     def descend(self, parents: Records, children: Records) -> None:
         """Make the sorted lanes ready for these children of these parents to be searched."""
         if not self._is_dealt:
-            self._partition(self._order[1:], parents, self.side, self._order[1:])
+            kept = self._order[1:]
+            self._by_stretch(
+                lambda at: self._partition(kept, parents[at], self.side, kept), parents
+            )
         elif len(children) and not worth_dealing(self._data, children):
             order = np.empty((len(self._data.order), self._order.shape[1]), np.uint32)
             order[0], dealer = self._order[0], DealtScans(self._data, self._order, children)

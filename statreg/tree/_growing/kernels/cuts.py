@@ -50,18 +50,18 @@ def cut_by_means(
         values, rows, size = x[scan["variable"]], order[scan["lane"], scan["start"] :], scan["size"]
         if size < 2 * least:
             continue
-        total, upper_weight = 0.0, 0.0
+        own, total, upper_weight = gathered[scan["start"] :], 0.0, 0.0
         for i in range(size):
             w = 1.0 if unit else weights[rows[i]]
-            gathered[i] = y[rows[i]]
-            total += gathered[i] * w
+            own[i] = y[rows[i]]
+            total += own[i] * w
             upper_weight += w
         mean = total / upper_weight
         lower, lower_weight = 0.0, 0.0  # the upper side's centred sum is minus the lower's
         best, best_at, best_lower = 0.0, 0, 0.0
         for i in range(size - least):
             w = 1.0 if unit else weights[rows[i]]
-            lower += (gathered[i] - mean) * w
+            lower += (own[i] - mean) * w
             lower_weight += w
             upper_weight -= w
             if unit and lower * lower * size < 0.999 * best * lower_weight * upper_weight:

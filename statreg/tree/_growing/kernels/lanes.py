@@ -20,17 +20,18 @@ def partition(
     """
     for i in range(len(nodes)):
         start, stop = nodes[i]["start"], nodes[i]["start"] + nodes[i]["n"]
+        aside = spare[start:]
         for lane in range(len(order)):
             # Unsigned counts spare compiled code its test for negative positions.
             rows, left, right = target[lane, start:], np.uint64(0), np.uint64(0)
             for row in order[lane, start:stop]:
                 goes = side[row]
-                rows[left], spare[right] = row, row
+                rows[left], aside[right] = row, row
                 left += np.uint64(goes == LEFT)
                 right += np.uint64(goes == RIGHT)
             rest = rows[left:]
             for j in range(right):
-                rest[j] = spare[j]
+                rest[j] = aside[j]
             sizes[i, 0], sizes[i, 1] = left, right
 
 

@@ -6,6 +6,8 @@ node's improvement in `gains`, and each level's side in `sides`, which starts as
 
 import math
 
+import numpy as np
+
 from statreg._arrays import Floats, Ints
 from statreg.tree._growing.kernels.engine import helper
 from statreg.tree._growing.kernels.layout import (
@@ -27,21 +29,31 @@ def tally_levels(
     lane: Rows,
     nodes: Records,
     centres: Floats,
+    batch: Floats,
     tallies: Floats,
     counts: Ints,
 ) -> None:
-    """Tally the rows that have a level and some weight, with y less its node's centre."""
+    """Tally the rows that have a level and some weight, with y less its node's centre.
+
+    `unit` says that every weight and mass is exactly 1.
+    """
     y, slot, weights, mass = response
     has_classes = tallies.shape[2] > 2
     for i in range(len(nodes)):
-        node = nodes[i]
-        for row in lane[node["start"] : node["start"] + node["n"]]:
-            w = 1.0 if unit else weights[row]
-            if w > 0 and not math.isnan(x[row]):
-                level = int(x[row])
-                counts[i, level] += 1
-                tallies[i, level, slot[row] if has_classes else 0] += (y[row] - centres[i]) * w
-                tallies[i, level, -1] += mass[row]
+        rows = lane[nodes[i]["start"] : nodes[i]["start"] + nodes[i]["n"]]
+        for start in range(0, len(rows), len(batch)):
+            # A batch is looked up first, so that the processor overlaps the waits for it.
+            some = rows[start : start + len(batch)]
+            for j in range(len(some)):
+                batch[j, 0], batch[j, 1] = x[some[j]], y[some[j]] - centres[i]
+            for j in range(len(some)):
+                row = some[j]
+                w = 1.0 if unit else weights[row]
+                if w > 0 and not math.isnan(batch[j, 0]):
+                    level = np.uint32(batch[j, 0])
+                    counts[i, level] += 1
+                    tallies[i, level, slot[row] if has_classes else 0] += batch[j, 1] * w
+                    tallies[i, level, -1] += 1.0 if unit else mass[row]
 
 
 def search_in_order(

@@ -7,11 +7,14 @@ rule's score the most weight that the rule sends the split's way, or 0 if the ru
 
 import math
 
+import numpy as np
+
 from statreg._arrays import Floats, Ints
 from statreg.tree._growing.kernels.cuts import place_cut
 from statreg.tree._growing.kernels.layout import LEFT, NO_SIDE, RIGHT, Records, Rows, Sides
 
 WEIGHT, NUMBER = range(2)
+_PULL = np.array([0.0, 1.0, -1.0])  # by side
 
 
 def count_votes(
@@ -25,13 +28,20 @@ def count_votes(
 ) -> None:
     for at in wanted:
         scan = scans[at]
+        rows = order[scan["lane"], scan["start"] : scan["start"] + scan["size"]]
         left, right, left_voters, right_voters = 0.0, 0.0, 0, 0
-        for row in order[scan["lane"], scan["start"] : scan["start"] + scan["size"]]:
-            w = 1.0 if unit else weights[row]
-            left += w * (side[row] == LEFT)
-            right += w * (side[row] == RIGHT)
-            left_voters += (side[row] == LEFT) & (w > 0)
-            right_voters += (side[row] == RIGHT) & (w > 0)
+        if unit:
+            for i in range(len(rows)):
+                left_voters += side[rows[i]] == LEFT
+                right_voters += side[rows[i]] == RIGHT
+            left, right = float(left_voters), float(right_voters)
+        else:
+            for row in rows:
+                w = weights[row]
+                left += w * (side[row] == LEFT)
+                right += w * (side[row] == RIGHT)
+                left_voters += (side[row] == LEFT) & (w > 0)
+                right_voters += (side[row] == RIGHT) & (w > 0)
         votes[at, WEIGHT, LEFT], votes[at, WEIGHT, RIGHT] = left, right
         votes[at, NUMBER, LEFT], votes[at, NUMBER, RIGHT] = left_voters, right_voters
 
@@ -59,7 +69,7 @@ def imitate_by_cut(
         for i in range(scan["size"] - 1):
             row = rows[i]
             w = 1.0 if unit else weights[row]
-            lead += w * (side[row] == LEFT) - w * (side[row] == RIGHT)
+            lead += w * _PULL[side[row]]
             lower_voters += (side[row] != NO_SIDE) & (w > 0)
             agreed = max(right + lead, left - lead)
             is_better = agreed > best and 2 <= lower_voters <= voters - 2
