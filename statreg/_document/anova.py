@@ -22,6 +22,10 @@ class AnovaTable:
     labels: Sequence[str]
     columns: Mapping[str, Column]
 
+    @property
+    def has_f_tests(self) -> bool:
+        return "Pr(>F)" in self.columns
+
     def blocks(self, remarks: Iterable[str]) -> Iterator[Block]:
         cells = [_cells(name, column) for name, column in self.columns.items()]
         *_, p_values = self.columns.values()

@@ -24,6 +24,11 @@ def figure(number: float, decimals: int | None = None) -> str:
     return f"{number:z,.{min(decimals, 15)}f}"
 
 
+def degrees_of_freedom(df: float) -> str:
+    """Give two decimals to those that are not whole."""
+    return figure(df, 2).removesuffix(".00")
+
+
 def percent(share: float) -> str:
     """Keep a share that is not 0 or 1 from reading so."""
     nearest = min(abs(share), abs(1 - share))

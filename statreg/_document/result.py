@@ -2,14 +2,14 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from os import PathLike
 from typing import Self
 
 import pandas as pd
 
-from statreg._document.blocks import Block, Bullets, Paragraph, typeset
+from statreg._document.blocks import Block, Bullets, Paragraph, Printout, Table, typeset
 from statreg._document.captions import with_caption
 from statreg._document.inline import NO_PHRASE, Phrase, row_phrase
 from statreg._document.text import write_text
@@ -191,6 +191,14 @@ class TableResult(Result):
         20.090625
         """
         return self._frame.copy()
+
+
+def with_reader_table(
+    blocks: Iterable[Block], for_reader: Callable[[Mapping[str, str]], Table]
+) -> list[Block]:
+    """Join a printout and the remarks under it, so that a reader gets one table in their place."""
+    own = tuple(blocks)
+    return [Printout(write_text(own), tuple(typeset(own)), for_reader=for_reader)]
 
 
 def note_blocks(notes: Iterable[Note]) -> tuple[Block, ...]:

@@ -12,10 +12,11 @@ from statreg._arrays import Floats, Ints
 from statreg._contract import Combinations, Parametric
 from statreg._contract.estimates import check_level
 from statreg._contract.links import IDENTITY
-from statreg._document.result import TableResult
+from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._inference.contrast_weights import Contrasts, contrast_weights, spacing_remarks
 from statreg._inference.marginal import (
+    NUMBER,
     Asked,
     Means,
     closing_lines,
@@ -24,6 +25,7 @@ from statreg._inference.marginal import (
     remarks,
     to_undo,
 )
+from statreg._inference.means_for_reader import Compared, contrasts_table
 from statreg._inference.means_table import difference_blocks
 from statreg._inference.multiplicity import Adjustment, adjusted, family_size
 from statreg._inference.phrases import estimate_phrase
@@ -35,12 +37,10 @@ from statreg._lstsq import fold_blocks
 
 _MOST_PAIRS = 200_000
 _MOST_CORRELATED = 100
-_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 
 
 class _Differences(NamedTuple):
-    names: np.ndarray
-    cells: Ints  # one of each difference's, which tells its levels of `by`
+    compared: Compared
     families: list[Ints]
     rows: Callable[[slice | Ints], tuple[Floats, Floats]]  # their combinations and offsets
 
@@ -72,28 +72,33 @@ def contrast(
     means = marginal_means(fit, asked)
     cell_names, sign = _cell_names(means), " / " if undone and undone.ratio_heading else " - "
     levels = np.array(list(map(" ".join, zip(*map(means.labels, means.compared), strict=True))))
-    names, cells, combinations, offsets, sums = [], [], [], [], []
+    names, cells, against, given, combinations, offsets = [], [], [], [], [], []
+    are_pairs = contrasts in ("control", "consecutive")
     for group in means.groups():
         own, weights = contrast_weights(
             contrasts, list(levels[group]), list(cell_names[group]), sign, _control(means, group)
         )
         names.append(own)
-        cells += [group[0]] * len(own)
+        cells += list(group[weights.argmax(axis=1)])
+        against += list(group[weights.argmin(axis=1)]) if are_pairs else [-1] * len(own)
+        given.append(weights)
         combinations.append(weights @ means.cells.combinations[group])
         offsets.append(np.where(weights, weights * means.cells.offsets[group], 0).sum(axis=1))
-        sums.append(np.abs(weights.sum(axis=1)) > 1e-8 * np.abs(weights).sum(axis=1))
     if not cells:
         raise StatregError(f"{listing(means.compared)} has one level, so nothing can be compared.")
     rows, constants = np.vstack(combinations), np.hstack(offsets)
     families = np.split(np.arange(len(cells)), np.cumsum(list(map(len, names)))[:-1])
-    differences = _Differences(
+    is_shared = len({tuple(levels[group]) for group in means.groups()}) == 1
+    compared = Compared(
         np.array([name for own in names for name in own], dtype=object),
         np.array(cells),
-        families,
-        lambda at: (rows[at], constants[at]),
+        np.array(against),
+        given[0] if is_shared and not are_pairs else None,
     )
+    differences = _Differences(compared, families, lambda at: (rows[at], constants[at]))
+    is_uneven = [abs(row.sum()) > 1e-8 * np.abs(row).sum() for own in given for row in own]
     sentences = list(spacing_remarks(contrasts, list(levels[means.groups()[0]])))
-    if uneven := listing(dict.fromkeys(differences.names[np.hstack(sums)])):
+    if uneven := listing(dict.fromkeys(compared.names[is_uneven])):
         if undone:
             raise StatregError(
                 f"The weights of {uneven} do not sum to zero, so it cannot be carried back to the "
@@ -155,14 +160,15 @@ def _pair_differences(
         one, other = first[at], second[at]
         return combinations[one] - combinations[other], offsets[one] - offsets[other]
 
-    return _Differences(names[first] + sign + names[second], first, families, rows)
+    compared = Compared(names[first] + sign + names[second], first, second)
+    return _Differences(compared, families, rows)
 
 
 def _cell_names(means: Means) -> np.ndarray:
     """As in emmeans, numbers get their factor's name, and a name with an operator parentheses."""
     pieces = []
     for name in means.compared:
-        is_numeric = all(map(_NUMBER.fullmatch, means.axes.by_name[name].labels))
+        is_numeric = all(map(NUMBER.fullmatch, means.axes.by_name[name].labels))
         pieces.append((name if is_numeric else "") + means.labels(name))
     names = map(" ".join, zip(*pieces, strict=True))
     return np.array([f"({n})" if re.search("[-+*/]", n) else n for n in names], dtype=object)
@@ -179,19 +185,26 @@ def _result(
 ) -> TableResult:
     fit, ratio = means.fit, undone.ratio_heading if undone else ""
     frame, counts = _tested(means, differences, adjust, level)
-    labels = {name: means.labels(name)[differences.cells] for name in means.by}
-    frame = frame.set_axis(index_of(labels, contrast=differences.names))
-    link = (undone or fit.link).name.replace("logit", "log odds ratio")
-    closing = list(closing_lines(means, link, [undone] if undone else []))
-    closing += _adjustment_lines(adjust, counts - {0})
+    compared = differences.compared
+    labels = {name: means.labels(name)[compared.cells] for name in means.by}
+    frame = frame.set_axis(index_of(labels, contrast=compared.names))
+    link, steps = (
+        (undone or fit.link).name.replace("logit", "log odds ratio"),
+        [undone] if undone else [],
+    )
+    adjust = adjust if max(counts) > 1 else "none"
+    closing = [*closing_lines(means, link, steps), *_adjustment_lines(adjust, counts - {0})]
     if undone:
         frame = undone.differences(frame)
     if ratio:
         closing.append(f"Tests are performed on the {link} scale")
-    sentences = [*sentences, *remarks(means, frame)]
-    df = fit.estimates.df
-    blocks = difference_blocks(caption, ratio, frame, len(means.by), df, closing, sentences)
-    name = {"odds.ratio": "OR", "": "difference ="}.get(ratio, ratio)
+    df, said = fit.estimates.df, [*sentences, *remarks(means, frame)]
+    blocks = with_reader_table(
+        difference_blocks(caption, ratio, frame, len(means.by), df, closing, said),
+        partial(contrasts_table, means, frame, steps, level, compared, adjust, sentences),
+    )
+    plain = "difference =" if compared.are_pairs else "estimate ="
+    name = {"odds.ratio": "OR", "": plain}.get(ratio, ratio)
     return TableResult(frame, blocks, partial(estimate_phrase, name, level, df))
 
 
@@ -199,7 +212,7 @@ def _tested(
     means: Means, differences: _Differences, adjust: Adjustment, level: float
 ) -> tuple[pd.DataFrame, set[int]]:
     """Allow for the number of estimable differences in each family, and return those numbers."""
-    count, width = len(differences.names), means.cells.combinations.shape[1]
+    count, width = len(differences.compared.names), means.cells.combinations.shape[1]
     blocks = fold_blocks(
         count, width, 1, lambda at: [means.estimate(*differences.rows(at))], list.__add__
     )
@@ -235,9 +248,9 @@ def _correlations(fit: Parametric, rows: Floats, errors: Floats) -> Floats:
 
 
 def _adjustment_lines(adjust: Adjustment, counts: set[int]) -> list[str]:
-    count = max(counts, default=0)
-    if adjust == "none" or count < 2:
+    if adjust == "none":
         return []
+    count = max(counts)
     family = counted(count, "test")
     if adjust == "tukey":
         family = f"comparing a family of {family_size(count):.4g} estimates"

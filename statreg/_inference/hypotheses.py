@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from statreg._document.anova import AnovaTable, wald_columns
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, listing
 from statreg._inference.linear_forms import equation_text, read_equations
+from statreg._inference.phrases import term_phrase
 from statreg._inference.remarks import error_remarks, flaw_remarks
 
 
@@ -33,7 +35,7 @@ def test(fit: Parametric, hypotheses: str | Iterable[str]) -> TableResult:
     heading = "\n".join(["Linear hypothesis test:", *equations, models])
     table = AnovaTable(heading, ["1", "2"], fit.restriction_columns(found) | tests)
     remarks += [*error_remarks(fit, math.isnan(found.statistic)), *flaw_remarks(fit)]
-    return TableResult(frame, table.blocks(remarks))
+    return TableResult(frame, table.blocks(remarks), partial(term_phrase, found.df_denominator))
 
 
 def _texts(hypotheses: str | Iterable[str]) -> list[str]:

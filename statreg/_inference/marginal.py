@@ -1,7 +1,8 @@
 """The marginal means that a call asks for, and the sentences that say what they are."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Literal, NamedTuple, get_args
@@ -24,6 +25,7 @@ from statreg._inference.response_scale import Transformation, transformations
 from statreg._inference.settings import At, Names, chosen_values, in_words, names_of, spelt
 
 Weighting = Literal["equal", "proportional"]
+NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")  # as the label of a level
 
 
 class Asked(NamedTuple):
@@ -46,6 +48,11 @@ class Means:
 
     def labels(self, name: str) -> np.ndarray:
         return np.array(self.axes.by_name[name].labels, dtype=object)[self.cells.codes[name]]
+
+    @property
+    def averaged(self) -> list[str]:
+        axes = self.axes.by_name.items()
+        return [n for n, axis in axes if n not in self.cells.codes and len(axis.labels) > 1]
 
     def groups(self) -> list[Ints]:
         """Split the cells by the levels of `by`."""
@@ -140,9 +147,9 @@ def index_of(labels: dict[str, np.ndarray], contrast: np.ndarray | None = None) 
 
 def closing_lines(means: Means, link: str, undone: list[Transformation]) -> Iterator[str]:
     """Say what was averaged, and name a link or a function that the results have not left."""
-    fit, axes, shown = means.fit, means.axes.by_name, means.cells.codes
-    if averaged := [name for name in axes if name not in shown and len(axes[name].labels) > 1]:
-        yield f"Results are averaged over the levels of: {', '.join(averaged)}"
+    fit = means.fit
+    if means.averaged:
+        yield f"Results are averaged over the levels of: {', '.join(means.averaged)}"
     if fit.outcomes:
         return
     response, has_link = fit.schema.response, fit.link is not IDENTITY
@@ -157,20 +164,36 @@ def is_number(axis: Distribution) -> bool:
     return isinstance(axis.points, Numbers) and axis.points.kind in ("number", "integer")
 
 
-def _held(name: str, axis: Distribution) -> str:
-    return f"{name} = {in_words(vector(axis.points))}" if is_number(axis) or axis.labels else name
-
-
 def remarks(means: Means, frame: pd.DataFrame) -> Iterator[str]:
+    fit = means.fit
+    yield from setting_remarks(means, str, lambda _, level: level, advice=True)
+    if frame["estimate"].isna().any():
+        yield (
+            "nonEst marks what the data cannot estimate, as where a combination of levels has no "
+            "rows."
+        )
+    yield from filter(None, [fit.facts.means_remark])
+    yield from error_remarks(fit)
+    yield from flaw_remarks(fit)
+
+
+def setting_remarks(
+    means: Means, word: Callable[[str], str], level: Callable[[str, str], str], *, advice: bool
+) -> Iterator[str]:
+    """Say where the other predictors stand. `word` names a predictor, and `level` its level."""
     fit, axes = means.fit, means.axes
-    if held := [_held(name, axis) for name, axis in axes.by_name.items() if not axis.labels]:
-        yield f"Held at the mean: {listing(held)}."
-    if fit.facts.absorbed:
-        yield f"The fixed effects of {listing(fit.facts.absorbed)} stand at their weighted average."
-    fixed = [
-        n for n in axes.chosen if n not in means.cells.codes and len(axes.by_name[n].labels) < 2
-    ]
-    settings = [_held(name, axes.by_name[name]) for name in fixed]
+
+    def held(name: str) -> str:
+        axis = axes.by_name[name]
+        if not (is_number(axis) or axis.labels):
+            return word(name)
+        return f"{word(name)} = {level(name, in_words(vector(axis.points)))}"
+
+    if at_mean := [name for name, axis in axes.by_name.items() if not axis.labels]:
+        yield f"Held at the mean: {listing(map(held, at_mean))}."
+    if absorbed := listing(map(word, fit.facts.absorbed)):
+        yield f"The fixed effects of {absorbed} stand at their weighted average."
+    settings = [held(n) for n in axes.chosen if n not in (*means.cells.codes, *means.averaged)]
     if axes.offset is not None:
         settings.append(f"offset = {format_number(axes.offset, 4)}")
     if settings:
@@ -183,19 +206,10 @@ def remarks(means: Means, frame: pd.DataFrame) -> Iterator[str]:
         if not set(names).isdisjoint(means.compared):
             partners |= {name: None for name in names if name not in means.cells.codes}
     if partners:
-        has_levels = any(len(axes.by_name[name].labels) > 1 for name in partners)
-        remedy = " Use by= to see each level." if has_levels else ""
+        has_remedy = advice and not partners.keys().isdisjoint(means.averaged)
         yield (
-            f"The model has an interaction with {listing(partners)}, so the differences are not "
-            f"the same throughout.{remedy}"
+            f"The model has an interaction with {listing(map(word, partners))}, so the differences "
+            f"are not the same throughout.{' Use by= to see each level.' * has_remedy}"
         )
     for name in filter(axes.nests.__contains__, axes.by_name):
-        yield f"{name} is nested in {listing(axes.nests[name].parents)}."
-    if frame["estimate"].isna().any():
-        yield (
-            "nonEst marks what the data cannot estimate, as where a combination of levels has no "
-            "rows."
-        )
-    yield from filter(None, [fit.facts.means_remark])
-    yield from error_remarks(fit)
-    yield from flaw_remarks(fit)
+        yield f"{word(name)} is nested in {listing(map(word, axes.nests[name].parents))}."

@@ -4,7 +4,7 @@ from functools import partial
 
 from statreg._contract import Parametric
 from statreg._contract.estimates import check_level
-from statreg._document.result import TableResult
+from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import check_choice
 from statreg._inference.contrasts import pair_p_values
 from statreg._inference.letters import letters_of
@@ -17,6 +17,7 @@ from statreg._inference.marginal import (
     remarks,
     to_undo,
 )
+from statreg._inference.means_for_reader import means_table
 from statreg._inference.means_table import mean_blocks
 from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
@@ -39,15 +40,21 @@ def means(fit: Parametric, asked: Asked, level: float, scale: Scale, letters: bo
         outer, *inner = (step.name for step in reversed(undone))
         name = outer + "".join(f"[{own}]" for own in inner)
         closing.append(f"Intervals are back-transformed from the {name} scale")
+    explained = [_letters_remark(level, bool(found.by))] * letters
     if letters:
         estimates = frame["estimate"].to_numpy()
         frame["letters"] = letters_of(estimates, found.groups(), *pair_p_values(found), 1 - level)
-        sentences.insert(0, _letters_remark(level, bool(found.by)))
     numeric = [name for name, axis in found.axes.by_name.items() if is_number(axis)]
     df = fit.estimates.df
-    blocks = mean_blocks(heading, frame, len(found.by), numeric, df, closing, sentences)
-    name = {"prob": "probability =", "rate": "rate ="}.get(heading, "M =")
-    return TableResult(frame, blocks, partial(estimate_phrase, name, level, None))
+    printed = mean_blocks(
+        heading, frame, len(found.by), numeric, df, closing, explained + sentences
+    )
+    blocks = with_reader_table(
+        printed, partial(means_table, found, frame, undone, level, explained)
+    )
+    kind = undone[-1].kind_of_mean if undone else "mean"
+    name = {"prob": "probability", "rate": "rate"}.get(heading, "M" if kind == "mean" else kind)
+    return TableResult(frame, blocks, partial(estimate_phrase, f"{name} =", level, None))
 
 
 def _letters_remark(level: float, has_groups: bool) -> str:

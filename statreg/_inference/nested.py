@@ -1,13 +1,17 @@
 """Tests between nested models."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
 from statreg._contract import Parametric, fitted_of
+from statreg._document.anova import AnovaTable
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing
+from statreg._inference.phrases import step_phrase
 from statreg._inference.remarks import error_remarks, flaw_remarks
 from statreg._inference.shared_rows import on_shared_rows
 
@@ -62,7 +66,17 @@ def anova(*models: object) -> TableResult:
     untestable = bool((frame["statistic"].isna() & (frame["df"] > 0)).any())
     remarks = [*own_remarks, *_remarks(given, fits), *error_remarks(fits[-1], untestable)]
     remarks += flaw_remarks(*fits)
-    return TableResult(frame.set_axis(formulas), table.blocks(remarks))
+    phrase = partial(step_phrase, dict(zip(formulas, _denominators(fits, table), strict=True)))
+    return TableResult(frame.set_axis(formulas), table.blocks(remarks), phrase)
+
+
+def _denominators(fits: list[Parametric], table: AnovaTable) -> list[float]:
+    """Classical tests share the largest model's variance; the others use each model's errors."""
+    if not table.has_f_tests:
+        return [math.inf] * len(fits)
+    return [
+        (fits[-1] if fits[-1].estimates.errors.is_classical else fit).estimates.df for fit in fits
+    ]
 
 
 def _fits(models: Sequence[object]) -> list[Parametric]:

@@ -1,6 +1,7 @@
 """A row of a result as words for a sentence, for `inline`."""
 
 import math
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -31,3 +32,8 @@ def term_phrase(df_denominator: float, row: pd.Series) -> str:
     share = row.get("partial_eta_squared")
     size = "" if share is None else f"partial η² = {apa.number(share, bounded=True)}"
     return apa.phrase(test, apa.p_clause(row["p_value"]), size)
+
+
+def step_phrase(df_denominators: Mapping[str, float], row: pd.Series) -> str:
+    """Word one of several tests that each have their own denominator, by the row's name."""
+    return term_phrase(df_denominators[str(row.name)], row)

@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator
 
 from statreg._contract import Parametric
+from statreg._design import Labels
 from statreg._errors import counted
+from statreg._inference.words import error_words
 
 
 def error_remarks(fit: Parametric, untestable: bool = False) -> Iterator[str]:
@@ -21,6 +23,13 @@ def error_remarks(fit: Parametric, untestable: bool = False) -> Iterator[str]:
             "A test is blank where these errors cannot test so many coefficients at once, as with "
             "too few clusters, some two-way clusterings, or a level that has one row."
         )
+
+
+def reader_remarks(fit: Parametric, labels: Labels) -> Iterator[str]:
+    """Give what `error_remarks` and `flaw_remarks` say, for the note of a reader's table."""
+    if not fit.estimates.errors.is_classical:
+        yield f"Standard errors are {error_words(fit, labels)}."
+    yield from flaw_remarks(fit)
 
 
 def flaw_remarks(*fits: Parametric) -> Iterator[str]:

@@ -27,13 +27,19 @@ class Transformation:
     unit: float = 1.0
     centre: float = 0.0
     shift: float = 0.0
-    remark: str = ""
+    kind_of_mean: str = "mean"
     logged: Node | None = None  # what the response is the logarithm of
 
     @property
     def ratio_heading(self) -> str:
         """Say what ratio a difference becomes, or "" where it becomes none."""
         return "" if self.shift else {"log": "ratio", "logit": "odds.ratio"}.get(self.link.name, "")
+
+    @property
+    def remark(self) -> str:
+        if self.kind_of_mean == "mean":
+            return ""
+        return f"These are {self.kind_of_mean}s of {name_in_prose(self.of)}, not arithmetic ones."
 
     def means(self, frame: pd.DataFrame) -> pd.DataFrame:
         return _carried_back(frame, self.link, self.unit, self.centre, self.shift)
@@ -83,11 +89,10 @@ def _curve(response: Node) -> Transformation | None:
     name = response.function
     if shift and name != "log1p":
         name = f"{name}(mu {'+-'[shift < 0]} {abs(shift):g})"
-    kind = "geometric means" if link.name == "log" and not shift else "back-transformed means"
-    remark = f"These are {kind} of {name_in_prose(quantity)}, not arithmetic ones."
+    kind = "geometric mean" if link.name == "log" and not shift else "back-transformed mean"
     logged = log.of if log else None
     return Transformation(
-        name, link, quantity, unit=unit, shift=shift, remark=remark, logged=logged
+        name, link, quantity, unit=unit, shift=shift, kind_of_mean=kind, logged=logged
     )
 
 

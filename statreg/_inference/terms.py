@@ -15,11 +15,12 @@ import pandas as pd
 from statreg._contract import Comparison, Parametric, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._document.blocks import Table, labelled_numbers
-from statreg._document.result import TableResult
+from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import StatregError, check_choice, listing
 from statreg._inference.phrases import term_phrase
 from statreg._inference.refit import contrasts_by_label
 from statreg._inference.remarks import error_remarks, flaw_remarks
+from statreg._inference.terms_for_reader import has_residuals, terms_table
 
 _MEANINGS = {
     1: "Type I tests: each term is tested after those above it, so their order matters.",
@@ -35,31 +36,37 @@ def anova(fit: Parametric, type: AnovaType, effect_sizes: bool = False) -> Table
     tests = tested.test_terms(type, list(_comparisons(tested, type)))
     remarks = [_MEANINGS[type], *tests.remarks, *_remarks(tested, type, tests), *flaw_remarks(fit)]
     below = fit.df_residual if type == 1 else fit.estimates.df
-    phrase = partial(term_phrase, below if "Pr(>F)" in tests.table.columns else math.inf)
-    if not effect_sizes:
-        return TableResult(tests.frame, tests.table.blocks(remarks), phrase)
-    sizes = _effect_sizes(fit, tests.frame)
-    blocks = [*tests.table.blocks(remarks), _sizes_table(sizes.iloc[:-1])]
-    return TableResult(pd.concat([tests.frame, sizes], axis=1), blocks, phrase)
+    below = below if tests.table.has_f_tests else math.inf
+    frame, blocks = tests.frame, list(tests.table.blocks(remarks))
+    if effect_sizes:
+        sizes = _effect_sizes(fit, frame)
+        frame = pd.concat([frame, sizes], axis=1)
+        blocks.append(_sizes_table(sizes.iloc[:-1] if has_residuals(tests.frame) else sizes))
+    for_reader = partial(terms_table, tested, tests._replace(frame=frame), type, below)
+    return TableResult(frame, with_reader_table(blocks, for_reader), partial(term_phrase, below))
 
 
 def _effect_sizes(fit: Parametric, frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame's last row holds the residuals."""
-    if "sum_sq" not in frame or frame.index[-1] != "Residuals":
+    """Set each term's sum of squares against that of its error."""
+    if "sum_sq" not in frame:
         raise StatregError(
             "Eta squared and omega squared are shares of a sum of squares, which this kind of "
             "model does not have. effects() gives effects in the response's own units."
         )
-    df, sums = frame["df"], frame["sum_sq"]
+    df = frame["df"]
+    if has_residuals(frame):
+        sums, below, rows = frame["sum_sq"].copy(), df.iloc[-1], fit.nobs
+        error, sums.iloc[-1] = sums.iloc[-1], np.nan
+    else:  # each term has its own error, whose mean square is taken as the unit
+        sums, below = df * frame["statistic"], frame["df_denominator"]
+        error, rows = below, df + below + 1
     with np.errstate(all="ignore"):
-        variance = np.float64(sums.iloc[-1]) / df.iloc[-1]
+        variance = error / below
     columns = {
-        "partial_eta_squared": sums / (sums + sums.iloc[-1]),
-        "partial_omega_squared": (sums - df * variance) / (sums + (fit.nobs - df) * variance),
+        "partial_eta_squared": sums / (sums + error),
+        "partial_omega_squared": (sums - df * variance) / (sums + (rows - df) * variance),
     }
-    sizes = pd.DataFrame(columns)
-    sizes.iloc[-1] = np.nan
-    return sizes
+    return pd.DataFrame(columns)
 
 
 def _sizes_table(sizes: pd.DataFrame) -> Table:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statreg._contract import Fitted, Parametric
 from statreg._design import INTERCEPT, Labels
 from statreg._document.blocks import Block, Paragraph, Printout, Table, typeset
+from statreg._document.captions import main_table
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, p_cell
 from statreg._errors import StatregError
@@ -14,9 +15,8 @@ from statreg._formula import Chain, parse_expression
 from statreg._inference.words import parameter_parts
 
 _HEADINGS = {
-    **{"emmean": "Mean", "response": "Mean", "prob": "Probability", "rate": "Rate"},
-    **{"estimate": "Estimate", "ratio": "Ratio", "odds.ratio": "Odds ratio"},
-    **{"contrast": "Comparison", "variable": "Variable", ".group": "Group", "Std. Error": "SE"},
+    **{"estimate": "Estimate", "ratio": "Ratio"},
+    **{"contrast": "Comparison", "variable": "Variable", "Std. Error": "SE"},
     **{
         "lower.CL": "CI, from",
         "asymp.LCL": "CI, from",
@@ -69,12 +69,11 @@ class Glossary:
 
     def note(self, text: str) -> str:
         lead, _, names = text.partition(": ")
-        if lead in ("Response", "Results are averaged over the levels of"):
+        if lead == "Response":
             return f"{lead}: {', '.join(map(self.term, names.split(', ')))}"
         for code in sorted(self._expressions, key=len, reverse=True):
             text = text.replace(code, self._expressions[code])
-        text = _COMPOUND_NAME.sub(lambda name: self.labels.column(name[0]), text)
-        return text.replace("P value adjustment: tukey", "P-value adjustment: Tukey's")
+        return _COMPOUND_NAME.sub(lambda name: self.labels.column(name[0]), text)
 
     def term(self, name: str) -> str:
         if name in self._coefficients:
@@ -93,6 +92,9 @@ class Glossary:
 def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
     has_printout = any(isinstance(block, Printout) for block in blocks)
     for block in blocks:
+        if isinstance(block, Printout) and block.for_reader:
+            yield _captioned_as(block, block.for_reader(glossary.labels.words))
+            continue
         for own in typeset([block]):
             if isinstance(own, Table):
                 is_from_r = isinstance(block, Printout) or own.header[:1] == ("Term",)
@@ -103,6 +105,12 @@ def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
                 yield Paragraph(_in_prose(text))
             else:
                 yield own
+
+
+def _captioned_as(printout: Printout, table: Table) -> Table:
+    """Keep what `with_caption` gave the printout."""
+    given = main_table([printout]) if printout.caption else None
+    return replace(table, caption=given.caption, label=given.label) if given else table
 
 
 def restyled_table(table: Table) -> Table:
@@ -127,7 +135,7 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
         return table
     header, cells, align = [], [], []
     for at, (heading, side, own) in enumerate(columns[: -1 if has_stars else None]):
-        if heading == "null" or (heading == "df" and set(own) <= {"Inf", "NA"}):
+        if heading == "df" and set(own) <= {"Inf", "NA"}:
             continue
         if side == "left" and (heading in ("variable", "Term") or (not heading and not at)):
             own = tuple(_CELLS.get(cell) or glossary.term(cell) for cell in own)

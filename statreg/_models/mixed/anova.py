@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _NUMERALS = {1: "I", 2: "II", 3: "III"}
 _AT_ZERO = (
-    "As in lmerTest, a term that interacts with a number is tested where that number is zero. "
+    "A term that interacts with a number is tested where that number is zero. "
     "Centre the number to test it elsewhere."
 )
 

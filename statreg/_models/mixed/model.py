@@ -180,7 +180,8 @@ class MixedModel(ParametricModel, OneMean, Classifier):
             Test a term after those before it; after all that do not contain it; or, as lmerTest
             does by default, after all others.
         effect_sizes : bool
-            Refused, since these tests have no one residual sum of squares.
+            For `lmer`, add partial_eta_squared and partial_omega_squared, from each term's F and
+            its degrees of freedom.
 
         Returns
         -------

@@ -104,15 +104,15 @@ class MixedFit(Parametric):
 
     @property
     def facts(self) -> Facts:
-        typical = "These figures are for a typical group"
+        typical = (
+            "These figures are for a typical group, whose random effects are zero. On the "
+            "response's scale, averages over all groups differ from them."
+        )
         return replace(
             self.own_facts,
             effects_remark="Predictions are averaged over the groups in the data, each with its "
             "estimated random effects. Their errors are those of the fixed effects.",
-            means_remark=f"{typical}, and are also the averages over all groups."
-            if self.link is IDENTITY
-            else f"{typical}, whose random effects are zero. On the response's scale, averages "
-            "over all groups differ from them.",
+            means_remark="" if self.link is IDENTITY else typical,
         )
 
     @property
