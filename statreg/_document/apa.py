@@ -4,6 +4,8 @@ import math
 
 from statreg._document.rounding import decimals_for, fixed, trimmed
 
+ABBREVIATIONS = {"odds ratio": "OR", "risk ratio": "RR", "rate ratio": "IRR", "hazard ratio": "HR"}
+
 
 def number(value: float, decimals: int = 2, *, bounded: bool = False) -> str:
     """Round to decimals. A `bounded` figure, which cannot exceed 1 in size, has no leading zero."""

@@ -12,6 +12,7 @@ from statreg._arrays import Floats, Ints
 from statreg._contract import Combinations, Parametric
 from statreg._contract.estimates import check_level
 from statreg._contract.links import IDENTITY
+from statreg._document import apa
 from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._inference.contrast_weights import Contrasts, contrast_weights, spacing_remarks
@@ -25,7 +26,7 @@ from statreg._inference.marginal import (
     remarks,
     to_undo,
 )
-from statreg._inference.means_for_reader import Compared, contrasts_table
+from statreg._inference.means_for_reader import Compared, contrast_kind, contrasts_table
 from statreg._inference.means_table import difference_blocks
 from statreg._inference.multiplicity import Adjustment, adjusted, family_size
 from statreg._inference.phrases import estimate_phrase
@@ -203,8 +204,8 @@ def _result(
         difference_blocks(caption, ratio, frame, len(means.by), df, closing, said),
         partial(contrasts_table, means, frame, steps, level, compared, adjust, sentences),
     )
-    plain = "difference =" if compared.are_pairs else "estimate ="
-    name = {"odds.ratio": "OR", "": plain}.get(ratio, ratio)
+    kind = contrast_kind(fit, steps, compared)
+    name = apa.ABBREVIATIONS.get(kind, kind) if ratio else f"{kind} ="
     return TableResult(frame, blocks, partial(estimate_phrase, name, level, df))
 
 

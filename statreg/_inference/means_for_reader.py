@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats, Ints
+from statreg._contract import Parametric
 from statreg._contract.links import IDENTITY
 from statreg._design import Labels, Variable
 from statreg._design.quantities import Quantity
@@ -171,6 +172,13 @@ def means_table(
     return table_of(f"Marginal means by {_factors(words)}", columns, notes)
 
 
+def contrast_kind(fit: Parametric, undone: Sequence[Transformation], compared: Compared) -> str:
+    """Say what each figure is, such as "difference" or "odds ratio"."""
+    if undone and undone[0].ratio_heading:
+        return fit.facts.ratio or undone[0].ratio_heading.replace(".", " ")
+    return "difference" if compared.are_pairs else "estimate"
+
+
 def contrasts_table(
     means: Means,
     frame: pd.DataFrame,
@@ -182,10 +190,8 @@ def contrasts_table(
     labels: Mapping[str, str],
 ) -> Table:
     words = _Wording(means, Labels.of(means.fit.schema, labels), undone)
-    ratio, are_pairs = undone[0].ratio_heading if undone else "", compared.are_pairs
-    if ratio == "ratio" and means.fit.facts.ratio:
-        ratio = means.fit.facts.ratio
-    heading = ratio.replace(".", " ") or ("difference" if are_pairs else "estimate")
+    ratio, are_pairs = bool(undone and undone[0].ratio_heading), compared.are_pairs
+    heading = contrast_kind(means.fit, undone, compared)
     cells, names = words.cell_names(), compared.names
     if are_pairs:
         names = cells[compared.cells] + (" versus " if ratio else " minus ")
@@ -193,14 +199,14 @@ def contrasts_table(
     columns = [
         *words.by_columns(compared.cells),
         Column("Comparison" if are_pairs else "Contrast", list(names), "left"),
-        *_estimates(capitalized(heading), frame, level, ratio=bool(ratio)),
+        *_estimates(capitalized(heading), frame, level, ratio=ratio),
         *_tests(frame, means.fit.estimates.df),
     ]
     kind = "Comparisons" if are_pairs else "Contrasts"
     notes = words.notes(
         f"{kind} of the estimated marginal {words.measure()[1]}",
         frame,
-        _weights_sentence(compared, cells[means.groups()[0]], bool(ratio)),
+        _weights_sentence(compared, cells[means.groups()[0]], ratio),
         _adjustment_sentence(words, adjust),
         *sentences,
         has_errors=not ratio,

@@ -8,13 +8,12 @@ import numpy as np
 
 from statreg._contract import Parametric
 from statreg._design import Labels
+from statreg._document.apa import ABBREVIATIONS
 from statreg._formula import Term
 from statreg._inference.words import capitalized, ratio_name
 from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.joint_tests import JointTest, fitted_alone, joint_tests
 from statreg._reporting.tables.lines import Figures, Group, groups_of
-
-ABBREVIATIONS = {"odds ratio": "OR", "risk ratio": "RR", "rate ratio": "IRR", "hazard ratio": "HR"}
 
 
 class Shown(NamedTuple):

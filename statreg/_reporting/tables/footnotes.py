@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from statreg._design import INTERCEPT
 from statreg._design.contrasts import Scores
+from statreg._document.apa import ABBREVIATIONS
 from statreg._document.blocks import Table
 from statreg._errors import listing
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.words import error_words, parameter_parts, response_words
-from statreg._reporting.tables.columns import ABBREVIATIONS, Column, Shown
+from statreg._reporting.tables.columns import Column, Shown
 from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.journal import UNKNOWN
 
