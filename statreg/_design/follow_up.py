@@ -49,10 +49,14 @@ def require_events(schema: Schema, frame: ModelFrame) -> None:
 
 
 def time_words(schema: Schema, labels: Labels) -> str:
-    """Word the column that the times end in."""
+    return labels.expression(time_node(schema))
+
+
+def time_node(schema: Schema) -> Node:
+    """Find the column that the times end in."""
     assert isinstance(schema.response.node, Call)
     given = resolve(schema.response.node)[1].named
-    return labels.expression(given[surv_parameters(given)[0][-1]])
+    return given[surv_parameters(given)[0][-1]]
 
 
 def refuse_misplaced_times(formula: Formula, needs: Needs) -> None:

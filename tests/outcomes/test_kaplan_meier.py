@@ -121,3 +121,21 @@ def test_the_plot_counts_those_at_risk_in_the_readers_words():
     drug = STUDY.months[STUDY.arm == "drug"]
     assert texts[texts.index("$Drug$") + 1 :] == [str((drug >= t).sum()) for t in ax.get_xticks()]
     assert ax.get_xlabel() == "Months"
+
+
+def test_a_papers_table_has_the_survival_at_chosen_times(tmp_path):
+    data = {"weeks": [1, 2, 3, 4] * 2, "e": [1] * 6 + [0] * 2, "g": list("aaaabbbb")}
+    curves = sr.survfit("Surv(weeks, e) ~ g", data, times=[9, 1])
+    lines = [" ".join(line.split()) for line in str(curves).split("\n")]
+    assert "g N Events Median, weeks (95% CI) At 1 week At 9 weeks" in lines
+    assert "a 4 4 2.50 (1.00 to NR) 75.0 (42.6 to 100.0) 0.0" in lines
+    assert "b 4 2 2.00 (1.00 to NR) 75.0 (42.6 to 100.0) –" in lines
+    curves.save(tmp_path / "a.csv")
+    saved = pd.read_csv(tmp_path / "a.csv").filter(like="At 1 week")
+    np.testing.assert_allclose(saved, 100 * curves.at(1)[["estimate", "conf_low", "conf_high"]])
+
+
+def test_all_curves_mark_their_censored_times_or_none_does():
+    data = {"t": range(1, 501), "e": [1, 0] * 250, "g": ["a"] * 450 + ["b"] * 50}
+    (ax,) = sr.survfit("Surv(t, e) ~ g", data).plot().axes
+    assert [line.get_marker() for line in ax.lines] == ["None", "None"]

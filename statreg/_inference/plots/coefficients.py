@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,9 +11,11 @@ from statreg._contract import Parameter, Parametric
 from statreg._design import Labels
 from statreg._design.contrasts import Dummies
 from statreg._document.figures import COLOURS, GREY, finish, note_below, panel, wrap_labels
-from statreg._document.rounding import interval_texts, trimmed
+from statreg._document.reader_numbers import figure, interval_figures
+from statreg._document.rounding import decimals_for, trimmed
 from statreg._document.wrapping import wrap
 from statreg._errors import StatregError, listing
+from statreg._inference.plots.ratios import ratio_axis
 from statreg._inference.tidy import tidy
 from statreg._inference.words import error_words, parameter_parts, response_words, says_yes
 
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 100
 _NAME_WIDTH = 36
 _LINE_INCHES, _LETTER_INCHES = 0.15, 0.06
-_RATIO_RANGE = (1e-6, 1e6)  # an interval that reaches beyond runs off the picture
 
 
 def plot_coef(
@@ -58,7 +58,7 @@ def plot_coef(
     if exponentiate:
         ratio_axis(ax, figures)
     else:
-        ax.locator_params(axis="x", nbins=5)
+        plain_axis(ax)
     drawn = figures.clip(1e-300, 1e300) if exponentiate else figures
     places = draw_intervals(ax, names, heights, drawn, float(exponentiate))
     quantity = _quantity(fit, exponentiate, standardize)
@@ -68,6 +68,17 @@ def plot_coef(
     wrap_labels(ax, _NAME_WIDTH, right - 1.5)  # the title may reach over the margins
     note_below(ax, notes)
     return finish(ax)
+
+
+def plain_axis(ax: Axes) -> None:
+    """Write ticks in full, where matplotlib would put a shared "1e-6" in a corner."""
+    from matplotlib.ticker import FuncFormatter
+
+    def tick(x: float, _: int) -> str:
+        return trimmed(figure(x, decimals_for(x, 4))).replace("-", "−")
+
+    ax.locator_params(axis="x", nbins=4)
+    ax.xaxis.set_major_formatter(FuncFormatter(tick))
 
 
 def row_inches(names: list[str], width: int) -> np.ndarray:
@@ -95,9 +106,9 @@ def _name(fit: Parametric, labels: Labels, parameter: Parameter) -> str:
 
 
 def _interval_text(figures: np.ndarray, is_ratio: bool) -> str:
-    estimate, low, high = interval_texts(*figures, ratio=is_ratio)
+    estimate, low, high = interval_figures(tuple(figures), ratio=is_ratio)
     text = f"{estimate} ({low} to {high})" if low else estimate or "not estimated"
-    return re.sub("(?<!e)-", "−", text)
+    return text.replace("-", "−")
 
 
 def _write_beside(ax: Axes, places: np.ndarray, texts: list[str]) -> None:
@@ -135,17 +146,3 @@ def _references(fit: Parametric, labels: Labels, shown: list[Parameter]) -> Iter
 def _quantity(fit: Parametric, exponentiate: bool, standardize: bool) -> str:
     name = (fit.facts.ratio.capitalize() or "exp(estimate)") if exponentiate else "Estimate"
     return f"{name} per standard deviation" if standardize else name
-
-
-def ratio_axis(ax: Axes, figures: np.ndarray) -> None:
-    """Use a log scale, on which a doubling and a halving are equally far, with plain numbers."""
-    from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
-
-    seen = np.append(figures[~np.isnan(figures)], 1.0).clip(*_RATIO_RANGE)
-    span = max(seen.max() / seen.min(), 1 + 1e-9)
-    ax.set_xscale("log")
-    ax.set_xlim(seen.min() / span**0.05, seen.max() * span**0.05)
-    wide = LogLocator(subs=(1, 2, 5) if span < 500 else (1,), numticks=7 if span < 1e4 else 4)
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]) if span < 8 else wide)
-    ax.xaxis.set_minor_locator(NullLocator())
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: trimmed(f"{x:,.10f}")))

@@ -14,6 +14,7 @@ from statreg._contract.estimates import check_level
 from statreg._design import Factor, Labels, Numbers
 from statreg._design.clock import as_datetimes
 from statreg._design.operators import vector
+from statreg._design.quantities import Quantity
 from statreg._design.values import TIMES
 from statreg._document.figures import (
     distinct_colours,
@@ -24,8 +25,10 @@ from statreg._document.figures import (
     wrap_labels,
 )
 from statreg._errors import DataError, StatregError
+from statreg._formula import Name
 from statreg._inference import curves
 from statreg._inference.curves import Axis
+from statreg._inference.plots.ratios import ratio_axis
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.response_scale import response_transformation
 from statreg._inference.settings import column_of, column_values, in_words, no_predictor
@@ -74,9 +77,13 @@ def plot_effect(
         if len(base) != 1:
             raise StatregError(f"reference takes one value of {across.name}. Choose one.")
         across = _through(across, base)
-        bands, what = curves.ratio_bands(fit, across, groups, base, level), _ratio_caption(fit)
+        bands = curves.ratio_bands(fit, across, groups, base, level)
         against = value_words(fit, words, across.name, in_words(base))
-        name = f"{_ratio_words(fit, words)}, against {against}"
+        against = (
+            against if across.labels else Quantity.of(words, Name(across.name)).amount(against)
+        )
+        what = _ratio_caption(fit, {own.name for own in (across, groups) if own}, against)
+        name = _ratio_words(fit, words)
     elif across.labels and isinstance(fit, Parametric):
         bands, what = curves.mean_bands(fit, across, groups, level), "Marginal means"
         remark = fit.facts.means_remark
@@ -97,12 +104,16 @@ def plot_effect(
         )
     has_rates = reference is None and fit.request.data is not None and curves.is_binary(fit)
     rates = curves.observed_rates(fit, across, groups) if has_rates else None
-    ax = panel(ax)
+    ax = panel(ax, 6.4, 4.0)
     handles = [_draw(ax, fit, across, bands[:, own.group, :, own.outcome], own) for own in lines]
     if rates:
         _draw_rates(ax, across, *rates, lines)
     if reference is not None:
-        _ratio_axis(ax)
+        ax.axhline(1, color="0.5", linewidth=0.8, zorder=1)
+        ratio_axis(ax, bands, "y")
+        if not across.labels:
+            _draw_spread(ax, fit, across, lines[0])
+            remark += " The grey bar spans the middle 50% and 90% of the rows."
     _name_axes(ax, across, _levels(fit, words, across), words.column(across.name), name)
     if len(lines) > 1 or groups:
         titles = [words.variable(fit.schema.response)] if len(fit.outcomes) > 2 else []
@@ -146,7 +157,7 @@ def _levels(fit: Fitted, words: Labels, axis: Axis) -> list[str]:
 
 
 def _lines(fit: Fitted, words: Labels, by: Axis | None) -> list[_Line]:
-    """Of two classes, the second says it all. More have a colour each, and `by` has the dashes."""
+    """Of two classes, the second says it all. More have a colour each. Dashes tell `by` in grey."""
     names = [""]
     if by:
         names = _levels(fit, words, by) or [in_words(own[by.name]) for own in by.settings()]
@@ -165,7 +176,7 @@ def _lines(fit: Fitted, words: Labels, by: Axis | None) -> list[_Line]:
             outcome,
             distinct_colours(len(classes or names))[outcome if classes else group],
             marker(group if by else at),
-            _DASHES[group % len(_DASHES) if classes else 0],
+            _DASHES[group % len(_DASHES)],
             min(0.6, 0.1 * len(cells)) * ((at + 0.5) / len(cells) - 0.5),
         )
         for at, (outcome, own, group) in enumerate(cells)
@@ -206,19 +217,11 @@ def _draw_rates(ax: Axes, across: Axis, places: Floats, rates: Floats, lines: li
         ax.scatter(own, rates[line.group, seen], s=45, facecolors="none", **style)
 
 
-def _ratio_axis(ax: Axes) -> None:
-    from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
-
-    ax.axhline(1, color="0.5", linewidth=0.8, zorder=1)
-    ax.set_yscale("log")
-    low, high = ax.get_ylim()
-    subs = (1, 2, 5) if high < 1e3 * low else (1,)
-    ax.yaxis.set_major_locator(
-        MaxNLocator(7, steps=[1, 2, 5, 10]) if high < 6 * low else LogLocator(subs=subs)
-    )
-    ax.yaxis.set_major_formatter(FuncFormatter(lambda size, _: f"{size:g}"))
-    ax.yaxis.set_minor_locator(NullLocator())
-    ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high])
+def _draw_spread(ax: Axes, fit: Fitted, across: Axis, line: _Line) -> None:
+    """Show where the rows lie, since a curve's ends may rest on very few."""
+    for shares, height in (((0.05, 0.95), 0.008), ((0.25, 0.75), 0.025)):
+        low, high = _places(across, fit.profile[across.name].at(*shares).values, line)
+        ax.axvspan(low, high, 0, height, color="0.45", linewidth=0)
 
 
 def _name_axes(ax: Axes, across: Axis, levels: list[str], x: str, y: str) -> None:
@@ -241,9 +244,9 @@ def _response_words(fit: Fitted, words: Labels) -> str:
     if curves.is_binary(fit):
         return f"Probability of {event_words(fit, words)}"
     if undone := response_transformation(fit):
-        kind = " (geometric mean)" if undone.ratio_heading else " (back-transformed)"
+        kind = ", geometric mean" if undone.ratio_heading else ", back-transformed"
         return words.expression(undone.of) + (kind if undone.remark else "")
-    return {"time": "Relative risk", "rate": "Rate"}.get(fit.facts.outcome, name)
+    return {"time": "Relative hazard", "rate": "Rate"}.get(fit.facts.outcome, name)
 
 
 def _ratio_words(fit: Fitted, words: Labels) -> str:
@@ -253,12 +256,22 @@ def _ratio_words(fit: Fitted, words: Labels) -> str:
     ratio = curves.ratio_name(fit) or ("risk ratio" if is_binary else "ratio of means")
     node = undone.of if undone and curves.ratio_name(fit) else fit.schema.response.node
     name = event_words(fit, words) if is_binary else words.expression(node)
+    name = Quantity.of(words, node).name if name == words.expression(node) else name
     return ratio.capitalize() + ("" if fit.facts.outcome == "time" else f" for {name}")
 
 
-def _ratio_caption(fit: Fitted) -> str:
-    what = "Ratio, averaged on the log scale" if curves.ratio_name(fit) else "Ratio of averages"
-    return f"{what} over {_rows(fit)}"
+def _ratio_caption(fit: Fitted, shown: set[str], against: str) -> str:
+    """A model's own ratio is the same for all rows, unless x interacts with what is not shown."""
+    if not curves.ratio_name(fit):
+        return f"Ratio against {against}, of averages over {_rows(fit)}"
+    variables = fit.schema.predictors
+    terms = [
+        {x for own in term for x in variables[own].sources} for term in fit.schema.formula.terms
+    ]
+    if any(columns & shown and columns - shown for columns in terms):
+        return f"Ratio against {against}, averaged on the log scale over {_rows(fit)}"
+    is_adjusted = any(columns - shown for columns in terms)
+    return f"{'Adjusted ratio' if is_adjusted else 'Ratio'} against {against}"
 
 
 def _rows(fit: Fitted) -> str:
@@ -270,7 +283,7 @@ def _caption(
 ) -> str:
     if np.isfinite(bands[1]).any():
         text += f", with {100 * level:g}% confidence intervals"
-    sentences = [f"{text}.", remark]
+    sentences = [f"{text}.", remark.strip()]
     if has_rates:
         sentences.append("Open marks are observed rates, not adjusted for other predictors.")
     if np.isnan(bands[0]).any():

@@ -27,12 +27,14 @@ from statreg._design import (
     require_times,
     time_words,
 )
+from statreg._design.follow_up import time_node
 from statreg._design.operators import vector
-from statreg._document.blocks import Block, Printout, Table
+from statreg._design.quantities import Quantity
+from statreg._document.blocks import Printout
 from statreg._document.console import matrix_lines
 from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult, note_blocks
-from statreg._document.rounding import p_clause, significant, trimmed
+from statreg._document.rounding import p_clause
 from statreg._errors import Caution, DataError, FormulaError, Note, StatregError, warn
 from statreg._models.survival.curves import Curve
 from statreg._models.survival.log_rank import log_rank
@@ -43,6 +45,7 @@ from statreg._models.survival.risk_sets import (
     refuse_partitions,
     weights_of,
 )
+from statreg._models.survival.table import curves_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,6 +62,7 @@ def survfit(
     weights: Any = None,
     subset: Any = None,
     variables: Mapping[str, Any] | None = None,
+    times: Any = None,
     level: float = 0.95,
     labels: Mapping[str, str] | None = None,
 ) -> SurvivalCurves:
@@ -72,6 +76,8 @@ def survfit(
     data : DataFrame
     weights, subset, variables
         As in `fit`. Whole weights count rows; others get robust errors, as in R.
+    times : list of numbers, optional
+        Gives a paper's table in place of R's printout, with the survival at these times.
     level : float
         Of the confidence intervals.
     labels : dict, optional
@@ -93,7 +99,8 @@ def survfit(
     check_level(level)
     request = Request.of(formula, data, weights, subset, None, variables)
     refuse_partitions(request)
-    curves = SurvivalCurves(learn(request, Needs(coefficients=False, times=True)), level, labels)
+    training = learn(request, Needs(coefficients=False, times=True))
+    curves = SurvivalCurves(training, level, labels, times)
     warn(curves.notes)
     return curves
 
@@ -101,7 +108,9 @@ def survfit(
 class SurvivalCurves(TableResult):
     """A Kaplan-Meier curve for each group. `notes` holds what is worth knowing about them."""
 
-    def __init__(self, training: Training, level: float, labels: Mapping[str, str] | None) -> None:
+    def __init__(
+        self, training: Training, level: float, labels: Mapping[str, str] | None, times: Any = None
+    ) -> None:
         schema, frame = training.schema, training.frames.sample
         require_times(schema.response.node)
         require_events(schema, frame)
@@ -132,9 +141,17 @@ class SurvivalCurves(TableResult):
         }
         self.notes = (*training.notes, *self._findings())
         medians = pd.DataFrame(map(self._medians, self._curves.values()), list(self._curves))
-        printout = Printout(self._printed(medians, training), (self._table(medians),))
-        blocks: list[Block] = [printout, *note_blocks(self.notes)]
-        super().__init__(medians, blocks, None)
+        table = curves_table(
+            medians,
+            None if times is None else self.at(np.unique(checked_times(times))),
+            self._words(self._variables, self._labels),
+            self._by(self._labels),
+            Quantity.of(self._labels, time_node(schema)),
+            level,
+            "N" if self._times.start is None else "Rows",
+        )
+        shown = Printout(self._printed(medians, training), (table,)) if times is None else table
+        super().__init__(medians, [shown, *note_blocks(self.notes)], None)
 
     def at(self, times: Any) -> pd.DataFrame:
         """Return the number at risk and the estimate, with its interval, by group and time.
@@ -192,7 +209,7 @@ class SurvivalCurves(TableResult):
     def plot(self, *, labels: Mapping[str, str] | None = None, ax: Axes | None = None) -> Figure:
         """Draw the curves with their confidence bands, over the numbers at risk.
 
-        A tick on a curve is a censored time.
+        A tick on a curve is a censored time. Where a curve has over 200, none are drawn.
 
         Examples
         --------
@@ -214,7 +231,7 @@ class SurvivalCurves(TableResult):
             remark = f"{name} {p_clause(self.test().to_frame()['p_value'].iloc[0])}"
         except StatregError:  # the curves can be drawn without it
             remark = ""
-        return plot_curves(curves, self._level, time, self._title(words), remark, ax)
+        return plot_curves(curves, self._level, time, self._by(words), remark, ax)
 
     def _groups(self, variables: list[Variable]) -> Factor:
         """Label the groups as R does."""
@@ -237,8 +254,8 @@ class SurvivalCurves(TableResult):
         ]
         return [", ".join(cell) for cell in zip(*cells, strict=True)] or ["All"]
 
-    def _title(self, labels: Labels) -> str:
-        return ", ".join(map(labels.variable, self._variables))
+    def _by(self, labels: Labels) -> list[Quantity]:
+        return [Quantity.of(labels, variable.node) for variable in self._variables]
 
     def _findings(self) -> Iterator[Note]:
         for variable, factor in zip(self._variables, self._factors, strict=True):
@@ -279,28 +296,6 @@ class SurvivalCurves(TableResult):
             lines.append(f"   {dropped} {noun} deleted due to missingness ")
         names = list(self._curves) if self._variables else ["[1,]"]
         return "\n".join(lines + matrix_lines(names, headings, columns))
-
-    def _table(self, medians: pd.DataFrame) -> Table:
-        def cell(x: float) -> str:
-            return "NR" if np.isnan(x) else trimmed(significant(x))
-
-        words, time = (
-            self._words(self._variables, self._labels),
-            time_words(self._schema, self._labels),
-        )
-        rows = tuple(
-            (name, cell(n), cell(events), cell(median), f"{cell(low)} to {cell(high)}")
-            for name, (n, events, median, low, high) in zip(words, medians.to_numpy(), strict=True)
-        )
-        size = "N" if self._times.start is None else "Rows"
-        return Table(
-            (self._title(self._labels), size, "Events", "Median", f"{100 * self._level:g}% CI"),
-            rows,
-            ("left", "right", "right", "decimal", "center"),
-            f"Median time to the event ({time}), by Kaplan-Meier",
-            ("NR: not reached, since the curve or its limit stays above one half.",)
-            * bool(medians.isna().any(axis=None)),
-        )
 
 
 def _taken(times: FollowUp, rows: np.ndarray) -> FollowUp:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from statreg._design.quantities import Quantity
 from statreg._document.figures import COLOURS, finish, panel, wrap_labels
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError
@@ -24,9 +25,9 @@ _LINE = 13  # points
 
 
 def plot_curves(
-    curves: Named, level: float, time: str, title: str, remark: str, ax: Axes | None
+    curves: Named, level: float, time: str, by: list[Quantity], remark: str, ax: Axes | None
 ) -> Figure:
-    """`title` says what the groups are, and `remark` stands in a corner."""
+    """`by` says what the groups are, and `remark` stands in a corner."""
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
     if len(curves) > _MOST_CURVES:
@@ -36,28 +37,36 @@ def plot_curves(
         )
     curves = [(wrapped(name, 24), curve) for name, curve in curves]
     lines = sum(name.count("\n") + 1 for name, _ in curves)
-    ax = panel(ax, 6.4, 4.4 + (lines + 1) * _LINE / 72)
+    ax = panel(ax, 6.4, 3.9 + (lines + 1) * _LINE / 72)
+    # All curves have marks or none has, or one without would seem to have no censoring.
+    marked = all(len(_censored(curve)) <= _MOST_MARKS for _, curve in curves)
     for at, (name, curve) in enumerate(curves):
-        draw_curve(ax, curve, level, name, at)
+        draw_curve(ax, curve, level, name, at, marked=marked)
     end = max(float(curve.follow_up.stop.max()) for _, curve in curves) or 1.0
-    ticks = np.asarray(MaxNLocator(7, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end))
+    margin = max(14, *(len(line) for name, _ in curves for line in name.split("\n")))
+    digits = max(len(f"{curve.weights.sum():,.0f}") for _, curve in curves)
+    count = min(10, (74 - margin) // (max(digits, len(f"{end:.0f}") + 2) + 1))  # that fit across
+    ticks = np.asarray(MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(0, end))
     ticks = ticks[(ticks >= 0) & (ticks <= 1.02 * end)]
-    ax.set(xlabel=time, ylabel="Share without the event", xticks=ticks)
+    ax.set(xlabel=time, ylabel="Survival probability", xticks=ticks)
     ax.set(xlim=(-0.04 * end, 1.03 * end), ylim=(0, 1.02))
     ax.yaxis.set_major_formatter(PercentFormatter(1.0, decimals=0))
     ax.spines[["top", "right"]].set_visible(False)
     if len(curves) > 1:
+        title = ", ".join(own.label for own in by)
         ax.legend(
             title=wrapped(title, 30), frameon=False, alignment="left", fontsize=9, title_fontsize=9
         )
-    ax.set_title(remark, loc="right", fontsize="medium")
+    ax.set_title(remark, loc="right", fontsize=9)
     wrap_labels(ax)
     _numbers_at_risk(ax, curves, ticks)
     return finish(ax)
 
 
-def draw_curve(ax: Axes, curve: Curve, level: float, name: str, at: int) -> None:
-    colour, (_, stop, event) = COLOURS[at % len(COLOURS)], curve.follow_up
+def draw_curve(
+    ax: Axes, curve: Curve, level: float, name: str, at: int, *, marked: bool = True
+) -> None:
+    colour, stop = COLOURS[at % len(COLOURS)], curve.follow_up.stop
     times = np.concatenate([[0], curve.times[1:], [stop.max()]])
     survival, low, high = (np.append(y, y[-1]) for y in (curve.survival, *curve.limits(level)))
     # A band that ends in NaN, where survival reaches zero, would lose its last step.
@@ -65,12 +74,16 @@ def draw_curve(ax: Axes, curve: Curve, level: float, name: str, at: int) -> None
     ax.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
     dashes = _DASHES[at % len(_DASHES)]
     ax.plot(times, survival, drawstyle="steps-post", color=colour, linestyle=dashes, label=name)
-    if len(censored := np.unique(stop[event == 0])) <= _MOST_MARKS:
+    if marked and len(censored := _censored(curve)) <= _MOST_MARKS:
         ax.plot(censored, curve.survival[curve.step_at(censored)], "|", color=colour, markersize=6)
 
 
+def _censored(curve: Curve) -> np.ndarray:
+    return np.unique(curve.follow_up.stop[curve.follow_up.event == 0])
+
+
 def _numbers_at_risk(ax: Axes, curves: Named, ticks: np.ndarray) -> None:
-    top = 42 + _LINE * ax.get_xlabel().count("\n")  # points below the axis
+    top = 36 + _LINE * ax.get_xlabel().count("\n")  # points below the axis
 
     def write(text: str, x: float | None, line: float, **style: object) -> None:
         ax.annotate(

@@ -228,7 +228,7 @@ def _how_to_read(summaries: Sequence[Summary], groups: Groups) -> Iterator[str]:
     if any(summary.levels and summary.overall["missing"] for summary in summaries):
         yield "Percentages leave out missing values."
     if any(summary.levels and summary.levels.yes for summary in summaries):
-        yield "A yes-or-no variable is counted where it is yes (or 1)."
+        yield "For a yes-or-no variable, the count is of yes."
     if groups.has_missing and summaries[0].comparison:
         yield "The comparisons leave out those whose group is missing."
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from statreg._document.blocks import Align, Span, Table
 from statreg._document.figures import finish, panel, wrap_labels
-from statreg._inference.plots.coefficients import draw_intervals, ratio_axis, row_inches
+from statreg._inference.plots.coefficients import draw_intervals, plain_axis, row_inches
+from statreg._inference.plots.ratios import ratio_axis
 from statreg._inference.words import capitalized
 from statreg._reporting.findings.comparisons import Contrast
 from statreg._reporting.findings.evidence import Findings, clearest
@@ -109,8 +110,6 @@ def _effects(found: Findings, subject: Subject) -> Iterator[Effect]:
 
 
 def plot_effects(found: Findings, effects: Sequence[Effect]) -> Figure:
-    from matplotlib.ticker import StrMethodFormatter
-
     measure, names = found.measure, [effect.words for effect in effects]
     figures = np.array([effect.contrast for effect in effects]).T
     figures = figures * (100 if measure.is_probability and not measure.ratio else 1)
@@ -122,8 +121,7 @@ def plot_effects(found: Findings, effects: Sequence[Effect]) -> Figure:
         outcome = response_name(found, is_bare=True)
         name = f"{capitalized(measure.ratio)} for {outcome}"
     else:
-        ax.locator_params(axis="x", nbins=5)
-        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
+        plain_axis(ax)
         name = f"Difference in {predicted_name(found)}"
         name += " (percentage points)" * measure.is_probability
     draw_intervals(ax, names, heights, figures, measure.null)

@@ -220,7 +220,7 @@ def test_an_interaction_plot_shows_the_means(penguins):
     means = model.means("species", by="sex", scale="response").to_frame()
     np.testing.assert_allclose(np.hstack([own.get_ydata() for own in ax.lines]), means.estimate)
     words = ax.get_xlabel(), ax.get_ylabel(), ax.get_legend().get_title().get_text()
-    assert words == ("$Kind$", "Mass (geometric mean)", "Sex")
+    assert words == ("$Kind$", "Mass, geometric mean", "Sex")
 
 
 def test_odds_ratios_against_a_reference_and_observed_rates(cars):
