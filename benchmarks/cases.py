@@ -117,6 +117,14 @@ def scikit_prediction(d):
     return lambda: model.predict(d.drop(columns="y"))
 
 
+def our_report(function):
+    def prepare(d):
+        folder = tempfile.TemporaryDirectory()  # lives as long as the work
+        return lambda: sr.report(function("y ~ .", d)).save(f"{folder.name}/report.html")
+
+    return prepare
+
+
 GROWN_OUT = {"cp": 0, "xval": 0, "maxsurrogate": 0, "maxcompete": 0}
 R_GROWN_OUT = "rpart::rpart(y ~ ., d, cp = 0, xval = 0, maxsurrogate = 0, maxcompete = 0)"
 
@@ -272,6 +280,18 @@ CASES = {
         1_000_000,
         {"statreg": our_prediction, "scikit-learn": scikit_prediction},
         {"scikit-learn": 1},
+    ),
+    "report": Case(
+        "A linear fit and its report in HTML, 20 columns",
+        data.linear,
+        1_000_000,
+        {"statreg": our_report(sr.fit)},
+    ),
+    "report-tree": Case(
+        "The default tree and its report in HTML",
+        data.friedman,
+        1_000_000,
+        {"statreg": our_report(sr.rpart)},
     ),
     "read-long": Case("A CSV file, 14 columns", data.survey, 1_000_000, READERS, {"pandas": 0.5}),
     "read-wide": Case("A CSV file, 2,000 columns", data.assay, 20, READERS, {"pandas": 0.33}),

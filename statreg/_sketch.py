@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statreg._arrays import Floats
+from statreg._arrays import Floats, Ints
 
 _SHARES = np.linspace(0, 1, 2_001)
 
@@ -24,7 +24,13 @@ class Sketch:
 
     @staticmethod
     def of(values: Floats) -> Sketch:
-        return Sketch(np.sort(values), np.arange(len(values), dtype=float))._thinned()
+        """Leave out missing values."""
+        ordered = np.sort(values)
+        count = int(np.searchsorted(ordered, np.nan))
+        ranks = np.arange(count)
+        if count > len(_SHARES):
+            ranks = _with_those_before(np.ceil(_SHARES * (count - 1)).astype(int))
+        return Sketch(ordered[ranks], ranks.astype(float))
 
     @property
     def count(self) -> int:
@@ -57,6 +63,9 @@ class Sketch:
     def _thinned(self) -> Sketch:
         if len(self.values) <= len(_SHARES):
             return self
-        above = np.searchsorted(self.ranks, _SHARES * self.ranks[-1])
-        chosen = np.union1d(above, np.maximum(0, above - 1))
+        chosen = _with_those_before(np.searchsorted(self.ranks, _SHARES * self.ranks[-1]))
         return Sketch(self.values[chosen], self.ranks[chosen], self.is_exact)
+
+
+def _with_those_before(positions: Ints) -> Ints:
+    return np.union1d(positions, np.maximum(0, positions - 1))

@@ -156,13 +156,14 @@ def _tally(value: Value, counted: Bools | slice, most: int) -> _Tally:
     if isinstance(value, Factor):
         counts = pd.Series(value.counts(), pd.Index(value.levels, dtype=object))
         return _Tally(like, counts[counts > 0], 0, nothing, Sketch.of(nothing))
-    numbers, distinct = value.values[~value.missing()], None
+    missing, distinct = value.missing(), None
+    numbers = value.values[~missing] if missing.any() else value.values
     weighted = value.values[counted] if isinstance(value, Numbers) else nothing
     if isinstance(value, Numbers) and len(pd.unique(numbers[: 10 * most])) <= most:
         distinct = _if_few(pd.Series(numbers + 0.0).value_counts(), most)
     with np.errstate(all="ignore"):
         total = numbers.sum(axis=0, keepdims=True)
-    return _Tally(like, distinct, len(numbers), total, Sketch.of(weighted[~np.isnan(weighted)]))
+    return _Tally(like, distinct, len(numbers), total, Sketch.of(weighted))
 
 
 def _if_few(distinct: pd.Series, most: float) -> pd.Series | None:
