@@ -25,7 +25,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
     from statreg._models.mixed.fitting import glmer, lmer
-    from statreg._models.mixed.model import MixedModel
+    from statreg._models.mixed.model import GeneralizedMixedModel, MixedModel
     from statreg._models.multinomial.model import MultinomialModel, multinom
     from statreg._models.ordered.model import OrderedModel, polr
     from statreg._models.survival.kaplan_meier import survfit
@@ -54,7 +54,7 @@ else:
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
         "_models.mixed.fitting": ("glmer", "lmer"),
-        "_models.mixed.model": ("MixedModel",),
+        "_models.mixed.model": ("GeneralizedMixedModel", "MixedModel"),
         "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "model_table", "report", "structure"),
         "_storage": ("load_model", "save_model"),
@@ -79,6 +79,7 @@ __all__ = [
     "DataError",
     "FormulaError",
     "GeneralizedLinearModel",
+    "GeneralizedMixedModel",
     "LinearModel",
     "MixedModel",
     "MultinomialModel",

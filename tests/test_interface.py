@@ -15,7 +15,7 @@ import statreg as sr
 
 MODULES = ("statreg", "statreg.tree", "statreg.datasets", "statreg.sklearn")
 PRIVATELY_MADE = (sr.LinearModel, sr.GeneralizedLinearModel, sr.MixedModel, sr.Tree)
-PRIVATELY_MADE += (sr.OrderedModel, sr.MultinomialModel, sr.CoxModel)
+PRIVATELY_MADE += (sr.GeneralizedMixedModel, sr.OrderedModel, sr.MultinomialModel, sr.CoxModel)
 
 
 def public_objects():
@@ -34,6 +34,7 @@ def public_objects():
     curves = type(sr.survfit("Surv(mpg, am) ~ vs", sr.datasets.load("mtcars")))
     yield from ((f"survfit().{name}", getattr(curves, name)) for name in ("at", "plot", "test"))
     yield from members("evaluate()", type(sr.evaluate(model)))
+    yield from members("boxcox()", type(model.boxcox()))
 
 
 def members(prefix, kind):

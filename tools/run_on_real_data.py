@@ -7,7 +7,8 @@ and a loaded model that answers otherwise than the saved one. Then it counts the
 person to judge whether each names its cause.
 
 Every model gets the quick questions. The slower ones, the pictures, the reports and the formats
-take turns, so that each kind meets each on at least one set in `--turns`. Large sets are sampled down.
+take turns, so that each kind meets each on at least one set in `--turns`. Large sets are
+sampled down.
 """
 
 import argparse

@@ -207,6 +207,11 @@ class Parametric(Fitted):
         return slice(int(bool(self.schema.formula.absorbed)), None)
 
     @property
+    def usable_names(self) -> tuple[str, ...]:
+        """The names that an expression may use; "" for an intercept that is not shown."""
+        return tuple("" if at < (self.shown.start or 0) else n for at, n in enumerate(self.names))
+
+    @property
     def rank(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.estimates.values)))
 

@@ -91,7 +91,7 @@ def _named(given: object) -> tuple[list[str], list[str]]:
 
 class _SmoothReader(Reader):
     def __init__(self, text: str, fit: Parametric) -> None:
-        super().__init__(text, fit.names)
+        super().__init__(text, fit.usable_names)
         self._values = np.nan_to_num(fit.estimates.values[: len(fit.names)])
         self._width, self.is_linear = len(fit.estimates.values), True
 

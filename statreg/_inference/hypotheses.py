@@ -18,7 +18,7 @@ from statreg._inference.remarks import error_remarks, flaw_remarks
 
 
 def test(fit: Parametric, hypotheses: str | Iterable[str]) -> TableResult:
-    names = fit.names
+    names = fit.usable_names
     forms = np.array([form for text in _texts(hypotheses) for form in read_equations(text, names)])
     equations = [equation_text(form, names) for form in forms]
     remarks = _check_aliases(fit, forms, equations)

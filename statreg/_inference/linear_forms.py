@@ -54,6 +54,7 @@ class Reader:
 
     def __init__(self, text: str, names: Sequence[str]) -> None:
         self._text, self._names, self.rest = text, names, text.lstrip()
+        self._known = [name for name in names if name]
 
     def take(self, piece: str) -> bool:
         if found := self.rest.startswith(piece):
@@ -116,8 +117,8 @@ class Reader:
     def _name(self) -> str:
         """Return the longest name that stands next, and not as the start of a longer word."""
         # R users put backticks around a whole name, as in `(Intercept)`.
-        quoted = (name for name in self._names if self.rest.startswith(f"`{name}`"))
-        found = (name for name in self._names if self.rest.startswith(name))
+        quoted = (name for name in self._known if self.rest.startswith(f"`{name}`"))
+        found = (name for name in self._known if self.rest.startswith(name))
         whole = (n for n in found if self.rest[len(n) :][:1].strip() in "+-*/^=)<>!")
         return max(whole, key=len, default=next(quoted, ""))
 
@@ -127,7 +128,7 @@ class Reader:
         if word in "*/^=)":
             return self.error("A coefficient or a number is missing here.")
         return self.error(
-            f"The model has no coefficient {word!r}.{suggestion(word, self._names)} "
-            f"Its coefficients are {listing(self._names, 12) or 'none'}.",
+            f"The model has no coefficient {word!r}.{suggestion(word, self._known)} "
+            f"Its coefficients are {listing(self._known, 12) or 'none'}.",
             len(word),
         )

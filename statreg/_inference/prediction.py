@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from numbers import Real
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -13,8 +12,6 @@ from statreg._arrays import Floats
 from statreg._contract import Combinations, Fitted, Parametric
 from statreg._design import (
     ModelFrame,
-    Request,
-    Scope,
     Table,
     Unseen,
     as_table,
@@ -22,10 +19,8 @@ from statreg._design import (
     is_dask,
     row_label,
 )
-from statreg._design.evaluate import learn_expressions, require_names
-from statreg._design.operators import numbers
 from statreg._design.request import partitions
-from statreg._errors import Caution, DataError, counted, warn
+from statreg._errors import Caution, counted, warn
 from statreg._lstsq import fold_blocks
 from statreg._parts import InMemory, Parts
 from statreg._stored import without_rows
@@ -53,6 +48,11 @@ def new_rows(
     return frame
 
 
+def rows_used(fit: Fitted) -> ModelFrame:
+    frame = fit.training.frames.whole("Without data, a prediction")
+    return replace(frame, index=frame.row_labels())
+
+
 def given_tables(data: Any, fits: Iterable[Fitted], progress: bool | None = None) -> Parts[Table]:
     """Return new rows in parts. Of a Dask frame, only the models' columns are read."""
     if not is_dask(data):
@@ -68,8 +68,7 @@ def for_each_row(
     Without data, it is for the rows used.
     """
     if data is None:
-        frame = fit.training.frames.whole("Without data, a prediction")
-        return answer(fit, replace(frame, index=frame.row_labels()))
+        return answer(fit, rows_used(fit))
     if not is_dask(data):
         return answer(fit, new_rows(fit, data, unseen))
     work = partial(for_each_row, answer, without_rows(fit), unseen=unseen)
@@ -79,6 +78,10 @@ def for_each_row(
 def predictions(fit: Parametric, frame: ModelFrame, scale: Scale = "response") -> pd.Series:
     values = fit.linear(frame) if scale == "link" else fit.predict(frame)
     return pd.Series(values, index=frame.index, name=fit.schema.response.label, copy=False)
+
+
+def probabilities(fit: Fitted, frame: ModelFrame) -> pd.DataFrame:
+    return pd.DataFrame(fit.probabilities(frame), frame.index, list(fit.response_classes.values))
 
 
 def intervals(
@@ -100,19 +103,3 @@ def intervals(
         means, errors = fit.link.inverse(eta), errors * np.abs(fit.link.slope(eta))
     columns = {"fit": means, "lower": low, "upper": high, "std_error": errors}
     return pd.DataFrame(columns, index=frame.index)
-
-
-def weights_of(fit: Fitted, frame: ModelFrame, weights: Any) -> Floats:
-    """Read weights for new rows: a number, a column's name, an R expression, or one for each."""
-    if isinstance(weights, Real):
-        values = np.full(len(frame), float(weights))
-    else:
-        request = Request.of("", frame.table, weights)
-        assert request.weights is not None
-        constants = fit.schema.learned.constants
-        require_names([request.weights], request.data, constants)
-        learned = learn_expressions([request.weights], request.tables(()), constants)
-        values = numbers(Scope(request.data, learned).evaluate(request.weights)).values
-    if (values <= 0).any():
-        raise DataError("The weights of new rows must be above zero. Correct them.")
-    return values

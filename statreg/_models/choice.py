@@ -1,16 +1,13 @@
-"""The public methods that choose and check the terms of a model with coefficients."""
+"""The public methods that choose the terms of a model with coefficients."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from statreg._contract import Parametric
 from statreg._document.result import TableResult
 from statreg._models.model import Model
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Choice(Model):
@@ -147,27 +144,3 @@ class Choice(Model):
         from statreg._inference.choice import subsets
 
         return subsets.best_subsets(self._fit, max_terms, progress)
-
-    def plot_terms(self, *, level: float = 0.95, labels: Mapping[str, str] | None = None) -> Figure:
-        """Draw each term's part of the linear predictor with its partial residuals, as termplot().
-
-        Where the points bend away from the line, the term needs another shape. Interactions get no
-        panel: `plot_effect` draws them.
-
-        Parameters
-        ----------
-        level : float
-            The confidence level.
-        labels : dict, optional
-            Words for columns; by default those of the data.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> model = sr.fit("mpg ~ log(hp) + factor(cyl)", sr.datasets.load("mtcars"))
-        >>> [ax.get_xlabel() for ax in model.plot_terms(labels={"hp": "Power"}).axes]
-        ['Power', 'cyl']
-        """
-        from statreg._inference.plots.terms import plot_terms
-
-        return plot_terms(self._fit, level, labels)

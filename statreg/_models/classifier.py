@@ -2,12 +2,35 @@
 
 from typing import Any
 
+import pandas as pd
+
+from statreg._design import Unseen
 from statreg._document.result import TableResult
 from statreg._errors import StatregError
+from statreg._inference import prediction
 from statreg._models.model import Model
 
 
 class Classifier(Model):
+    def predict_proba(self, data: Any = None, *, unseen: Unseen = "error") -> pd.DataFrame:
+        """Return each row's probabilities, with a column for each class.
+
+        Parameters
+        ----------
+        data, unseen
+            As in `predict`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.multinom("Species ~ Sepal.Width", sr.datasets.load("iris"))
+        >>> model.predict_proba({"Sepal.Width": [3.0]}).round(2)
+           setosa  versicolor  virginica
+        0    0.21        0.34       0.45
+        """
+        self._require_classes("predict_proba()")
+        return prediction.for_each_row(prediction.probabilities, self._fit, data, unseen)
+
     def confusion(self, data: Any = None, *, threshold: float | None = None) -> TableResult:
         """Count true against predicted classes, with accuracy, precision and recall.
 
@@ -40,5 +63,5 @@ class Classifier(Model):
         if not self._fit.response_classes.labels:
             raise StatregError(
                 f"{member} needs a model of classes, and this one ({self._fit.facts.kind}) "
-                'predicts numbers. Judge it with evaluate(), or fit family="binomial".'
+                'predicts numbers. Use predict() and evaluate(), or fit family="binomial".'
             )

@@ -43,6 +43,30 @@ class OnePredictor(Model):
 
         return prediction.for_each_row(term_parts, self._fit, data, unseen)
 
+    def plot_terms(self, *, level: float = 0.95, labels: Mapping[str, str] | None = None) -> Figure:
+        """Draw each term's part of the linear predictor with its partial residuals, as termplot().
+
+        Where the points bend away from the line, the term needs another shape. Interactions get no
+        panel: `plot_effect` draws them.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level.
+        labels : dict, optional
+            Words for columns; by default those of the data.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> model = sr.fit("mpg ~ log(hp) + factor(cyl)", sr.datasets.load("mtcars"))
+        >>> [ax.get_xlabel() for ax in model.plot_terms(labels={"hp": "Power"}).axes]
+        ['Power', 'cyl']
+        """
+        from statreg._inference.plots.terms import plot_terms
+
+        return plot_terms(self._fit, level, labels)
+
 
 class OneMean(OnePredictor):
     def plot_fit(

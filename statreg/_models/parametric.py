@@ -5,14 +5,12 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._contract import Errors, Parametric
-from statreg._contract.options import Vcov
+from statreg._contract import Parametric
 from statreg._design import Labels, design_of
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
@@ -277,24 +275,6 @@ class ParametricModel(Meaning, Choice, ABC):
         from statreg._inference import hypotheses as linear_hypotheses
 
         return linear_hypotheses.test(self._fit, hypotheses)
-
-    def with_vcov(
-        self, vcov: Vcov | None = None, *, cluster: Any = None, lags: int | None = None
-    ) -> Self:
-        """Return the model with another kind of standard error, chosen as in `fit`.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
-        >>> float(model.with_vcov("HC3").tidy().std_error["wt"].round(4))
-        0.7381
-        """
-        options = replace(self._fit.options, errors=Errors.of(vcov, cluster is not None, lags))
-        refit = self._fit.refit(self._fit.request.with_clusters(cluster), options)
-        if self._fit.path:
-            refit = replace(refit, remarks=self._fit.remarks, path=self._fit.path)
-        return self._successor(refit)
 
     def plot_coef(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,22 +17,15 @@ from statreg._inference.prediction import for_each_row, new_rows
 from statreg._models.classifier import Classifier
 from statreg.tree._export.r_code import write_r
 from statreg.tree._fit import FittedTree
+from statreg.tree._plots import TreePlots
 from statreg.tree._pruning import prune, snip
 from statreg.tree._reading import tables
 from statreg.tree._reading.printing import cp_frame, cp_result, tree_block
 from statreg.tree._reading.residuals import ResidualType, residuals
 from statreg.tree._reading.summary import summary_blocks
-from statreg.tree._reading.wording import in_words
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from statreg._models.survival.kaplan_meier import SurvivalCurves
-    from statreg.tree._pictures.colours import Colors
 
 
-class Tree(Classifier, Result):
+class Tree(Classifier, TreePlots, Result):
     """A tree grown by `rpart`. It prints as in R, and saves in every format.
 
     Examples
@@ -158,16 +151,17 @@ class Tree(Classifier, Result):
         """
         return Tree(snip(self._fit, nodes))
 
-    def residuals(self, type: ResidualType = "usual") -> pd.Series:
+    def residuals(self, type: ResidualType | None = None) -> pd.Series:
         """Return the residuals of the rows used.
 
         Parameters
         ----------
-        type : {"usual", "pearson", "deviance"}
-            For a regression tree, each is the response less the node's mean. For rates and
-            survival, they are observed less expected events, and the Pearson and deviance
-            residuals of a Poisson model. For classes, they are as in R the loss of the predicted
-            class, (1 - p) / p and -2 log(p), where p is the probability of the true class.
+        type : {"usual", "pearson", "deviance"}, optional
+            As in R, the default is "usual". For a regression tree, each is the response less the
+            node's mean. For rates and survival, they are observed less expected events, and the
+            Pearson and deviance residuals of a Poisson model. For classes, they are as in R the
+            loss of the predicted class, (1 - p) / p and -2 log(p), where p is the probability of
+            the true class.
 
         Examples
         --------
@@ -175,7 +169,7 @@ class Tree(Classifier, Result):
         >>> float(sr.rpart("Species ~ .", sr.datasets.load("iris")).residuals().sum())
         6.0
         """
-        return residuals(self._fit, type)
+        return residuals(self._fit, "usual" if type is None else type)
 
     def predict(self, data: Any = None, *, unseen: Unseen = "error") -> pd.Series:
         """Return each row's class, mean, rate or relative risk. Surrogates place missing values.
@@ -294,25 +288,6 @@ class Tree(Classifier, Result):
 
         return xpred(self._fit, n_jobs, progress)
 
-    def survfit(
-        self, data: Any = None, *, level: float = 0.95, labels: Mapping[str, str] | None = None
-    ) -> SurvivalCurves:
-        """Return a survival tree's Kaplan-Meier curve for each leaf, as `survfit` does.
-
-        The leaves were chosen to differ in the training rows, which are the default. Only other
-        `data` shows fairly how far they differ, and gets a log-rank `test()`.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> trial = {"weeks": range(1, 41), "died": [1] * 40, "dose": [1] * 20 + [2] * 20}
-        >>> sr.rpart("Surv(weeks, died) ~ dose", trial).survfit().to_frame()["median"].to_dict()
-        {'node=2': 30.5, 'node=3': 10.5}
-        """
-        from statreg.tree._reading.leaf_curves import leaf_curves
-
-        return leaf_curves(self._fit, data, level, labels)
-
     def to_sql(
         self, *, probability_of: Any = None, node: bool = False, surrogates: bool = True
     ) -> str:
@@ -356,121 +331,6 @@ class Tree(Classifier, Result):
         model <- rpart(mpg ~ wt, data = data, cp = 0.05)
         """
         return write_r(self._fit)
-
-    def plot(
-        self,
-        *,
-        depth: int | None = None,
-        counts: bool = False,
-        colors: Colors = None,
-        labels: Mapping[str, str] | None = None,
-        ax: Axes | None = None,
-    ) -> Figure:
-        """Draw the tree.
-
-        Parameters
-        ----------
-        depth : int, optional
-            How many splits deep to draw. By default a tree of up to 40 leaves is drawn whole, and
-            a larger one as far as is legible on a page.
-        counts : bool
-            Give each node's number of rows, and class counts in place of probabilities.
-        colors : list or dict, optional
-            matplotlib colours: one for each class, or a dict for some. For a tree of numbers, one
-            colour, or several from low to high. Areas get a tint, on which text stays legible.
-        labels : dict, optional
-            Words for columns and levels, in place of the data's own labels.
-        ax : matplotlib Axes, optional
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> figure = sr.rpart("Species ~ .", sr.datasets.load("iris")).plot()
-        >>> any(text.get_text() == "< 2.45" for text in figure.axes[0].texts)
-        True
-        """
-        from statreg.tree._pictures.colours import palette
-        from statreg.tree._pictures.diagram import draw_tree
-
-        return draw_tree(self._in_words(labels), ax, depth, counts, palette(self._fit, colors))
-
-    def plot_partition(
-        self,
-        x: str | None = None,
-        y: str | None = None,
-        *,
-        colors: Colors = None,
-        labels: Mapping[str, str] | None = None,
-        ax: Axes | None = None,
-    ) -> Figure:
-        """Draw the training rows over the regions into which the tree divides two predictors.
-
-        Parameters
-        ----------
-        x, y : str, optional
-            Predictors; by default those of the first splits. With `x` alone, the tree is drawn
-            against the response: a step function for a regression tree.
-        colors, labels
-            As in `plot`.
-        ax : matplotlib Axes, optional
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> tree = sr.rpart("Species ~ .", sr.datasets.load("iris"))
-        >>> tree.plot_partition("Petal.Length", "Petal.Width").axes[0].get_xlabel()
-        'Petal.Length'
-        """
-        from statreg.tree._pictures.colours import palette
-        from statreg.tree._pictures.partition import choose_features, draw_partition
-
-        chosen = choose_features(self._fit, x, y)
-        return draw_partition(self._in_words(labels), chosen, palette(self._fit, colors), ax)
-
-    def plot_survival(self, data: Any = None, *, labels: Mapping[str, str] | None = None) -> Figure:
-        """Draw a panel for each leaf of a survival tree, with its rule and Kaplan-Meier curve.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> trial = {"weeks": range(1, 41), "died": [1] * 40, "dose": [1] * 20 + [2] * 20}
-        >>> len(sr.rpart("Surv(weeks, died) ~ dose", trial).plot_survival().axes)
-        2
-        """
-        from statreg.tree._pictures.survival import draw_survival
-
-        return draw_survival(self._in_words(labels), self.survfit(data, labels=labels))
-
-    def plot_cp(self, *, ax: Axes | None = None) -> Figure:
-        """Draw the cross-validated error by size of tree, with error bars and the 1-SE line.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_cp().axes[0].get_xlabel()
-        'Number of leaves'
-        """
-        from statreg.tree._pictures.charts import draw_cp
-
-        return draw_cp(self._fit, ax)
-
-    def plot_importance(
-        self, *, labels: Mapping[str, str] | None = None, ax: Axes | None = None
-    ) -> Figure:
-        """Draw each variable's share of the importance as a bar, named by `labels` if given.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> len(sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_importance().axes[0].patches)
-        4
-        """
-        from statreg.tree._pictures.charts import draw_importance
-
-        return draw_importance(self._in_words(labels), ax)
-
-    def _in_words(self, labels: Mapping[str, str] | None) -> FittedTree:
-        return in_words(self._fit, Labels.of(self._fit.schema, labels))
 
     def _require_classes(self, member: str) -> None:
         if self.method != "class":

@@ -143,13 +143,11 @@ def test_refusals(data, formula, words):
         sr.lmer(formula, data)
 
 
-def test_refusals_of_other_families_and_errors(data):
+def test_refusals_of_other_families(data):
     with pytest.raises(sr.StatregError, match=r"use lmer\(\)"):
         sr.glmer("y ~ (1 | g)", data, family="gaussian")
     with pytest.raises(sr.DataError, match="whole counts"):
         sr.glmer("abs(y) ~ (1 | g)", data, family="poisson")
-    with pytest.raises(sr.StatregError, match="only its own standard errors"):
-        sr.lmer("y ~ (1 | g)", data).with_vcov("HC1")
 
 
 def test_a_large_crossing_is_refused():

@@ -15,9 +15,10 @@ from statreg._models.classifier import Classifier
 from statreg._models.likelihood.classes import ClassFit
 from statreg._models.likelihood.record import LikelihoodFit
 from statreg._models.parametric import ParametricModel
+from statreg._models.robust import Robust
 
 
-class LikelihoodModel(ParametricModel):
+class LikelihoodModel(ParametricModel, Robust):
     _fit: LikelihoodFit
     _usual_intervals = "wald"
 
@@ -69,24 +70,7 @@ class ClassModel(LikelihoodModel, Classifier):
         """
         return prediction.for_each_row(_classes, self._fit, data, unseen)
 
-    def predict_proba(self, data: Any = None, *, unseen: Unseen = "error") -> pd.DataFrame:
-        """Return each row's probabilities, with a column for each class. See `predict`.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> model = sr.multinom("Species ~ Sepal.Width", sr.datasets.load("iris"))
-        >>> model.predict_proba({"Sepal.Width": [3.0]}).round(2)
-           setosa  versicolor  virginica
-        0    0.21        0.34       0.45
-        """
-        return prediction.for_each_row(_probabilities, self._fit, data, unseen)
-
 
 def _classes(fit: ClassFit, frame: ModelFrame) -> pd.Series:
     codes = np.nan_to_num(fit.predict(frame), nan=-1).astype(np.intp)
     return pd.Series(fit.classes.of(codes), frame.index, name=fit.schema.response.label)
-
-
-def _probabilities(fit: ClassFit, frame: ModelFrame) -> pd.DataFrame:
-    return pd.DataFrame(fit.probabilities(frame), frame.index, list(fit.classes.values))

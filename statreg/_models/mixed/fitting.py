@@ -8,7 +8,7 @@ from statreg._design import Request
 from statreg._errors import StatregError, check_choice, warn
 from statreg._models.mixed.generalized import fit_glmer
 from statreg._models.mixed.linear import fit_lmer
-from statreg._models.mixed.model import MixedModel
+from statreg._models.mixed.model import GeneralizedMixedModel, MixedModel
 from statreg._models.regression.families import FamilyName, LinkName, family_of
 
 MixedFamily = Literal["binomial", "poisson"]
@@ -73,7 +73,7 @@ def glmer(
     tol: float = 1e-11,
     n_jobs: int | None = None,
     progress: bool | None = None,
-) -> MixedModel:
+) -> GeneralizedMixedModel:
     """Fit a mixed model for events or counts by Laplace's approximation, as lme4's glmer() does.
 
     Parameters
@@ -108,4 +108,4 @@ def glmer(
     request = Request.of(formula, data, weights, subset, None, variables, progress)
     result = fit_glmer(request, options, family_of(family, link))
     warn(result.notes)
-    return MixedModel(result)
+    return GeneralizedMixedModel(result)

@@ -35,7 +35,7 @@ _LINK_VARIANCES = {"logit": math.pi**2 / 3, "probit": 1.0, "cloglog": math.pi**2
 
 def fit_glmer(request: Request, options: Options, family: Family) -> GeneralizedMixedFit:
     """Refits call this too, so it raises no warnings."""
-    formula, spellings = steps.read_request(request, options)
+    formula, spellings = steps.read_request(request)
     request.tables(()).whole("glmer()")
     pooled = fit_glm(steps.pooled_request(request, formula), options, family)
     _refuse_flawed_response(pooled)

@@ -31,7 +31,7 @@ from statreg._stored import kept, primed, stored
 
 def fit_lmer(request: Request, options: Options, reml: bool) -> LinearMixedFit:
     """Refits call this too, so it raises no warnings."""
-    formula, spellings = steps.read_request(request, options)
+    formula, spellings = steps.read_request(request)
     pooled = fit_linear(steps.pooled_request(request, formula), options)
     for reason in pooled.flaws.values():
         raise DataError(

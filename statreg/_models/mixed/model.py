@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from statreg._models.crosscheck import Opinion
 
 
-class MixedModel(ParametricModel, OneMean, Classifier):
-    """A model with random effects, made by `lmer` or `glmer`. It never changes.
+class MixedModel(ParametricModel, OneMean):
+    """A model with random effects, made by `lmer`. It never changes.
 
     Examples
     --------
@@ -87,13 +87,18 @@ class MixedModel(ParametricModel, OneMean, Classifier):
         >>> model.predict(new, unseen="population").round(1).tolist()
         [67.1, 77.9]
         """
+        check_choice("scale", scale, get_args(prediction.Scale))
+        return self._for_each_row(
+            partial(prediction.predictions, scale=scale), data, random, unseen
+        )
+
+    def _for_each_row(
+        self, answer: Callable[..., Any], data: Any, random: bool, unseen: NewGroups
+    ) -> Any:
         check_choice("random", random, (True, False))
         check_choice("unseen", unseen, get_args(NewGroups))
-        check_choice("scale", scale, get_args(prediction.Scale))
-        answer = partial(prediction.predictions, scale=scale)
         if data is None:
-            frame = self._fit.training.frames.whole("Without data, a prediction")
-            frame = replace(frame, index=frame.row_labels())
+            frame = prediction.rows_used(self._fit)
             return answer(self._fit, self._fit.with_effects(frame) if random else frame)
         fit = replace(self._fit, new_groups=unseen if random else "ignored")
         levels: Unseen = "missing" if unseen == "missing" else "error"
@@ -273,3 +278,38 @@ class MixedModel(ParametricModel, OneMean, Classifier):
         from statreg._models.mixed.crosscheck import second_opinion
 
         return second_opinion(self._fit)
+
+
+class GeneralizedMixedModel(MixedModel, Classifier):
+    """A mixed model of events or counts, made by `glmer`. It never changes.
+
+    Examples
+    --------
+    >>> import statreg as sr
+    >>> air = sr.datasets.load("airquality")
+    >>> model = sr.glmer("Temp > 80 ~ Wind + (1 | Month)", air, family="binomial")
+    >>> model.confusion().to_frame().shape
+    (2, 2)
+    """
+
+    def predict_proba(
+        self, data: Any = None, *, random: bool = True, unseen: NewGroups = "error"
+    ) -> pd.DataFrame:
+        """Return each row's probabilities, with a column for each of the two classes.
+
+        Parameters
+        ----------
+        data, random, unseen
+            As in `predict`.
+
+        Examples
+        --------
+        >>> import statreg as sr
+        >>> air = sr.datasets.load("airquality")
+        >>> model = sr.glmer("Temp > 80 ~ Wind + (1 | Month)", air, family="binomial")
+        >>> model.predict_proba({"Wind": [10], "Month": [7]}).round(2)
+           False  True
+        0   0.15  0.85
+        """
+        self._require_classes("predict_proba()")
+        return self._for_each_row(prediction.probabilities, data, random, unseen)

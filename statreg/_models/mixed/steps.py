@@ -10,11 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from statreg._contract import Options
 from statreg._design import Request, Training
 from statreg._design.evaluate import require_names
 from statreg._design.strata import refuse_groups
-from statreg._errors import DataError, StatregError, listing
+from statreg._errors import DataError, listing
 from statreg._formula import Chain, Formula, error_at, expand, parse_formula
 from statreg._lstsq import Problem, Solution
 from statreg._models.mixed.notation import RandomTerm, fixed_part, random_terms
@@ -29,12 +28,7 @@ from statreg._parts import Parts
 _ALIASED = 1e-7  # for a term's own columns
 
 
-def read_request(request: Request, options: Options) -> tuple[Formula, list[RandomTerm]]:
-    if not options.errors.is_classical:
-        raise StatregError(
-            "A mixed model has only its own standard errors. For robust or clustered ones, give "
-            "fit() or glm() the formula without its random terms."
-        )
+def read_request(request: Request) -> tuple[Formula, list[RandomTerm]]:
     right = parse_formula(request.formula)[1]
     if isinstance(right, Chain) and right.operators[0] in ("|", "~"):
         raise error_at(right.span, "Put each random term in parentheses, as in y ~ x + (1 | g).")

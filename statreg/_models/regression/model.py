@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 import pandas as pd
 
-from statreg._contract.links import IDENTITY
-from statreg._design import Labels
+from statreg._design import Labels, Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
-from statreg._errors import Caution, StatregError, check_choice, warn
-from statreg._inference import prediction
+from statreg._errors import check_choice
 from statreg._models.one_predictor import OneMean
 from statreg._models.parametric import ParametricModel
+from statreg._models.regression.intervals import predict_interval
 from statreg._models.regression.record import Regression
+from statreg._models.robust import Robust
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,7 +27,7 @@ ResidualType = Literal["response", "pearson", "deviance", "working"]
 IntervalKind = Literal["confidence", "prediction"]
 
 
-class RegressionModel(ParametricModel, OneMean):
+class RegressionModel(ParametricModel, OneMean, Robust):
     _fit: Regression
     _usual_residuals: ClassVar[ResidualType]
 
@@ -97,24 +97,27 @@ class RegressionModel(ParametricModel, OneMean):
 
     def predict_interval(
         self,
-        data: Any,
+        data: Any = None,
         *,
         kind: IntervalKind = "confidence",
         level: float = 0.95,
         weights: Any = None,
+        unseen: Unseen = "error",
     ) -> pd.DataFrame:
         """Predict with intervals, on the response's scale, one row for each row of `data`.
 
         Parameters
         ----------
-        data : frame
-            New rows.
+        data : frame or Series, optional
+            New rows, or one row; by default the rows used, with their own weights.
         kind : {"confidence", "prediction"}
             An interval for the mean, or for one new observation.
         level : float
             The confidence level.
         weights : number, str or array, optional
             The weights of the new observations, for prediction intervals; by default 1.
+        unseen : {"error", "missing"}
+            As in `predict`.
 
         Returns
         -------
@@ -130,25 +133,7 @@ class RegressionModel(ParametricModel, OneMean):
         0  21.25  14.93  27.57       0.55
         """
         check_choice("kind", kind, get_args(IntervalKind))
-        fit, is_prediction = self._fit, kind == "prediction"
-        fit.require_all_coefficients("The interval of a prediction")
-        if is_prediction and not (fit.family.is_normal and fit.link is IDENTITY):
-            raise StatregError(
-                f"A {fit.family.name} model with the {fit.link.name} link has no prediction "
-                'interval of this form. Use kind="confidence" for the interval of the mean.'
-            )
-        if weights is not None and not is_prediction:
-            raise StatregError('weights goes with kind="prediction". Add that, or leave it out.')
-        frame = prediction.new_rows(fit, data)
-        if is_prediction and weights is None and fit.request.weights is not None:
-            message = (
-                "The model has weights, and these prediction intervals are for new rows of weight "
-                "1, as in R. Give the weights of the new rows as weights."
-            )
-            warn([Caution("prediction_weights", message)])
-        noise = fit.scale if is_prediction else 0.0
-        roots = 1.0 if weights is None else prediction.weights_of(fit, frame, weights) ** 0.5
-        return prediction.intervals(fit, frame, level, noise / roots)
+        return predict_interval(self._fit, data, kind == "prediction", level, weights, unseen)
 
     def cross_validate(
         self, folds: int = 10, *, seed: int = 0, progress: bool | None = None

@@ -1,0 +1,190 @@
+"""Every kind of model against every question. The grid in the manual says what must happen."""
+
+import inspect
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import statreg as sr
+from statreg._document.result import Result
+from tests.storage.kinds import DATA
+from tools.questions import QUESTIONS, Case, members
+
+pytestmark = pytest.mark.filterwarnings("error", "ignore::statreg.StatregWarning")
+
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "questions.md"
+WORKS, DEPENDS, REFUSES, ABSENT = "✓", "some", "no", ""
+
+# The grid's columns, each with models that between them show what depends on the model.
+KINDS = {
+    "fit": ['fit("time ~ x + g", d)'],
+    "fit, absorbed": ['fit("time ~ x + g | hours", d)'],
+    "fit, instruments": ['fit("time ~ g | x ~ count", d)'],
+    "glm": [
+        'glm("event ~ x + g", d, family="binomial")',
+        'glm("count ~ x + g", d, family="negative_binomial")',
+    ],
+    "glm, absorbed": [
+        'glm("event ~ x + g | hours", d, family="binomial")',
+        'glm("count ~ x + g | hours", d, family="poisson")',
+    ],
+    "lmer": ['lmer("y ~ x + g + (1 | firm)", d)'],
+    "glmer": [
+        'glmer("event ~ x + g + (1 | hours)", d, family="binomial")',
+        'glmer("count ~ x + g + (1 | hours)", d, family="poisson")',
+    ],
+    "polr": ['polr("rating ~ x + g", d)'],
+    "multinom": ['multinom("rating ~ x + g", d)'],
+    "coxph": ['coxph("Surv(time, event) ~ x + g", d)'],
+    "rpart": [
+        'rpart("rating ~ x + g", d, xval=2)',
+        'rpart("Surv(time, event) ~ x + g", d, xval=2)',
+    ],
+}
+CLASSES = [getattr(sr, name) for name in sr.__all__ if name.endswith(("Model", "Tree"))]
+FITTERS = [sr.fit, sr.fit_each, sr.glm, sr.lmer, sr.glmer, sr.polr, sr.multinom, sr.coxph, sr.rpart]
+
+
+@cache
+def cases(kind):
+    return [Case(eval(f"sr.{call}", {"sr": sr, "d": DATA}), DATA, "x", "g") for call in KINDS[kind]]
+
+
+def public(kind):
+    """A tree is a result too, whose formats are no questions."""
+    return {name for name in dir(kind) if name[0] != "_" and not hasattr(Result, name)}
+
+
+@cache
+def grid():
+    """Read the manual's tables as {question: {kind: mark}}."""
+    lines = [line for line in PAGE.read_text("utf-8").splitlines() if line.startswith("| ")]
+    marks = {}
+    for first, *cells in ([own.strip() for own in line.split("|")[1:-1]] for line in lines):
+        if first == "Question":
+            assert cells == list(KINDS)
+        elif len(cells) == len(KINDS):
+            for name in re.findall(r"`([\w.]+)`", first):
+                assert name not in marks
+                marks[name] = dict(zip(KINDS, cells, strict=True))
+    return marks
+
+
+def plainest(name):
+    start = name if name.startswith("sr.") else f"model.{name}"
+    own = [q for q in QUESTIONS if re.match(rf"{re.escape(start)}\b", q)]
+    return (own or [q for q in QUESTIONS if q.endswith(f".{name}")])[0]
+
+
+def mark(kind, name):
+    if not name.startswith("sr.") and not hasattr(type(cases(kind)[0].model), name):
+        return ABSENT
+    marks = set()
+    for case in cases(kind):
+        try:
+            answer = case.ask(plainest(name))
+        except sr.StatregError:
+            marks.add(REFUSES)
+            continue
+        marks.add(WORKS)
+        if hasattr(case.model, "coef") and "(Intercept)" not in "".join(case.model.coef.index):
+            assert name == "to_r" or "Intercept" not in str(answer), name
+    return marks.pop() if len(marks) == 1 else DEPENDS
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_cell_is_as_the_manual_says(kind):
+    found = {name: mark(kind, name) for name in grid()}
+    assert found == {name: marks[kind] for name, marks in grid().items()}
+
+
+def test_the_grid_has_every_class_and_every_question():
+    assert {type(cases(kind)[0].model) for kind in KINDS} == set(CLASSES)
+    every = set().union(*map(public, CLASSES))
+    assert {name for name in grid() if not name.startswith("sr.")} == every
+    assert {name for question in QUESTIONS for name in members(question)} | {"steps"} == every
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_no_class_has_a_method_only_to_refuse(kind):
+    columns = [name for name in KINDS if type(cases(name)[0].model) is kind]
+    assert [n for n in public(kind) if all(grid()[n][own] == REFUSES for own in columns)] == []
+
+
+def differences(functions):
+    """Name the options whose default, or way of being passed, is not the same everywhere."""
+    forms = defaultdict(set)
+    for function in functions:
+        for name, own in inspect.signature(function).parameters.items():
+            forms[name].add((own.kind, own.default))
+    return {name for name, own in forms.items() if len(own) > 1}
+
+
+def test_an_option_is_the_same_on_every_model():
+    found = {
+        name: differences(getattr(kind, name) for kind in CLASSES if hasattr(kind, name))
+        for name in set().union(*map(public, CLASSES))
+        if any(inspect.isfunction(getattr(kind, name, None)) for kind in CLASSES)
+    }
+    # Each of these follows the R function that it stands for.
+    assert {name: own for name, own in found.items() if own} == {"anova": {"type"}}
+    assert differences(FITTERS) == {"family", "link", "tol"}
+
+
+@pytest.mark.parametrize("fitter", FITTERS)
+def test_every_fitter_takes_the_common_options(fitter):
+    names = list(inspect.signature(fitter).parameters)
+    assert names[:2] == ["formula", "data"]
+    assert {"weights", "subset", "variables", "n_jobs", "progress"} <= set(names)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_prediction_treats_rows_alike(kind):
+    """Rows keep their labels, the default is the rows used, and a new level is refused or NaN."""
+    model = cases(kind)[0].model
+    strange = DATA[:3].assign(g=["a", "new", "b"])
+    for name in ("predict", "predict_proba", "predict_terms", "predict_interval", "predict_node"):
+        if grid()[name][kind] in (WORKS, DEPENDS):
+            ask = getattr(model, name)
+            pd.testing.assert_frame_equal(pd.DataFrame(ask()), pd.DataFrame(ask(DATA)))
+            assert list(ask(DATA.iloc[4]).index) == ["case 4"]
+            with pytest.raises(sr.DataError, match="new"):
+                ask(strange)
+            with pytest.warns(sr.StatregWarning, match="new"):
+                assert ask(strange, unseen="missing").index.equals(strange.index)
+
+
+@pytest.mark.parametrize("kind", ["glm", "glm, absorbed", "glmer"])
+def test_the_second_class_has_the_predicted_probability(kind):
+    model = cases(kind)[0].model
+    chances = model.predict_proba(DATA)
+    assert list(chances) == [0, 1]
+    np.testing.assert_allclose(chances, np.c_[1 - model.predict(DATA), model.predict(DATA)])
+
+
+@pytest.mark.parametrize("kind", ["coxph", "polr", "fit, absorbed"])
+@pytest.mark.parametrize("question", ["test", "estimate"])
+def test_an_intercept_that_is_not_shown_cannot_be_named(kind, question):
+    ask = getattr(cases(kind)[0].model, question)
+    with pytest.raises(sr.FormulaError, match="Its coefficients are x, gb"):
+        ask("wrong")
+    with pytest.raises(sr.FormulaError, match="no coefficient"):
+        ask("(Intercept)")
+
+
+def test_intervals_for_the_rows_used_take_their_weights():
+    model = sr.fit("y ~ x + z", DATA, weights="hours")
+    given = model.predict_interval(DATA.dropna(), kind="prediction", weights="hours")
+    pd.testing.assert_frame_equal(model.predict_interval(kind="prediction"), given)
+
+
+@pytest.mark.parametrize("kind", ["fit", "glm", "glm, absorbed", "lmer", "polr", "coxph"])
+def test_plot_terms_draws_what_predict_terms_gives(kind):
+    model = cases(kind)[0].model
+    drawn = model.plot_terms().axes[0].lines[0].get_ydata()
+    np.testing.assert_allclose(drawn, model.predict_terms()["x"].iloc[DATA.x.argsort()])
