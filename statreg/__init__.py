@@ -25,7 +25,7 @@ if typing.TYPE_CHECKING:
     from statreg._models.glm.model import GeneralizedLinearModel
     from statreg._models.linear.model import LinearModel
     from statreg._models.mixed.fitting import glmer, lmer
-    from statreg._models.mixed.model import GeneralizedMixedModel, MixedModel
+    from statreg._models.mixed.model import GeneralizedMixedModel, LinearMixedModel
     from statreg._models.multinomial.model import MultinomialModel, multinom
     from statreg._models.ordered.model import OrderedModel, polr
     from statreg._models.survival.kaplan_meier import survfit
@@ -54,7 +54,7 @@ else:
         "_models.survival.kaplan_meier": ("survfit",),
         "_inference.evaluation": ("evaluate",),
         "_models.mixed.fitting": ("glmer", "lmer"),
-        "_models.mixed.model": ("GeneralizedMixedModel", "MixedModel"),
+        "_models.mixed.model": ("GeneralizedMixedModel", "LinearMixedModel"),
         "_inference.nested": ("anova",),
         "_reporting": ("compare", "describe", "model_table", "report", "structure"),
         "_storage": ("load_model", "save_model"),
@@ -80,8 +80,8 @@ __all__ = [
     "FormulaError",
     "GeneralizedLinearModel",
     "GeneralizedMixedModel",
+    "LinearMixedModel",
     "LinearModel",
-    "MixedModel",
     "MultinomialModel",
     "Note",
     "OrderedModel",

@@ -14,7 +14,7 @@ import pytest
 import statreg as sr
 
 MODULES = ("statreg", "statreg.tree", "statreg.datasets", "statreg.sklearn")
-PRIVATELY_MADE = (sr.LinearModel, sr.GeneralizedLinearModel, sr.MixedModel, sr.Tree)
+PRIVATELY_MADE = (sr.LinearModel, sr.GeneralizedLinearModel, sr.LinearMixedModel, sr.Tree)
 PRIVATELY_MADE += (sr.GeneralizedMixedModel, sr.OrderedModel, sr.MultinomialModel, sr.CoxModel)
 
 

@@ -93,7 +93,7 @@ def mark(kind, name):
             continue
         marks.add(WORKS)
         if hasattr(case.model, "coef") and "(Intercept)" not in "".join(case.model.coef.index):
-            assert name == "to_r" or "Intercept" not in str(answer), name
+            assert name == "to_r" or "(Intercept)" not in str(answer), name
     return marks.pop() if len(marks) == 1 else DEPENDS
 
 

@@ -68,8 +68,8 @@ model.to_r()
 """.strip().splitlines()
 
 SLOWER = """
-model.anova()
 model.anova(2)
+model.anova()
 model.anova(3, effect_sizes=True)
 model.effects()
 model.effects(number, by=factor, ratio=True)

@@ -54,6 +54,7 @@ COMMANDS = {
         "glmer",
         flags.GLMER,
         ('"Temp > 80 ~ Wind + (1 | Month)" --dataset airquality --family binomial',),
+        actions=flags.WITH_MODEL,
     ),
     "polr": Command(
         "fit a model of ordered classes, as R's polr does",

@@ -214,7 +214,7 @@ SCORING = (
     ),
 )
 WITH_TABLE = (FORMAT, REPORT, LABELS)
-_WITH_MODEL = (
+WITH_MODEL = (
     *WITH_TABLE,
     Flag("save", "FILE", "also save the model, in a file that ends in .statreg"),
     Flag("rows", "", "save the used columns of the data with the model", action="store_true"),
@@ -228,7 +228,7 @@ _WITH_MODEL = (
     ),
 )
 WITH_COEFFICIENTS = (
-    *_WITH_MODEL,
+    *WITH_MODEL,
     Flag(
         "crosscheck",
         "",
@@ -237,7 +237,7 @@ WITH_COEFFICIENTS = (
     ),
 )
 WITH_TREE = (
-    *_WITH_MODEL,
+    *WITH_MODEL,
     Flag("prune", "", "prune by cross-validated error", choices=("1se", "min")),
 )
 

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from statreg._models.crosscheck import Crosscheck, Opinion
-
 
 class ParametricModel(Meaning, Choice, ABC):
     _fit: Parametric
@@ -38,9 +36,6 @@ class ParametricModel(Meaning, Choice, ABC):
     @abstractmethod
     def _summary_blocks(self) -> Iterable[Block]:
         """Give R's summary, up to the notes."""
-
-    @abstractmethod
-    def _second_opinion(self) -> Opinion: ...
 
     def _profile_limits(self, level: float) -> Floats | None:
         """Give the limits from the profile likelihood; None where they are Wald's."""
@@ -307,25 +302,6 @@ class ParametricModel(Meaning, Choice, ABC):
 
         words = Labels.of(self._fit.schema, labels)
         return plot_coef(self._fit, level, exponentiate, standardize, words, ax)
-
-    def crosscheck(self) -> Crosscheck:
-        """Refit the model in statsmodels, and compare the two figure by figure.
-
-        Returns
-        -------
-        result
-            By figure and term: statreg, statsmodels, difference, agrees. Its `agrees` is false
-            only for a difference that neither rounding nor a convention explains.
-
-        Examples
-        --------
-        >>> import statreg as sr
-        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars"), vcov="HC3").crosscheck().agrees
-        True
-        """
-        from statreg._models.crosscheck import crosscheck
-
-        return crosscheck(self._fit, self._second_opinion())
 
     @abstractmethod
     def to_r(self) -> str:

@@ -145,9 +145,7 @@ def test_a_crosscheck_notices_a_wrong_variance(trial):
     assert not model.crosscheck().agrees
 
 
-def test_what_statsmodels_cannot_fit_is_sent_to_r(logistic):
-    with pytest.raises(sr.StatregError, match="to_r"):
-        logistic.crosscheck()
+def test_the_r_code_names_the_family(logistic):
     assert 'family = binomial(link = "logit")' in logistic.to_r()
 
 

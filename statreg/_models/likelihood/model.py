@@ -11,6 +11,7 @@ import pandas as pd
 from statreg._arrays import Floats
 from statreg._design import ModelFrame, Unseen
 from statreg._inference import prediction
+from statreg._models.checkable import Checkable
 from statreg._models.classifier import Classifier
 from statreg._models.likelihood.classes import ClassFit
 from statreg._models.likelihood.record import LikelihoodFit
@@ -18,7 +19,7 @@ from statreg._models.parametric import ParametricModel
 from statreg._models.robust import Robust
 
 
-class LikelihoodModel(ParametricModel, Robust):
+class LikelihoodModel(ParametricModel, Robust, Checkable):
     _fit: LikelihoodFit
     _usual_intervals = "wald"
 

@@ -22,8 +22,6 @@ _MOST_EFFECTS = 1_000  # within one of its groups, since it solves for them dens
 
 
 def second_opinion(fit: MixedFit) -> Opinion:
-    if not fit.family.is_normal:
-        raise _cannot("fits no events or counts by maximum likelihood")
     part = fit.pooled.parts.whole("A cross-check")
     rows, solution = part.counted, fit.pooled.solution
     roots = np.sqrt(part.weights_or_ones[rows])

@@ -8,7 +8,7 @@ from statreg._design import Request
 from statreg._errors import StatregError, check_choice, warn
 from statreg._models.mixed.generalized import fit_glmer
 from statreg._models.mixed.linear import fit_lmer
-from statreg._models.mixed.model import GeneralizedMixedModel, MixedModel
+from statreg._models.mixed.model import GeneralizedMixedModel, LinearMixedModel
 from statreg._models.regression.families import FamilyName, LinkName, family_of
 
 MixedFamily = Literal["binomial", "poisson"]
@@ -26,7 +26,7 @@ def lmer(
     tol: float = 1e-7,
     n_jobs: int | None = None,
     progress: bool | None = None,
-) -> MixedModel:
+) -> LinearMixedModel:
     """Fit a linear mixed model, as lme4's lmer() does, with lmerTest's degrees of freedom.
 
     Parameters
@@ -57,7 +57,7 @@ def lmer(
     request = Request.of(formula, data, weights, subset, None, variables, progress)
     result = fit_lmer(request, options, bool(reml))
     warn(result.notes)
-    return MixedModel(result)
+    return LinearMixedModel(result)
 
 
 def glmer(

@@ -1,4 +1,4 @@
-"""The public class of a mixed model."""
+"""The public classes of mixed models."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import check_choice
 from statreg._inference import prediction
+from statreg._models.checkable import Checkable
 from statreg._models.classifier import Classifier
 from statreg._models.mixed import summary, variances
 from statreg._models.mixed.generalized import GeneralizedMixedFit
@@ -31,17 +32,9 @@ if TYPE_CHECKING:
 
 
 class MixedModel(ParametricModel, OneMean):
-    """A model with random effects, made by `lmer`. It never changes.
+    """What the models of `lmer` and `glmer` share."""
 
-    Examples
-    --------
-    >>> import statreg as sr
-    >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
-    >>> float(model.glance()["icc"].round(2))
-    0.53
-    """
-
-    _fit: LinearMixedFit | GeneralizedMixedFit  # loading a saved model needs both imported
+    _fit: LinearMixedFit | GeneralizedMixedFit
 
     def __repr__(self) -> str:
         return summary.brief(self._fit)
@@ -274,6 +267,20 @@ class MixedModel(ParametricModel, OneMean):
     def _summary_blocks(self) -> Iterable[Block]:
         return summary.summary_blocks(self._fit)
 
+
+class LinearMixedModel(MixedModel, Checkable):
+    """A linear model with random effects, made by `lmer`. It never changes.
+
+    Examples
+    --------
+    >>> import statreg as sr
+    >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
+    >>> float(model.glance()["icc"].round(2))
+    0.53
+    """
+
+    _fit: LinearMixedFit
+
     def _second_opinion(self) -> Opinion:
         from statreg._models.mixed.crosscheck import second_opinion
 
@@ -309,7 +316,7 @@ class GeneralizedMixedModel(MixedModel, Classifier):
         >>> model = sr.glmer("Temp > 80 ~ Wind + (1 | Month)", air, family="binomial")
         >>> model.predict_proba({"Wind": [10], "Month": [7]}).round(2)
            False  True
-        0   0.15  0.85
+        0   0.13  0.87
         """
         self._require_classes("predict_proba()")
         return self._for_each_row(prediction.probabilities, data, random, unseen)

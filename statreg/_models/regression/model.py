@@ -11,6 +11,7 @@ from statreg._design import Labels, Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
 from statreg._errors import check_choice
+from statreg._models.checkable import Checkable
 from statreg._models.one_predictor import OneMean
 from statreg._models.parametric import ParametricModel
 from statreg._models.regression.intervals import predict_interval
@@ -27,7 +28,7 @@ ResidualType = Literal["response", "pearson", "deviance", "working"]
 IntervalKind = Literal["confidence", "prediction"]
 
 
-class RegressionModel(ParametricModel, OneMean, Robust):
+class RegressionModel(ParametricModel, OneMean, Robust, Checkable):
     _fit: Regression
     _usual_residuals: ClassVar[ResidualType]
 
