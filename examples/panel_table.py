@@ -27,18 +27,18 @@ instrumented = sr.fit(
 )
 print(instrumented.summary())
 
-strength = instrumented.diagnose().to_frame().statistic["weak_instruments"]
 table = sr.compare(
     {"Pooled": pooled, "Within": within, "Instrumented": instrumented},
     labels={
+        "log(sales)": "Log sales",
+        "tax": "Tax",
         "state": "State",
         "year": "Year",
         "log(price)": "Log price",
         "log(income)": "Log income",
     },
     omit="(Intercept)",
-    statistics=["nobs", "r_squared", "within_r_squared"],
-    rows={"First-stage F": ["", "", f"{strength:.1f}"]},
-).with_caption("Demand for a taxed good. The response is log sales.", label="tab:demand")
+    statistics=["nobs", "r_squared", "within_r_squared", "first_stage_f"],
+).with_caption("Demand for a taxed good", label="tab:demand")
 print(table)
 table.save("demand.tex")

@@ -1,6 +1,6 @@
 """Average slopes, differences and ratios by variable, as marginaleffects gives them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, get_args
@@ -12,6 +12,8 @@ from statreg._contract import Combinations, Fitted, Parametric
 from statreg._contract.estimates import check_level
 from statreg._design import Distribution, Numbers, Variable
 from statreg._design.values import parse_numbers
+from statreg._document.blocks import Block
+from statreg._document.inline import Phrase
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._formula import Name
@@ -38,6 +40,11 @@ from statreg._inference.what_if import Averages, Prediction, Question, Slope, av
 
 _SLOPE = "dY/dX"
 _UNITS = {"date": "day", "duration": "day", "datetime": "second"}
+_PREDICTED = {  # where it is not the response itself: what changes, and what is divided
+    "event": ("probability", "probabilities"),
+    "class": ("probability", "probabilities"),
+    "time": ("the hazard, relative to a row with mean numbers and reference levels", "hazards"),
+}
 
 
 class Change(NamedTuple):
@@ -66,6 +73,36 @@ class _Effect(NamedTuple):
     contrast: str
     question: int
     reference: int | None = None
+    levels: tuple[str, ...] = ()  # of the two questions
+
+
+class Effect(NamedTuple):
+    """What a row of the result is the effect of."""
+
+    variable: str
+    levels: tuple[str, ...]  # a level and its reference; none for a number
+    outcome: str  # the class, where each has a row
+    settings: dict[str, Any]  # the values of the columns in `by` and `at`
+
+
+class Listed(NamedTuple):
+    """Effects in the form that a table of models takes."""
+
+    fit: Parametric
+    effects: tuple[Effect, ...]
+    found: Combinations  # for ratios, of their logarithms
+    are_ratios: bool
+    meaning: str  # "changes in probability", or "" for changes in the response
+
+
+class Effects(TableResult):
+    """A result that `compare` can show as a column."""
+
+    def __init__(
+        self, frame: pd.DataFrame, blocks: Iterable[Block], phrase: Phrase, listed: Listed
+    ) -> None:
+        super().__init__(frame, blocks, phrase)
+        self._listed = listed
 
 
 def effects(
@@ -88,7 +125,8 @@ def effects(
     averages = averaged(fit, asked, by, scale == "link")
     found = _compared(averages.found, wanted, len(grid), ratio)
     labels = _labels(fit, wanted, chosen, by, averages)
-    figures = tidy_frame(estimated(fit, found), level)
+    combinations = estimated(fit, found)
+    figures = tidy_frame(combinations, level)
     figures = as_ratios(figures) if ratio else figures
     reasons = _why_blank(fit, labels["variable"], found, figures, bool(chosen), ratio)
     figures.loc[reasons != ""] = np.nan
@@ -107,7 +145,24 @@ def effects(
     heading, df = "ratio" if ratio else "estimate", fit.estimates.df
     blocks = estimate_blocks("Average effects", labels, heading, figures, df, closing, remarks)
     phrase = partial(estimate_phrase, "ratio" if ratio else "average effect =", level, df)
-    return TableResult(pd.concat([labels, figures], axis=1), blocks, phrase)
+    blank = np.where(reasons == "", 0, np.nan)
+    listed = Listed(
+        fit,
+        tuple(_listed(fit, wanted, labels, [*by, *chosen])),
+        combinations._replace(estimates=combinations.estimates + blank),
+        ratio,
+        _changes(fit, scale, ratio),
+    )
+    return Effects(pd.concat([labels, figures], axis=1), blocks, phrase, listed)
+
+
+def _listed(
+    fit: Fitted, wanted: list[_Effect], labels: pd.DataFrame, columns: Sequence[str]
+) -> Iterator[Effect]:
+    each = len(labels) // len(wanted)
+    for at, row in enumerate(labels.to_dict("records")):
+        own, settings = wanted[at // each], {name: row[_heading(fit, name)] for name in columns}
+        yield Effect(own.variable, own.levels, row["outcome"] if fit.outcomes else "", settings)
 
 
 def _check_scale(fit: Parametric, scale: Scale, ratio: bool) -> None:
@@ -179,7 +234,11 @@ def _effects_of(fit: Parametric, name: str, ratio: bool, asked: list[Question]) 
         against = f"{'/' if ratio else '-'} {labels[order[0]]}"
         # A column with one value keeps a row, which is left blank.
         places = range(1, len(order)) or range(1)
-        return [_Effect(name, f"{labels[order[at]]} {against}", first + at, first) for at in places]
+        pairs = {at: (labels[order[at]], labels[order[0]]) for at in places}
+        return [
+            _Effect(name, f"{own[0]} {against}", first + at, first, own)
+            for at, own in pairs.items()
+        ]
     if ratio:
         asked += [Prediction({}), Prediction({}, {name: 1.0})]
         return [_Effect(name, "+1", first + 1, first)]
@@ -206,11 +265,7 @@ def _labels(
     averages: Averages,
 ) -> pd.DataFrame:
     table = pd.DataFrame([own[:2] for own in wanted], columns=["variable", "contrast"])
-    taken = {*table, *TIDY_COLUMNS, "df", *(["outcome"] if fit.outcomes else [])}
-
-    def heading(name: str) -> str:
-        return f"{name}_" if name in taken else name
-
+    heading = partial(_heading, fit)
     parts = [pd.DataFrame({heading(n): _typed(fit, n, own.labels)}) for n, own in chosen.items()]
     if fit.outcomes:
         parts.append(pd.DataFrame({"outcome": fit.outcomes}))
@@ -220,6 +275,11 @@ def _labels(
     for part in parts:
         table = table.merge(part, how="cross")
     return table[list(dict.fromkeys(["variable", "contrast", *map(heading, by), *table]))]
+
+
+def _heading(fit: Fitted, name: str) -> str:
+    taken = {"variable", "contrast", *TIDY_COLUMNS, "df", *(["outcome"] if fit.outcomes else [])}
+    return f"{name}_" if name in taken else name
 
 
 def _typed(fit: Fitted, name: str, labels: Sequence[Any]) -> Any:
@@ -234,15 +294,20 @@ def _typed(fit: Fitted, name: str, labels: Sequence[Any]) -> Any:
     return numbers.astype(int) if is_whole else numbers
 
 
+def _changes(fit: Parametric, scale: Scale, ratio: bool) -> str:
+    if scale == "link" and fit.link.name != "identity":
+        return f"changes on the {fit.link.name} scale"
+    if words := _PREDICTED.get(fit.facts.outcome):
+        return f"ratios of {words[1]}" if ratio else f"changes in {words[0]}"
+    return ""
+
+
 def _scale_lines(fit: Parametric, scale: Scale, ratio: bool) -> Iterator[str]:
     response = fit.schema.response
     if scale == "link" and fit.link.name != "identity":
         yield f"Results are given on the {fit.link.name} (not the response) scale."
-    elif fit.outcomes or fit.facts.outcome == "event":
-        yield f"Results are {'ratios of probabilities' if ratio else 'changes in probability'}."
-    elif fit.facts.outcome == "time":
-        changes = "changes in the hazard, relative to a row with mean numbers and reference levels"
-        yield f"Results are {'ratios of hazards' if ratio else changes}."
+    elif changes := _changes(fit, scale, ratio):
+        yield f"Results are {changes}."
     elif fit.facts.outcome != "rate" and not isinstance(response.node, Name):
         yield f"Results are given on the scale of {response.label}."
     if ratio:

@@ -71,12 +71,12 @@ def estimate_blocks(
     estimates, errors, low, high = map(list, zip(*rows, strict=True))
     columns = [(heading, estimates), ("SE", errors), _df(frame, df)]
     columns += [*zip(_limit_headings(df), (low, high), strict=True), *_tests(frame, df)]
-    index = pd.MultiIndex.from_frame(labels.map(_label))
+    index = pd.MultiIndex.from_frame(labels.map(setting_text))
     yield _printout(caption, index, 0, columns, closing, list(labels.select_dtypes("number")))
     yield from map(Paragraph, remarks)
 
 
-def _label(value: object) -> str:
+def setting_text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     return (

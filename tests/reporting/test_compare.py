@@ -105,7 +105,7 @@ def test_labels_by_variable_leave_the_frame_as_it_is():
         sr.fit("mpg ~ wt + factor(cyl)", cars), labels={"cyl": "Cylinders", "z": ""}
     )
     assert {"Weight", "Cylinders: 6"} <= set(rows_of(result))
-    assert rows_of(result)["Response"] == ["Economy"]
+    assert "Dependent variable: Economy." in str(result)
     assert result.to_frame().loc["(1)"].index[1:3].tolist() == ["wt", "factor(cyl)6"]
 
 
@@ -156,6 +156,59 @@ def test_clusters_are_counted():
 def test_footnote_where_models_do_not_compare(one, other, words):
     assert words in str(sr.compare(one, other))
     assert words not in str(sr.compare(one, one))
+    assert words not in str(sr.compare(one, other, statistics=["nobs"]))
+
+
+def test_shared_errors_are_told_in_the_note_even_where_the_clusters_differ():
+    models = [sr.fit("mpg ~ wt", CARS, cluster="qsec", subset=s) for s in (None, "cyl > 4")]
+    result = sr.compare(*models, statistics=["nobs"])
+    assert "The errors are clustered by qsec." in str(result)
+    assert "Std. errors" not in rows_of(result) and rows_of(result)["Clusters"] == ["30", "20"]
+
+
+def test_responses_that_differ_head_their_columns():
+    table = sr.compare(SMALL, LARGE, LOGIT, labels={"mpg": "Economy"})._blocks()[0]
+    assert table.flat_header() == ("", "Economy: (1)", "Economy: (2)", "am: (3)")
+
+
+@pytest.mark.parametrize("table", [sr.compare, sr.model_table])
+@pytest.mark.parametrize("omit", [(), "cyl"])
+def test_dummies_count_as_fixed_effects(table, omit):
+    dummies, absorbed = (sr.fit(f"mpg ~ wt {own}", CARS) for own in ("+ factor(cyl)", "| cyl"))
+    rows = rows_of(table(SMALL, dummies, absorbed, omit=omit))
+    assert list(filter(None, rows["cyl fixed effects"])) == ["No", "Yes", "Yes"]
+    assert "Yes" not in rows.get("cyl", ())
+
+
+def test_instruments_are_named_with_their_strength():
+    one, two = (sr.fit(f"mpg ~ 1 | {own} ~ disp + carb", CARS) for own in ("wt", "wt + hp"))
+    result = sr.compare(SMALL, one, two, labels={"wt": "Weight"})
+    strengths = [m.diagnose().to_frame().statistic["weak_instruments"] for m in (one, two)]
+    assert rows_of(result)["First-stage F"] == ["", *(f"{f:.1f}" for f in strengths)]
+    assert "Weight is instrumented by disp and carb in column (2). Weight and hp" in str(result)
+    assert "conditional F" in str(result) and "conditional F" not in str(sr.compare(one))
+
+
+def test_effects_of_a_linear_model_share_the_rows_of_its_coefficients():
+    model = sr.fit("mpg ~ wt + am + factor(vs) + factor(cyl) + cut(hp, 2)", CARS)
+    rows = rows_of(sr.compare(model, model.effects(), omit="(Intercept)", statistics=[]))
+    assert rows.pop("Estimates") == ["coefficients", "marginal effects"]
+    assert len(rows) == 12 and all(left == right != "" for left, right in rows.values())
+
+
+@pytest.mark.parametrize("ratio", [False, True])
+def test_effects_keep_their_figures_and_get_95_percent_intervals(ratio):
+    options = {"by": "vs", "ratio": ratio}
+    result = sr.compare(LOGIT.effects(level=0.5, **options), labels={"hp": "Power"})
+    expected, columns = LOGIT.effects(**options).to_frame(), ["estimate", "p_value", "conf_low"]
+    np.testing.assert_allclose(result.to_frame()[columns], expected[columns])
+    shown = rows_of(result)["Power, at vs = 1'"][0]
+    assert float(shown.strip("()")) == pytest.approx(expected.std_error[1], abs=5e-4)
+
+
+def test_omit_reaches_effects():
+    rows = rows_of(sr.compare(LARGE.effects(), omit=["cyl", "hp"]))
+    assert rows["cyl"] == ["Yes"] and "wt" in rows and not {"hp", "cyl: 6"} & set(rows)
 
 
 def test_shuffled_rows_are_the_same_rows():
@@ -176,6 +229,7 @@ def test_shuffled_rows_are_the_same_rows():
         ((SMALL,), {"labels": {"hpp": "Power"}}, "no column or coefficient"),
         ((SMALL,), {"statistics": ["r2"]}, "none of these models has"),
         ((SMALL,), {"rows": {"Controls": "No"}}, "list of 1 cell"),
+        ((LOGIT.effects(),), {"exponentiate": True}, "ratio=True"),
         ((SMALL,), {"digits": -1}, "whole number"),
         ((SMALL,), {"stars": [0.05]}, "stars takes"),
         ((SMALL,), {"exponentiate": [True, False]}, "exponentiate takes"),

@@ -54,7 +54,7 @@ def test_any_contrasts_give_differences_from_the_first_level(scheme):
     names = ["islandDream", "speciesChinstrap:sexmale", "speciesGentoo:sexmale"]
     found = result.to_frame().loc["(1)"].loc[names, plain.columns]
     np.testing.assert_allclose(found, plain.loc[names])
-    assert "species: Gentoo × sex: male" in rows_of(result)
+    assert "Gentoo × male" in rows_of(result)
     assert "sex averaged over its levels" in str(result)
 
 

@@ -1,18 +1,21 @@
 """The tests of instruments, as a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from statreg._contract import Test
+from statreg._design import Labels
 from statreg._document.blocks import Block, Bullets, Paragraph, Table
 from statreg._document.numbers import format_number, format_p_values
+from statreg._inference.words import parameter_parts
 from statreg._models.panel.notes import WEAK, validity_notes, weakness_notes
 from statreg._models.panel.record import InstrumentedFit, InstrumentTests
 from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 
 
-def diagnose(fit: InstrumentedFit) -> Diagnosis:
+def diagnose(fit: InstrumentedFit, labels: Labels | None = None) -> Diagnosis:
+    """With `labels`, the table is in a reader's words."""
     tests = fit.tests
     assert tests is not None
     named = {
@@ -25,7 +28,7 @@ def diagnose(fit: InstrumentedFit) -> Diagnosis:
     notes = [*weakness_notes(tests), *validity_notes(tests)]
     rows = (
         (title, format_number(test.statistic, 4), format_p_values([test.p_value])[0], finding)
-        for title, test, finding in listed(tests)
+        for title, test, finding in listed(tests, _words(fit, labels) if labels else {})
     )
     table = Table(
         ("Test", "Statistic", "p-value", "Finding"),
@@ -38,29 +41,35 @@ def diagnose(fit: InstrumentedFit) -> Diagnosis:
     return Diagnosis(frame, [table, *advice] if notes else [table], notes)
 
 
-def listed(tests: InstrumentTests) -> Iterator[tuple[str, Test, str]]:
+def _words(fit: InstrumentedFit, labels: Labels) -> dict[str, str]:
+    return {own.name: " × ".join(parameter_parts(fit, labels, own)) for own in fit.parameters}
+
+
+def listed(tests: InstrumentTests, words: Mapping[str, str]) -> Iterator[tuple[str, Test, str]]:
     """Give each test that applies its title and its finding."""
 
     def strength(test: Test) -> str:
-        return "strong enough" if test.statistic >= WEAK else "weak instruments"
+        return (
+            f"At least {WEAK:g}, the usual bar." if test.statistic >= WEAK else "Weak instruments."
+        )
 
     is_single = len(tests.first_stages) == 1
     for name, test in tests.first_stages.items():
-        yield f"First-stage F, {name}", test, strength(test) if is_single else ""
+        yield f"First-stage F, {words.get(name, name)}", test, strength(test) if is_single else ""
     for name, test in () if is_single else tests.conditional.items():
-        yield f"Conditional F, {name}", test, strength(test)
+        yield f"Conditional F, {words.get(name, name)}", test, strength(test)
     differs = tests.wu_hausman.p_value < 0.05
     yield (
         "Wu-Hausman",
         tests.wu_hausman,
-        f"{'' if differs else 'no clear '}difference from least squares",
+        f"{'A' if differs else 'No'} clear difference from least squares.",
     )
     if tests.sargan.df:
         disagree = tests.sargan.p_value < 0.05
         yield (
             "Sargan",
             tests.sargan,
-            "instruments disagree" if disagree else "no clear disagreement",
+            "The instruments disagree." if disagree else "No clear disagreement.",
         )
 
 

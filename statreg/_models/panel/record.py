@@ -293,6 +293,10 @@ class InstrumentedFit(PanelFit):
     def log_likelihood(self) -> float:
         return math.nan
 
+    def statistics(self) -> dict[str, float]:
+        assert self.tests is not None
+        return super().statistics() | {"first_stage_f": self.tests.weakest[1].statistic}
+
     def require_plain(self, what: str) -> NoReturn:
         raise StatregError(
             f"{what} is not defined for two-stage least squares. diagnose() tests the instruments."

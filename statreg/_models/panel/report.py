@@ -20,7 +20,7 @@ def account(fit: Panel, labels: Labels, checks: bool) -> Account:
     findings = tuple(filter(None, [" ".join(_sources_of_variation(fit, labels))]))
     if not isinstance(fit, InstrumentedFit):
         return Account(findings)
-    diagnosis = diagnose(fit)
+    diagnosis = diagnose(fit, labels)
     return Account(findings, checks=tuple(reader_checks(diagnosis)), doubts=diagnosis.notes)
 
 

@@ -26,7 +26,7 @@ def linear_blocks(fit: PanelFit) -> Iterator[Block]:
     yield summary.lines_block(_linear_lines(fit))
     remarks = []
     if isinstance(fit, InstrumentedFit) and fit.tests:
-        tests = [(title, test) for title, test, _ in diagnosis.listed(fit.tests)]
+        tests = [(title, test) for title, test, _ in diagnosis.listed(fit.tests, {})]
         width = max(len(title) for title, _ in tests)
         yield summary.lines_block(f"{title:>{width}}: {_result(test)}" for title, test in tests)
         remarks = list(diagnosis.remarks(fit))

@@ -9,11 +9,12 @@ import numpy as np
 from statreg._contract import Parameter, Parametric, fitted_of
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg._formula import term_label
+from statreg._inference.effects import Effects
 
 
-def named_fits(
+def named_models(
     caller: str, given: Sequence[Any], names: Sequence[str] | None
-) -> tuple[list[str], list[Parametric]]:
+) -> tuple[list[str], list[Any]]:
     pairs = [
         pair
         for item in given
@@ -21,17 +22,22 @@ def named_fits(
     ]
     if not pairs:
         raise StatregError(f"{caller} needs at least one model.")
-    for _, model in pairs:
-        if not isinstance(fitted_of(model), Parametric):
-            remedy = f" Write {caller}(*models)." if isinstance(model, list | tuple) else ""
-            raise StatregError(
-                f"{caller} takes models with coefficients, not a {type(model).__name__}.{remedy}"
-            )
     if names is None:
         names = [f"({i})" if key is None else key for i, (key, _) in enumerate(pairs, start=1)]
     elif isinstance(names, str) or len(names) != len(pairs):
         raise StatregError(f"names must be a list of {counted(len(pairs), 'name')}, one a model.")
-    return list(map(str, names)), [model._fit for _, model in pairs]
+    return list(map(str, names)), [model for _, model in pairs]
+
+
+def parametric_fit(caller: str, model: Any) -> Parametric:
+    if isinstance(fit := fitted_of(model), Parametric):
+        return fit
+    if isinstance(model, Effects):
+        raise StatregError(f"{caller} shows coefficients. For a table of effects, use compare.")
+    remedy = f" Write {caller}(*models)." if isinstance(model, list | tuple) else ""
+    raise StatregError(
+        f"{caller} takes models with coefficients, not a {type(model).__name__}.{remedy}"
+    )
 
 
 def powers_of(exponentiate: bool | Sequence[bool], count: int) -> list[bool]:

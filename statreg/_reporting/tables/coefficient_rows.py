@@ -14,6 +14,7 @@ from statreg._errors import listing
 from statreg._inference.tidy import tidy
 from statreg._inference.words import parameter_parts, says_yes
 from statreg._reporting.tables.columns import Shown
+from statreg._reporting.tables.effect_lines import shown_effects
 from statreg._reporting.tables.footer import Entry
 
 _DECIMALS = 3
@@ -37,7 +38,7 @@ def coefficient_rows(
     models: Sequence[Shown], style: CellStyle
 ) -> Iterator[tuple[str, list[Entry]]]:
     """Coefficients that read alike share a row, unless they set a level against different ones."""
-    found = [list(_coefficients(model, style)) for model in models]
+    found = [list((_effects if m.effects else _coefficients)(m, style)) for m in models]
     bases: dict[Hashable, set[str]] = {}
     for own in (own for column in found for own in column):
         bases.setdefault(own.key, set()).update([own.basis] if own.basis else [])
@@ -75,6 +76,21 @@ def _coefficients(model: Shown, style: CellStyle) -> Iterator[_Coefficient]:
         )
 
 
+def _effects(model: Shown, style: CellStyle) -> Iterator[_Coefficient]:
+    """An effect reads as the coefficient of its variable does, and so shares that row."""
+    lines, table = shown_effects(model)
+    for own, row in zip(lines, table.itertuples(), strict=True):
+        yield _Coefficient(
+            own.words,
+            own.key,
+            f"versus {own.reference}" if own.reference else "",
+            False,
+            (Entry("NA"), Entry())
+            if math.isnan(row.estimate)
+            else _cells(row, model.as_ratios, style),
+        )
+
+
 def _basis(model: Shown, parameter: Parameter, codings: Sequence[Coding | None]) -> str:
     pairs = sorted(zip(parameter.term, codings, strict=True), key=lambda pair: pair[0])
     bases = [_against(model, label, coding) for label, coding in pairs if coding]
@@ -104,6 +120,10 @@ def _references(model: Shown, label: str, coding: Dummies) -> str:
 def reference_note(models: Sequence[Shown]) -> Iterator[str]:
     found: dict[str, dict[str, None]] = {}
     for model in models:
+        if model.effects:
+            for line in (line for line in shown_effects(model)[0] if line.names_its_level):
+                found.setdefault(line.variable, {})[line.reference] = None
+            continue
         shown = {p.term for p in model.fit.parameters if p.name not in model.hidden}
         for own in (own for own in model.fit.layout.terms if own.term in shown):
             for label, coding in zip(own.term, own.codings, strict=True):

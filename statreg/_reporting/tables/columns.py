@@ -10,6 +10,7 @@ from statreg._contract import Parametric
 from statreg._design import Labels
 from statreg._document.apa import ABBREVIATIONS
 from statreg._formula import Term
+from statreg._inference.effects import Listed
 from statreg._inference.words import capitalized, ratio_name
 from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.joint_tests import JointTest, fitted_alone, joint_tests
@@ -24,6 +25,7 @@ class Shown(NamedTuple):
     labels: Labels
     as_ratios: bool
     hidden: Collection[str] = ()  # the names of coefficients
+    effects: Listed | None = None  # to show in place of the coefficients
 
 
 @dataclass(frozen=True)

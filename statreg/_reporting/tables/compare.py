@@ -1,7 +1,7 @@
 """Models side by side, coefficient by coefficient."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 from numbers import Real
 from typing import Any
 
@@ -10,20 +10,42 @@ import pandas as pd
 
 from statreg._contract import Parameter
 from statreg._design import Labels
-from statreg._document.blocks import Numbers, Table, cell_text, labelled_numbers
+from statreg._document.blocks import Numbers, Span, Table, cell_text, labelled_numbers
 from statreg._document.reader_numbers import as_given
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing, suggestion
+from statreg._inference.effects import Effects
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.tidy import tidy
 from statreg._inference.words import error_words, ratio_name, response_words
-from statreg._reporting.tables.arguments import check_digits, named_fits, omitted, powers_of
+from statreg._reporting.tables.arguments import (
+    check_digits,
+    named_models,
+    omitted,
+    parametric_fit,
+    powers_of,
+)
 from statreg._reporting.tables.coefficient_rows import CellStyle, coefficient_rows, reference_note
 from statreg._reporting.tables.columns import Shown
-from statreg._reporting.tables.footer import Entry, comparability_notes, effect_rows, statistic_rows
-from statreg._reporting.tables.footnotes import left_out
+from statreg._reporting.tables.effect_lines import effect_notes, shown_effects
+from statreg._reporting.tables.footer import (
+    Entry,
+    absorbed_factors,
+    comparability_notes,
+    effect_rows,
+    factor_terms,
+    statistic_rows,
+)
+from statreg._reporting.tables.footnotes import instrument_notes, left_out
 
 _STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
+_SHORT_KINDS = {
+    "linear": "OLS",
+    "two-stage least squares": "2SLS",
+    "binomial, logit": "Logit",
+    "binomial, probit": "Probit",
+    "poisson, log": "Poisson",
+}
 
 Row = tuple[str, Sequence[Entry]]
 
@@ -46,6 +68,7 @@ def compare(
     ----------
     *models : models
         Models with coefficients, or a dict of them by name, such as `fit_each` returns.
+        The result of a model's ``effects()`` gives a column of marginal effects.
     names : list of str, optional
         The column headings. By default (1), (2), and so on.
     labels : dict, optional
@@ -88,25 +111,42 @@ def compare(
     hp                                -0.032**
                                       (0.009)
     -------------------------------------------
-    Response                mpg         mpg
     Observations          32          32
     R²                     0.753       0.827
     ...
     """
-    headings, fits = named_fits("compare", models, names)
+    headings, given = named_models("compare", models, names)
+    effects = [own._listed if isinstance(own, Effects) else None for own in given]
+    fits = [
+        listed.fit if listed else parametric_fit("compare", own)
+        for own, listed in zip(given, effects, strict=True)
+    ]
     check_digits(digits)
     style = CellStyle(intervals, digits, _checked_stars(stars))
     powers, hidden = powers_of(exponentiate, len(fits)), omitted(fits, omit)
+    if any(
+        own and power and not own.are_ratios for own, power in zip(effects, powers, strict=True)
+    ):
+        raise StatregError(
+            "exponentiate is for coefficients. For ratios, give effects(ratio=True)."
+        )
     shown = [
-        Shown(heading, fit, Labels.of(fit.schema, labels), power, own)
-        for heading, fit, power, own in zip(headings, fits, powers, hidden, strict=True)
+        Shown(name, fit, Labels.of(fit.schema, labels), own.are_ratios if own else power, left, own)
+        for name, fit, power, left, own in zip(headings, fits, powers, hidden, effects, strict=True)
     ]
     frame = _frame(shown, labels or {})
     body = list(coefficient_rows(shown, style))
     chosen = [statistics] if isinstance(statistics, str) else statistics
-    footer = [*_folded(shown), *_added(rows, len(fits)), *_footer(shown, chosen, digits)]
+    footer = [*_groups(shown), *_added(rows, len(fits)), *_footer(shown, chosen, digits)]
     everything = [*body, *footer]
-    notes = [*_key(shown, style), *reference_note(shown), *left_out(shown)]
+    spans = list(_response_spans(shown))
+    notes = [f"Dependent variable: {spans.pop().text}."] if len(spans) == 1 else []
+    notes += [*instrument_notes(shown), *effect_notes(shown), *_key(shown, style)]
+    notes += [*reference_note(shown), *left_out(shown)]
+    if chosen is None or "first_stage_f" in chosen:
+        notes += _first_stage_note(shown)
+    if any(cell.text == "NA" for _, cells in body for cell in cells):
+        notes.append("NA: cannot be estimated.")
     numbers = [
         Numbers(at + 1, tuple(cells[at].number for _, cells in everything))
         for at in range(len(fits))
@@ -115,8 +155,9 @@ def compare(
         ("", *headings),
         tuple((words, *(cell.text for cell in cells)) for words, cells in everything),
         labelled_numbers(len(fits)),
-        footnotes=(" ".join(notes), *comparability_notes(fits), *flaw_remarks(*fits)),
+        footnotes=(" ".join(notes), *comparability_notes(fits, chosen), *flaw_remarks(*fits)),
         rules_above=(len(body),) * bool(footer),
+        spans=tuple(spans),
         numbers=() if intervals else tuple(numbers),  # two in a cell: the frame serves better
     )
     return TableResult(frame, [table])
@@ -147,7 +188,11 @@ def _frame(models: Sequence[Shown], labels: Mapping[str, str]) -> pd.DataFrame:
     # wt:hp and hp:wt are one coefficient, spelt as the first model that has it does.
     spellings = {(p.outcome, frozenset(p.parts)): p for p in reversed(parameters)}
     tidies = []
-    for _, fit, _, power, hidden in models:
+    for model in models:
+        if model.effects:
+            tidies.append(shown_effects(model)[1])
+            continue
+        fit, power, hidden = model.fit, model.as_ratios, model.hidden
         names = [
             labels.get(p.name) or _renamed(spellings[p.outcome, frozenset(p.parts)], labels)
             for p in fit.parameters[fit.shown]
@@ -170,19 +215,33 @@ def _renamed(parameter: Parameter, labels: Mapping[str, str]) -> str:
     return f"{parameter.outcome}:{words}" if parameter.outcome else words
 
 
-def _folded(models: Sequence[Shown]) -> Iterator[Row]:
-    found = [list(_folded_factors(model)) for model in models]
+def _response_spans(models: Sequence[Shown]) -> Iterator[Span]:
+    responses = [response_words(model.fit, model.labels) for model in models]
+    if responses == [model.name for model in models]:
+        return
+    for words, run in groupby(range(len(models)), responses.__getitem__):
+        places = list(run)
+        yield Span(words, places[0] + 1, places[-1] + 1)
+
+
+def _groups(models: Sequence[Shown]) -> Iterator[Row]:
+    """Say which models have each factor that is folded or absorbed."""
+    pairs = [(model.fit, model.labels) for model in models]
+    absorbed = {own for pair in pairs for own in absorbed_factors(*pair)}
+    found = [list(_folded_factors(model, absorbed)) for model in models]
     for words in dict.fromkeys(words for own in found for words in own):
         yield words, [Entry("Yes" if words in own else "No") for own in found]
-    for words, marks in effect_rows([(model.fit, model.labels) for model in models]):
+    for words, marks in effect_rows(pairs):
         yield words, list(map(Entry, marks))
 
 
-def _folded_factors(model: Shown) -> Iterator[str]:
+def _folded_factors(model: Shown, absorbed: Collection[frozenset[str]]) -> Iterator[str]:
     shown = {p.term for p in model.fit.parameters if p.name not in model.hidden}
+    factors = factor_terms(model.fit, model.labels)
     for own in model.fit.layout.terms:
         variables = [model.fit.schema.predictors[label] for label in own.term]
-        if own.term not in shown and any(variable.levels for variable in variables):
+        has_row = own.term in shown or factors.get(own.term) in absorbed
+        if not has_row and any(variable.levels for variable in variables):
             yield " × ".join(map(model.labels.variable, variables))
 
 
@@ -210,50 +269,53 @@ def _entry(cell: object) -> Entry:
 def _footer(
     models: Sequence[Shown], chosen: Sequence[str] | None, digits: int | None
 ) -> Iterator[Row]:
-    """Beside chosen statistics, a row on the kind of model stays where the models differ in it."""
+    """What the models differ in has a row. The note tells of the errors that they share."""
     described = [_description(model) for model in models]
 
     def text_rows(*names: str) -> Iterator[Row]:
         for name in names:
             texts = [own[name] for own in described]
-            is_wanted = any(texts) and set(texts) != {"linear"} and chosen is None
-            if is_wanted or len(set(texts)) > 1 or (name == "Estimates" and any(texts)):
+            if name == "Estimates" and any(model.effects for model in models):
+                texts = [text or "coefficients" for text in texts]
+            is_telling = name == "Estimates" or (name in ("Model", "Weights") and chosen is None)
+            if len(set(texts)) > 1 or (is_telling and texts[0] not in ("", "OLS")):
                 yield name, list(map(Entry, texts))
 
-    yield from text_rows("Response", "Model", "Estimates")
+    yield from text_rows("Model", "Estimates")
     yield from statistic_rows([model.fit for model in models], chosen, digits)
     yield from text_rows("Weights", "Std. errors", "Clusters")
 
 
 def _description(model: Shown) -> dict[str, str]:
     fit = model.fit
+    ratios = (ratio_name(fit) or "exponentiated") if model.as_ratios else ""
     return {
-        "Response": response_words(fit, model.labels),
-        "Model": fit.facts.kind,
-        "Estimates": (ratio_name(fit) or "exponentiated") if model.as_ratios else "",
+        "Model": _SHORT_KINDS.get(fit.facts.kind, fit.facts.kind),
+        "Estimates": f"marginal {'ratios' if ratios else 'effects'}" if model.effects else ratios,
         "Weights": "" if fit.request.weights is None else "yes",
         "Std. errors": error_words(fit, model.labels, sizes=False),
         "Clusters": ", ".join(f"{count:,}" for _, count in fit.estimates.errors.clusters),
     }
 
 
+def _first_stage_note(models: Sequence[Shown]) -> Iterator[str]:
+    if any(len(m.fit.layout.columns_of(m.fit.schema.formula.endogenous)) > 1 for m in models):
+        yield (
+            "With several endogenous variables, the first-stage F is the least of Sanderson and "
+            "Windmeijer's conditional F statistics."
+        )
+
+
 def _key(models: Sequence[Shown], style: CellStyle) -> Iterator[str]:
-    errors = {error_words(model.fit, model.labels) for model in models}
     if style.intervals:
         yield "95% Wald intervals in brackets."
     elif any(model.as_ratios for model in models):
         yield "Standard errors in parentheses; a ratio's is on its own scale, by the delta method."
     else:
         yield "Standard errors in parentheses."
-    if len(errors) == 1 and errors != {"classical"}:
-        yield f"The errors are {errors.pop()}."
+    for sizes in (True, False):
+        if len(errors := {error_words(m.fit, m.labels, sizes=sizes) for m in models}) == 1:
+            yield f"The errors are {errors.pop()}."
+            break
     if style.marks:
         yield ", ".join(f"{mark} p < {bound:g}" for mark, bound in style.marks) + "."
-    if any(
-        (math.isnan(value) or is_arbitrary) and name not in model.hidden
-        for model in models
-        for name, value, is_arbitrary in zip(
-            model.fit.names, model.fit.estimates.values, model.fit.order_dependent, strict=True
-        )
-    ):
-        yield "NA: cannot be estimated."

@@ -10,7 +10,7 @@ from statreg._design.checksums import ROWS
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing, suggestion
-from statreg._formula import parse_expression
+from statreg._formula import Term, parse_expression
 from statreg._inference.words import capitalized
 
 _NAMES = {
@@ -19,6 +19,7 @@ _NAMES = {
     "r_squared": "R²",
     "adj_r_squared": "Adjusted R²",
     "within_r_squared": "Within R²",
+    "first_stage_f": "First-stage F",
     "marginal_r_squared": "Marginal R²",
     "conditional_r_squared": "Conditional R²",
     "icc": "ICC",
@@ -55,18 +56,33 @@ def counts_of(fit: Fitted) -> dict[str, int]:
 
 def effect_rows(models: Sequence[tuple[Parametric, Labels]]) -> Iterator[tuple[str, list[str]]]:
     """Say which models absorb each factor, and how much their random groups differ."""
-    found = [list(_absorbed(*model)) for model in models]
-    for words in dict.fromkeys(words for own in found for words in own):
-        yield words, ["Yes" if words in own else "No" for own in found]
+    absorbed = [absorbed_factors(*model) for model in models]
+    # A factor with a coefficient for each level has its fixed effects too.
+    found = [{*own, *factor_terms(*m).values()} for own, m in zip(absorbed, models, strict=True)]
+    for factor, words in {key: words for own in absorbed for key, words in own.items()}.items():
+        yield f"{words} fixed effects", ["Yes" if factor in own else "No" for own in found]
     cells = [dict(_spreads(*model)) for model in models]
     for words in dict.fromkeys(words for own in cells for words in own):
         yield words, [own.get(words, "") for own in cells]
 
 
-def _absorbed(fit: Parametric, labels: Labels) -> Iterator[str]:
-    for name in fit.facts.absorbed:
-        parts = (labels.expression(parse_expression(part)) for part in name.split("^"))
-        yield f"{' × '.join(parts)} fixed effects"
+def absorbed_factors(fit: Parametric, labels: Labels) -> dict[frozenset[str], str]:
+    """Word each factor, by the words of its parts."""
+    each = (
+        [labels.expression(parse_expression(part)) for part in name.split("^")]
+        for name in fit.facts.absorbed
+    )
+    return {frozenset(parts): " × ".join(parts) for parts in each}
+
+
+def factor_terms(fit: Parametric, labels: Labels) -> dict[Term, frozenset[str]]:
+    """Give the words of the parts of each term that a model could as well absorb."""
+    predictors = fit.schema.predictors
+    return {
+        own.term: frozenset(labels.variable(predictors[label]) for label in own.term)
+        for own in fit.layout.terms
+        if all(predictors[label].levels for label in own.term)
+    }
 
 
 def _spreads(fit: Parametric, labels: Labels) -> Iterator[tuple[str, str]]:
@@ -106,7 +122,7 @@ def _text(name: str, value: float, digits: int | None) -> str:
         return "< 0.001" if value < 0.001 else figure(value, 3)
     if digits is not None:
         return figure(value, max(digits, 2 * name.endswith("r_squared")))
-    if name in ("log_likelihood", "aic", "bic"):
+    if name in ("log_likelihood", "aic", "bic", "first_stage_f"):
         return figure(value, 1)
     if name.endswith("r_squared") or name == "icc":
         return figure(value, 3)
@@ -114,21 +130,26 @@ def _text(name: str, value: float, digits: int | None) -> str:
     return figure(value, max(usual, decimals_for(value, 2)))
 
 
-def comparability_notes(fits: Sequence[Parametric]) -> Iterator[str]:
+def comparability_notes(fits: Sequence[Parametric], chosen: Sequence[str] | None) -> Iterator[str]:
+    """Speak only of the statistics that the table shows."""
+    shown = set(_NAMES if chosen is None else chosen)
+    if not shown - {"nobs", "events", "df_residual", "first_stage_f"}:
+        return
     first, *others = fits
+    has_likelihood = bool(shown & {"log_likelihood", "aic", "bic"})
     if not all(same_rows(first, other) for other in others):
         yield "The models use different rows, so their fit statistics do not compare."
     if len({fit.schema.response.label for fit in fits}) > 1:
-        yield "The responses differ, so R², AIC and BIC do not compare across them."
-    elif len({fit.facts.outcome == "measurement" for fit in fits}) > 1:
+        yield "The responses differ, so fit statistics do not compare across them."
+    elif has_likelihood and len({fit.facts.outcome == "measurement" for fit in fits}) > 1:
         yield "AIC and BIC do not compare between models for counts and for measurements."
-    restricted = {fit.facts.is_restricted for fit in fits}
+    restricted = {fit.facts.is_restricted and has_likelihood for fit in fits}
     if True in restricted and (False in restricted or len({fit.names for fit in fits}) > 1):
         yield (
             "A REML likelihood, with its AIC and BIC, compares only with that of another REML fit "
             "of the same fixed effects."
         )
-    if any(
+    if shown & {"r_squared", "adj_r_squared"} and any(
         not (fit.layout.intercept or fit.facts.absorbed) and "r_squared" in fit.statistics()
         for fit in fits
     ):

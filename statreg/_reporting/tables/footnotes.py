@@ -19,12 +19,14 @@ _SCALES = {"logit": "log odds", "cloglog": "complementary log-log", "1/mu^2": "i
 def footnotes_of(columns: Sequence[Column], table: Table) -> tuple[str, ...]:
     models = list({id(column.model): column.model for column in columns}.values())
     sentences = [_key(columns), *_each(models, map(_scale, models)), *_tests(columns)]
-    sentences += _each(models, map(_errors, models))
+    sentences += [*instrument_notes(models), *_each(models, map(_errors, models))]
     if any(column.alone for column in columns):
         sentences.append(f"Crude: each variable {_company(models)}, on the same rows.")
     sentences += dict.fromkeys(own for model in models for own in _interactions(model))
     if any(UNKNOWN in row for row in table.rows):
         sentences.append(f"{UNKNOWN}: the data cannot tell this apart from the other terms.")
+    if any("Yes" in row[1:] for row in table.rows[: max(table.rules_above, default=0)]):
+        sentences.append("Yes: the model adjusts for this, and its levels are not shown.")
     sentences += left_out(models)
     if len({response_words(model.fit, model.labels) for model in models}) > 1:
         named = (f"{model.name}, {response_words(model.fit, model.labels)}" for model in models)
@@ -47,7 +49,13 @@ def _each(models: Sequence[Shown], sentences: Iterable[str]) -> list[str]:
 
 def _key(columns: Sequence[Column]) -> str:
     used = {column.heading for column in columns}
-    entries = [f"{short}, {name}" for name, short in ABBREVIATIONS.items() if short in used]
+    entries = [
+        f"{short}, {'incidence ' * (short == 'IRR')}{name}"
+        for name, short in ABBREVIATIONS.items()
+        if short in used
+    ]
+    if any(column.model.fit.spreads for column in columns):
+        entries += ["SD, standard deviation", "ICC, intraclass correlation"]
     is_exact = all(column.model.fit.facts.kind == "linear" for column in columns)
     return "; ".join([*entries, f"CI, {'' if is_exact else 'Wald '}confidence interval."])
 
@@ -65,6 +73,26 @@ def _errors(model: Shown) -> str:
     if model.fit.estimates.errors.is_classical:
         return ""
     return f"Standard errors are {error_words(model.fit, model.labels)}."
+
+
+def instrument_notes(models: Sequence[Shown]) -> Iterator[str]:
+    found: dict[str, list[str]] = {}
+    for model in (model for model in models if model.fit.schema.formula.instruments):
+        formula = model.fit.schema.formula
+        endogenous, instruments = (
+            [
+                " × ".join(model.labels.expression(formula.variables[n]) for n in term)
+                for term in own
+            ]
+            for own in (formula.endogenous, formula.instruments)
+        )
+        verb = "are" if endogenous[1:] else "is"
+        text = f"{listing(endogenous, 12)} {verb} instrumented by {listing(instruments, 12)}"
+        found.setdefault(text, []).append(model.name)
+    for text, names in found.items():
+        quoted = listing((name if name.startswith("(") else f"“{name}”" for name in names), 20)
+        where = f" in column{'s' * (len(names) > 1)} {quoted}"
+        yield f"{text}{where * (len(names) < len(models))}."
 
 
 def _tests(columns: Sequence[Column]) -> Iterator[str]:
@@ -104,7 +132,7 @@ def _interactions(model: Shown) -> Iterator[str]:
                 places[words] = f"{words} at {model.labels.level(variable, base)}"
     if places:
         yield (
-            "Where variables interact, the row of each holds with the others at baseline "
+            "Where variables interact, the row of one applies at the baseline of the others "
             f"({listing(places.values(), 6)})."
         )
 

@@ -10,8 +10,14 @@ from statreg._document.blocks import Align, Numbers, Span, Table
 from statreg._document.reader_numbers import Interval, figure, interval_figures, shared_decimals
 from statreg._document.rounding import p_cell
 from statreg._reporting.tables.columns import Column
-from statreg._reporting.tables.footer import counts_of, effect_rows, statistic_rows
-from statreg._reporting.tables.lines import Group
+from statreg._reporting.tables.footer import (
+    absorbed_factors,
+    counts_of,
+    effect_rows,
+    factor_terms,
+    statistic_rows,
+)
+from statreg._reporting.tables.lines import Group, Line
 
 UNKNOWN = "Not estimable"
 
@@ -32,8 +38,12 @@ class _Row:
 def journal_table(columns: Sequence[Column], digits: int | None) -> Table:
     """Rows that read the same in different columns are one row."""
     variables: dict[Hashable, _Row] = {}
+    absorbed = {own for c in columns for own in absorbed_factors(c.model.fit, c.model.labels)}
     for place, column in enumerate(columns):
+        factors = factor_terms(column.model.fit, column.model.labels)
         for key, group in _keyed(column.groups):
+            if group.is_folded and factors.get(group.term) in absorbed:
+                continue  # the row of its fixed effects says so
             row = variables.setdefault(key, _Row(" × ".join(group.parts)))
             _fill(row, place, column, group, digits)
     rows, indented = list[_Row](), list[int]()
@@ -69,7 +79,15 @@ def _fill(row: _Row, place: int, column: Column, group: Group, digits: int | Non
     seen = Counter[Hashable]()
     for line, cell in zip(group.lines, cells, strict=True):
         seen[key := frozenset(line.parts)] += 1
-        row.below.setdefault((key, seen[key]), _Row(" × ".join(line.parts))).cells[place] = cell
+        row.below.setdefault((key, seen[key]), _Row(_under(group, line))).cells[place] = cell
+
+
+def _under(group: Group, line: Line) -> str:
+    """Under the heading that names the variables, their levels are enough."""
+    if len(group.parts) != len(line.parts):
+        return " × ".join(line.parts)
+    pairs = zip(line.parts, group.parts, strict=True)
+    return " × ".join(part.removeprefix(f"{variable}: ") for part, variable in pairs)
 
 
 def _cells(column: Column, group: Group, digits: int | None) -> list[_Cell]:

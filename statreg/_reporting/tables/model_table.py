@@ -15,7 +15,13 @@ from statreg._errors import check_choice
 from statreg._formula import term_label
 from statreg._inference.tidy import TIDY_COLUMNS
 from statreg._inference.words import response_words
-from statreg._reporting.tables.arguments import check_digits, named_fits, omitted, powers_of
+from statreg._reporting.tables.arguments import (
+    check_digits,
+    named_models,
+    omitted,
+    parametric_fit,
+    powers_of,
+)
 from statreg._reporting.tables.columns import Column, Shown, columns_of
 from statreg._reporting.tables.footnotes import footnotes_of
 from statreg._reporting.tables.journal import journal_table
@@ -69,7 +75,8 @@ def model_table(
       6           -4.26 (-7.09 to -1.42)    0.005
     ...
     """
-    headings, fits = named_fits("model_table", models, names)
+    headings, given = named_models("model_table", models, names)
+    fits = [parametric_fit("model_table", model) for model in given]
     check_choice("crude", crude, (False, True))
     check_digits(digits)
     powers = [bool(fit.facts.ratio) for fit in fits]
