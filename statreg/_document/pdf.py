@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from statreg._document.blocks import (
     Align,
@@ -29,10 +28,10 @@ from statreg._document.blocks import (
     title_of,
 )
 from statreg._document.fonts import default_font, fonts_for
+from statreg._document.pdf_pages import Draft, Entry, Pages, best_draft
 from statreg._document.tables import (
     COLUMN_GAP,
     Sheet,
-    holds_numbers,
     padded_rows,
     sheets,
     shrink_to_page,
@@ -40,10 +39,13 @@ from statreg._document.tables import (
 )
 from statreg._extras import require
 
-_LARGEST_GAP = 0.22  # of a page's height, at its foot
-_SMALLEST_PICTURE = 0.7  # of its usual size
-
-Entry = dict[str, Any]  # a block as pdf.typ reads it
+# A minus sign is a hyphen that starts a number.
+_MINUS = re.compile(r"(?<![^\s(\[])-(?=\.?\d)")
+_SYMBOLS = ("F", "t", "z", "p", "df", "r", "d", "V", "W", "H", "b", "M", "SD", "SE", "N", "n")
+# Such as "F(2, 28) = 7.29" or "p < .001": its symbol, and the rest.
+_STATISTIC = re.compile(
+    rf"(?<![^\s(])({'|'.join(_SYMBOLS)})((?:\([\d., ]{{1,24}}\))? [<=>] −?\d{{0,12}}\.?\d{{1,12}})"
+)
 
 
 def write_pdf(blocks: Sequence[Typeset]) -> bytes:
@@ -57,42 +59,26 @@ def write_pdf(blocks: Sequence[Typeset]) -> bytes:
             for position, block in enumerate(blocks)
             for entry in _entries(block, folder / f"{position}.png", position in listed)
         ]
-        source = {
+        details = {
             "title": printable(title.text),
             "author": printable(title.author),
             "fonts": [font.family for font in fonts],
-            "blocks": entries,
         }
         layout = folder / "pdf.typ"
         layout.write_bytes(files(__package__).joinpath("pdf.typ").read_bytes())
         font_folders = [str(Path(font.path).parent) for font in fonts]
         compiler = typst.Compiler(str(layout), font_paths=font_folders, ignore_system_fonts=True)
-        while True:
-            (folder / "document.json").write_text(json.dumps(source), "utf-8")
-            gaps = json.loads(compiler.query("<gap>", field="value"))
-            if not any(_close_gap(entries, **gap) for gap in gaps):
-                pdf: bytes = compiler.compile()
-                return pdf
 
+        def write(draft: Draft) -> None:
+            (folder / "document.json").write_text(json.dumps(details | draft._asdict()), "utf-8")
 
-def _close_gap(entries: list[Entry], position: int, room: float, height: float) -> bool:
-    """Fill the page that a table or picture left for the next, and tell whether anything changed.
+        def measure(draft: Draft) -> Pages:
+            write(draft)
+            return Pages.of(json.loads(compiler.query("<pages>", field="value", one=True)))
 
-    `room` is what it left empty, and `height` what it needs, as shares of a page. Every change
-    moves what follows, so the pages are laid out again before the next.
-    """
-    entry = entries[position]
-    if room < _LARGEST_GAP or entry["fit"] != "whole":
-        return False
-    under_heading = entries[position - 1]["kind"] == "heading"
-    scale = (room - 0.08 - 0.06 * under_heading) / height  # the rest is for caption and spacing
-    if entry["kind"] == "picture" and scale >= _SMALLEST_PICTURE:
-        entry.update(fit="shrunk", width=entry["width"] * min(1, scale))
-    elif entry["caption"] and not under_heading and position < len(entries) - 1:
-        entry["fit"] = "float"
-    elif entry["kind"] == "table":
-        entry["fit"] = "broken"
-    return bool(entry["fit"] != "whole")
+        write(best_draft(entries, measure))
+        pdf: bytes = compiler.compile()
+        return pdf
 
 
 def _entries(block: Typeset, picture_file: Path, listed: bool) -> Iterator[Entry]:
@@ -125,6 +111,7 @@ def _entries(block: Typeset, picture_file: Path, listed: bool) -> Iterator[Entry
                 "width": shrink_to_page(*block.inches),
                 "caption": _text(block.full_caption),
                 "name": block.name,
+                "topic": block.caption,
                 "fit": "whole",
             }
 
@@ -134,9 +121,18 @@ def _text(text: str) -> str:
     return re.sub(r"\S{41,}", lambda word: "\u200b".join(word[0]), printable(text))
 
 
-def _prose(prose: Prose) -> list[tuple[str, bool]]:
-    """Give each piece's text, and whether that names a table or picture to link to."""
-    return [(_text(str(p)), not isinstance(p, str) and bool(p.target)) for p in pieces(prose)]
+def _prose(prose: Prose) -> list[tuple[str, ...]]:
+    """Give each piece as its kind and its text: plain words, a link, or a statistic."""
+    found: list[tuple[str, ...]] = []
+    for piece in pieces(prose):
+        if not isinstance(piece, str):
+            found.append(("link" if piece.target else "words", _text(str(piece))))
+            continue
+        parts = iter(_STATISTIC.split(_text(_MINUS.sub("−", piece))))
+        found.append(("words", next(parts)))
+        for symbol, figures, words in zip(parts, parts, parts, strict=True):
+            found += [("statistic", symbol, figures), ("words", words)]
+    return found
 
 
 def _sheet(sheet: Sheet) -> Entry:
@@ -149,13 +145,14 @@ def _sheet(sheet: Sheet) -> Entry:
         "kind": "table",
         "caption": _text(caption),
         "name": "" if sheet.continued else table.name,
+        "topic": table.caption,
         "spans": [(_text(s.text), len(s.columns)) for s in table.span_row() if table.spans],
-        "header": list(map(_text, table.header)),
+        "header": [(_text(heading), heading in _SYMBOLS) for heading in table.header],
         "rows": [list(map(_cell, row, table.align)) for row in padded_rows(table)],
         "align": table.align,
         "rules_above": table.rules_above,
         "indented": table.indented,
-        "footnotes": list(map(_text, table.footnotes)),
+        "footnotes": list(map(_prose, table.footnotes)),
         "widths": [width + COLUMN_GAP if wraps else None for width, wraps in fixed],
         "scale": sheet.scale,
         "fit": "broken" if sheet.long else "whole",
@@ -163,5 +160,6 @@ def _sheet(sheet: Sheet) -> Entry:
 
 
 def _cell(cell: tuple[str, str, str], align: Align) -> list[str]:
-    numeric = align == "decimal" and holds_numbers(cell[1])
-    return [_text(part.replace("-", "−") if numeric else part) for part in cell]
+    before, words, after = cell
+    signed = words if align == "left" else _MINUS.sub("−", words)
+    return [before.replace("-", "−"), _text(signed), after.replace("-", "−")]

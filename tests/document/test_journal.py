@@ -1,5 +1,6 @@
 """A journal's table, with a title, contents and references, in each format."""
 
+import random
 import re
 import shutil
 import subprocess
@@ -191,6 +192,43 @@ def test_tables_of_a_pdf_stay_in_order(tmp_path):
     blocks = [*[Paragraph("before")] * 19, rows(30, "A"), rows(2, "B"), Paragraph("after")]
     result(*numbered(blocks)).save(tmp_path / "a.pdf")
     assert re.findall(r"Table \d", " ".join(pages(tmp_path / "a.pdf"))) == ["Table 1", "Table 2"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pdf_of_many_tables_keeps_each_once_and_in_order(tmp_path, seed):
+    pytest.importorskip("typst")
+    draw, blocks = random.Random(seed), []
+    for number in range(10):
+        blocks += [Heading("Part")] * (draw.random() < 0.3)
+        blocks += [Paragraph("text")] * draw.choice([0, 1, 8])
+        blocks.append(rows(draw.choice([2, 12, 28, 50]), draw.choice(["Same", f"Own {number}"])))
+    result(*numbered(blocks)).save(tmp_path / "a.pdf")
+    found = re.findall(r"Table (\d+)", " ".join(pages(tmp_path / "a.pdf")))
+    assert found == [str(number) for number in range(1, 11)]
+
+
+@pytest.mark.parametrize(("caption", "is_passed"), [("Other", True), ("A", False)])
+def test_a_table_floats_past_a_heading_only_if_its_caption_names_it(tmp_path, caption, is_passed):
+    pytest.importorskip("typst")
+    blocks = [*[Paragraph("before")] * 19, rows(30, "A"), Heading("Next"), Paragraph("after")]
+    result(*numbered([*blocks, rows(30, caption)])).save(tmp_path / "a.pdf")
+    assert ("Next" in pages(tmp_path / "a.pdf")[0]) == is_passed
+
+
+def test_a_pdf_does_not_end_in_a_lone_figure(tmp_path):
+    pytest.importorskip("typst")
+    result(*[Paragraph("before")] * 29, picture(3)).save(tmp_path / "a.pdf")
+    assert len(pages(tmp_path / "a.pdf")) == 1
+
+
+def test_a_pdf_has_minus_signs_and_italic_symbols(tmp_path):
+    pytest.importorskip("typst")
+    table = Table(("a", "b"), (("-1", "0.1 (-0.3 to 0.5)"),), ("left", "center"))
+    result(Paragraph("In 2020-21, t(9) = -2.5."), table).save(tmp_path / "a.pdf")
+    (text,) = pages(tmp_path / "a.pdf")
+    assert all(part in text for part in ("2020-21", "(9) = −2.5", "-1", "(−0.3 to"))
+    fonts = pypdf.PdfReader(tmp_path / "a.pdf").pages[0]["/Resources"]["/Font"]
+    assert any("Italic" in font.get_object()["/BaseFont"] for font in fonts.values())
 
 
 @pytest.mark.parametrize("ending", ["pdf", pytest.param("tex", marks=needs_pdflatex)])

@@ -108,7 +108,7 @@ def _height(term: FittedTerm) -> float:
     names = term.groups.labels
     if len(names) > _MOST_NAMED:
         return 3.2
-    return 1.1 + len(names) * (0.04 + 0.13 * max(len(wrap(name, _NAME_WIDTH)) for name in names))
+    return 1.0 + len(names) * (0.12 * max(len(wrap(name, _NAME_WIDTH)) for name in names))
 
 
 def _caterpillar(ax: Axes, term: FittedTerm, at: int, order: np.ndarray, quantile: float) -> None:
