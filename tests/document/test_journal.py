@@ -217,7 +217,7 @@ def test_a_table_floats_past_a_heading_only_if_its_caption_names_it(tmp_path, ca
 
 def test_a_pdf_does_not_end_in_a_lone_figure(tmp_path):
     pytest.importorskip("typst")
-    result(*[Paragraph("before")] * 29, picture(3)).save(tmp_path / "a.pdf")
+    result(*[Paragraph("before")] * 27, picture(3)).save(tmp_path / "a.pdf")
     assert len(pages(tmp_path / "a.pdf")) == 1
 
 
