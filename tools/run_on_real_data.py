@@ -3,8 +3,8 @@
     python tools/run_on_real_data.py [--sets 100] [--turns 16] [--only MASS/birthwt:polr ...]
 
 It prints each fault: an error that is no StatregError, a warning or message from another library,
-and a loaded model that answers otherwise than the saved one. Then it counts the refusals, for a
-person to judge whether each names its cause.
+and a loaded model that answers otherwise than the saved one. It also prints each new kind of
+refusal, for a person to judge whether it names its cause.
 
 Every model gets the quick questions. The slower ones, the pictures, the reports and the formats
 take turns, so that each kind meets each on at least one set in `--turns`. Large sets are
@@ -21,7 +21,8 @@ import time
 import traceback
 import warnings
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ import statreg as sr
 from statreg._document.saving import ENDINGS
 
 MOST_ROWS = 250
+SLOW_SECONDS = 5
 MOST_FROM_A_PACKAGE = 3
 # These leave out what needs the rows, or test in another way, and say so.
 LESS_WITHOUT_ROWS = ("sr.model_table", "sr.report")
@@ -130,7 +132,7 @@ def suitable_sets():
 class Run:
     def __init__(self, folder: Path, turns: int) -> None:
         self.folder, self.turns = folder, turns
-        self.tally, self.seconds, self.refusals = Counter(), Counter(), defaultdict(list)
+        self.tally, self.refusals = Counter(), set()
 
     def attempt(self, where: str, what: str, action):
         """Return the answer, or the refusal. After a fault, return None."""
@@ -156,7 +158,8 @@ class Run:
         faults += [f"printed {printed.getvalue()!r}"] if printed.getvalue() else []
         for fault in faults:
             self.fault(where, what, fault)
-        self.seconds[what] += time.process_time() - started
+        if (seconds := time.process_time() - started) > SLOW_SECONDS:
+            print("SLOW", where, what, f"{seconds:.0f} s", sep="\t")
         return answer
 
     def fault(self, where: str, what: str, fault: str) -> None:
@@ -166,7 +169,9 @@ class Run:
     def is_refused(self, where: str, what: str, answer: object) -> bool:
         if refused := isinstance(answer, sr.StatregError):
             self.tally["refusals"] += 1
-            self.refusals[what, _gist(str(answer))].append((where, str(answer)))
+            if (gist := (what.split("(")[0], _gist(str(answer)))) not in self.refusals:
+                self.refusals.add(gist)
+                print("REFUSED", where, what, " ".join(str(answer).split()), sep="\t")
         return refused
 
     def model(self, number: int, name: str, kind: str) -> None:
@@ -185,11 +190,12 @@ class Run:
         copies = {r: c for r, c in copies.items() if c and not self.is_refused(where, "saving", c)}
         for question in filter(case.applies, QUESTIONS):
             turns = self.turns if question in COSTLY else self.turns // 4 * (question in SLOWER)
-            if turns <= 1:
-                self.question(where, case, copies, question)
-            elif (turn := number + zlib.crc32((kind + question).encode())) % turns == 0:
-                asked = {r: copy for r, copy in copies.items() if r or turn // turns % 2}
-                self.question(where, case, asked, question)
+            lap, wait = divmod(number + zlib.crc32((kind + question).encode()), max(turns, 1))
+            if not wait:
+                # The loaded models take turns too, and sit out every other costly question.
+                order = (True, None, False, None) if question in COSTLY else (True, False)
+                rows = (True, False) if self.turns == 1 else (order[lap % len(order)],)
+                self.question(where, case, {r: copies[r] for r in rows if r in copies}, question)
 
     def reloaded(self, model: object, rows: bool) -> object:
         sr.save_model(model, self.folder / "model.statreg", rows=rows)
@@ -224,7 +230,9 @@ class Run:
         ways["inline"] = lambda: _quote(result)
         draw = random.Random(where + question)
         for way, action in ways.items():
-            if draw.random() * self.turns < 1:
+            if self.turns == 1 or draw.random() * self.turns < (
+                2 if question.startswith("sr.") else 0.5
+            ):
                 self.tally[way] += 1
                 done = self.attempt(where, f"{question} as {way}", action)
                 self.is_refused(where, way, done)
@@ -243,24 +251,19 @@ def _gist(message: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sets", type=int, default=100)
+    parser.add_argument("--skip", type=int, default=0, help="start after this many sets")
     parser.add_argument("--turns", type=int, default=16, help="1 asks everything of every model")
     parser.add_argument("--only", nargs="+", metavar="PACKAGE/SET:KIND")
     options = parser.parse_args()
-    names = (name for _, name in zip(range(options.sets), suitable_sets(), strict=False))
-    jobs = ((number, name, kind) for number, name in enumerate(names) for kind in KINDS)
+    names = islice(enumerate(suitable_sets()), options.skip, options.sets)
+    jobs = ((number, name, kind) for number, name in names for kind in KINDS)
     if options.only:
         jobs = ((0, *job.split(":")) for job in options.only)
     with tempfile.TemporaryDirectory() as folder:
         run = Run(Path(folder), options.turns)
-        try:
-            for job in jobs:
-                run.model(*job)
-        finally:
-            for (what, _), own in sorted(run.refusals.items()):
-                print("REFUSED", len(own), own[0][0], what, " ".join(own[0][1].split()), sep="\t")
-            for what, seconds in run.seconds.most_common(25):
-                print("SECONDS", round(seconds, 1), what, sep="\t")
-            print(dict(run.tally), f"{time.process_time():.0f} s")
+        for job in jobs:
+            run.model(*job)
+    print(dict(run.tally), f"{time.process_time():.0f} s")
     raise SystemExit(bool(run.tally["faults"]))
 
 
