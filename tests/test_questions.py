@@ -188,3 +188,32 @@ def test_plot_terms_draws_what_predict_terms_gives(kind):
     model = cases(kind)[0].model
     drawn = model.plot_terms().axes[0].lines[0].get_ydata()
     np.testing.assert_allclose(drawn, model.predict_terms()["x"].iloc[DATA.x.argsort()])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_rows_in_place_of_a_formula_are_refused(kind):
+    with pytest.raises(sr.FormulaError, match=r"update\(data="):
+        cases(kind)[0].model.update(DATA)
+
+
+def test_one_row_can_be_counted_as_it_can_be_predicted():
+    model = cases("glm")[0].model
+    assert str(model.confusion(DATA.iloc[0])) == str(model.confusion(DATA[:1]))
+
+
+def test_a_summary_quotes_a_coefficient():
+    """R's summary() and confint() give these figures."""
+    cars = sr.datasets.load("mtcars")
+    quoted = sr.fit("mpg ~ wt", cars).summary().inline("wt")
+    assert quoted == "b = -5.34, 95% CI -6.49 to -4.20, t(30) = -9.56, p < .001"
+    quoted = sr.glm("am ~ wt", cars, family="binomial").summary().inline("wt")
+    assert quoted.endswith("z = -2.80, p = .005")
+
+
+@pytest.mark.parametrize(("pruning", "folds"), [({"leaves": 3}, 0), ({"rule": "min"}, 10)])
+def test_a_refit_for_predictions_has_folds_only_where_they_choose_the_tree(pruning, folds):
+    fit = sr.rpart("y ~ x + z + g", DATA).prune(**pruning)._fit
+    request = fit.request.on_rows(DATA[10:], None, None)
+    quick, whole = fit.refit_to_predict(request), fit.refit(request)
+    assert quick.options.folds == folds
+    np.testing.assert_array_equal(*(own.predict(own.frame(DATA)) for own in (quick, whole)))

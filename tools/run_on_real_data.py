@@ -228,11 +228,9 @@ class Run:
         ways = {ending: lambda e=ending: result.save(self.folder / f"r{e}") for ending in ENDINGS}
         ways["caption"] = lambda: result.with_caption("Results").to_latex()
         ways["inline"] = lambda: _quote(result)
-        draw = random.Random(where + question)
+        draw, share = random.Random(where + question), 2 if question.startswith("sr.") else 0.5
         for way, action in ways.items():
-            if self.turns == 1 or draw.random() * self.turns < (
-                2 if question.startswith("sr.") else 0.5
-            ):
+            if self.turns == 1 or draw.random() * self.turns < share:
                 self.tally[way] += 1
                 done = self.attempt(where, f"{question} as {way}", action)
                 self.is_refused(where, way, done)

@@ -122,6 +122,10 @@ class Fitted(ABC):
     def refit(self, request: Request) -> Self:
         """Fit the same kind of model, with the same options, to another formula or other rows."""
 
+    def refit_to_predict(self, request: Request) -> Self:
+        """Refit without the work that changes no prediction, such as that for standard errors."""
+        return self.refit(request)
+
     @abstractmethod
     def sections(self, labels: Labels) -> Iterator[Block]:
         """Give the parts of an analyst's report that only this kind of model has.

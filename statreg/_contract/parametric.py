@@ -3,7 +3,7 @@
 import itertools
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import add
 from typing import Literal, NamedTuple, Self
@@ -15,7 +15,7 @@ from statreg._arrays import Bools, Floats
 from statreg._contract.estimates import Estimates, Test
 from statreg._contract.fitted import Fitted
 from statreg._contract.links import Link
-from statreg._contract.options import Options
+from statreg._contract.options import Errors, Options
 from statreg._design import (
     INTERCEPT,
     Labels,
@@ -130,6 +130,10 @@ class Parametric(Fitted):
 
     @abstractmethod
     def refit(self, request: Request, options: Options | None = None) -> Self: ...
+
+    def refit_to_predict(self, request: Request) -> Self:
+        plain = replace(self, options=replace(self.options, errors=Errors()))
+        return plain.refit(replace(request, clusters=()))
 
     @abstractmethod
     def test_terms(self, type: AnovaType, comparisons: Sequence[Comparison]) -> Tests:

@@ -33,9 +33,7 @@ def new_rows(
     fit: Fitted, data: Any, unseen: Unseen = "error", response: bool = False
 ) -> ModelFrame:
     """Evaluate new rows, and warn of those that the model can say little about."""
-    if isinstance(data, pd.Series):  # one row, as from data.iloc[0]
-        data = pd.DataFrame([data])
-    frame = fit.frame(data, unseen, response=response)
+    frame = fit.frame(_as_rows(data), unseen, response=response)
     warn(frame.notes)
     if count := int(np.count_nonzero(doubtful := ~fit.estimable(frame))):
         message = (
@@ -48,6 +46,11 @@ def new_rows(
     return frame
 
 
+def _as_rows(data: Any) -> Any:
+    """A Series is one row, as from data.iloc[0]."""
+    return pd.DataFrame([data]) if isinstance(data, pd.Series) else data
+
+
 def rows_used(fit: Fitted) -> ModelFrame:
     frame = fit.training.frames.whole("Without data, a prediction")
     return replace(frame, index=frame.row_labels())
@@ -56,7 +59,7 @@ def rows_used(fit: Fitted) -> ModelFrame:
 def given_tables(data: Any, fits: Iterable[Fitted], progress: bool | None = None) -> Parts[Table]:
     """Return new rows in parts. Of a Dask frame, only the models' columns are read."""
     if not is_dask(data):
-        return InMemory(as_table(data))
+        return InMemory(as_table(_as_rows(data)))
     return partitions(data, (name for fit in fits for name in fit.schema.learned.columns), progress)
 
 

@@ -5,13 +5,18 @@ from typing import Any
 
 from statreg._contract import Fitted, Parametric
 from statreg._design import Request
-from statreg._errors import Caution, StatregError, warn
+from statreg._errors import Caution, FormulaError, StatregError, warn
 from statreg._formula import Formula, Node, expand, term_label, updated_text
 
 
 def update(fit: Fitted, change: str | None, data: Any, subset: Any, weights: Any) -> Fitted:
     if all(given is None for given in (change, data, subset, weights)):
         raise StatregError("update needs a change: give a formula, data, subset or weights.")
+    if not isinstance(change, str | None):
+        raise FormulaError(
+            'update takes a formula first, such as ". ~ . + x". For other rows, write '
+            "update(data=...)."
+        )
     request, formula = fit.request.on_rows(data, subset, weights), fit.schema.formula
     if change is not None or (formula.has_dot and data is not None):
         request = replace(request, formula=updated_text(formula, change or ". ~ ."), complete=())

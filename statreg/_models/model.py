@@ -40,8 +40,8 @@ class Model:
     def score(self, data: Any) -> float:
         """Return R² on the rows of `data` that can be scored, without weights.
 
-        For events and classes it is the accuracy, and for a tree's rates the share of deviance
-        explained.
+        For events and classes it is the accuracy, for times the concordance, and for a tree's rates
+        the share of deviance explained.
 
         Examples
         --------

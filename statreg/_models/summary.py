@@ -13,6 +13,7 @@ from statreg._document.console import named_vector_lines
 from statreg._document.numbers import format_numbers
 from statreg._document.result import Result, note_blocks
 from statreg._errors import counted
+from statreg._inference.phrases import estimate_phrase
 from statreg._inference.tidy import tidy
 
 
@@ -24,6 +25,9 @@ class Summary(Result):
 
     def _blocks(self) -> tuple[Block, ...]:
         return self._layout
+
+    def _phrase(self, row: pd.Series) -> str:
+        return estimate_phrase("b =", 0.95, self._source.estimates.df, row)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the coefficient table at full precision, as `tidy()` does.

@@ -116,6 +116,13 @@ class FittedTree(Fitted):
             fit = repeat(fit, pruning)
         return fit
 
+    def refit_to_predict(self, request: Request) -> FittedTree:
+        """Only pruning by a rule needs the tree's own cross-validation."""
+        if any(pruning.rule for pruning in self.prunings):
+            return self.refit(request)
+        options = replace(self.options, folds=0, fold_labels=None, has_given_folds=False)
+        return replace(self, options=options).refit(request)
+
     @property
     def facts(self) -> Facts:
         from statreg.tree._reading.report import facts

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Bools, Ints
-from statreg._contract import Errors, Fitted, Parametric
+from statreg._contract import Fitted
 from statreg._design import ModelFrame, Table
 from statreg._errors import DataError, Note, StatregError, warn
 from statreg._inference.evaluation.forecasts import Forecast, Target, differing
@@ -134,11 +134,8 @@ def _dealt(rows: int, groups: Ints | None, folds: int, seed: int) -> Ints:
 
 def _refit(fit: Fitted, table: Table, name: str, fold: int) -> Fitted:
     request = replace(fit.request, data=table, subset=None, progress=False)
-    if isinstance(fit, Parametric):  # standard errors play no part in a prediction
-        fit = replace(fit, options=replace(fit.options, errors=Errors()))
-        request = replace(request, clusters=())
     try:
-        return fit.refit(request)
+        return fit.refit_to_predict(request)
     except StatregError as error:
         raise DataError(f"Without fold {fold + 1}, {name!r} cannot be fitted. {error}") from None
 

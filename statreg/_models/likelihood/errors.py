@@ -22,8 +22,8 @@ from statreg._models.regression.sandwich import middle_of
 def check_errors(errors: Errors, kinds: Collection[str]) -> None:
     if errors.kind not in ("classical", "cluster", *kinds):
         raise StatregError(
-            f"This model has no {errors.kind} errors. Its kinds are {listing(map(repr, kinds))}, "
-            "and cluster."
+            f"This model has no {errors.kind} errors. Its robust kinds are "
+            f"{listing([*map(repr, kinds), 'cluster'])}."
         )
 
 

@@ -171,4 +171,4 @@ def _sampled(fit: Fitted, most: int) -> Fitted:
     drawn = some_rows(len(frame.table), _MOST_ROWS * len(frame.table) // most)
     rows = drawn[np.isin(drawn, frame.positions, kind="table")]
     request = replace(fit.request, data=frame.table.take(rows), subset=None, progress=False)
-    return fit.refit(request)
+    return fit.refit_to_predict(request)
