@@ -88,6 +88,7 @@ def results_page(kind: type = Result) -> Iterator[str]:
     """Describe a class of results and then its subclasses, each by the members that it adds."""
     if kind is Result:
         yield heading("Results")
+        yield "Every result has the members of the first section, and some have more.\n"
     if added := [name for name in members(kind) if not hasattr(kind.__base__, name)]:
         yield heading(kind.__name__, "-")
         yield f"{inspect.getdoc(kind).splitlines()[0]}\n\n.. currentmodule:: {kind.__module__}\n"

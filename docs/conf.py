@@ -32,10 +32,8 @@ autodoc_typehints = "none"  # The docstrings give the types in words.
 autodoc_default_options = {
     "exclude-members": "set_fit_request, set_score_request"
 }  # scikit-learn's
-napoleon_use_ivar = True
 napoleon_use_param = False
 napoleon_use_rtype = False
-python_maximum_signature_line_length = 400
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
