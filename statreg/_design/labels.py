@@ -142,7 +142,10 @@ class Labels:
                 return words
             words = f"({words})" if isinstance(bare(subject), Chain) else words
             base = f"base-{self.expression(named['base'])} " if "base" in named else ""
-            return base + _PHRASES[name].format(words)
+            # "Age (years), spline" has no bracket after a bracket.
+            return base + re.sub(
+                r"\) \((spline|polynomial)\)$", r"), \1", _PHRASES[name].format(words)
+            )
         return f"{name} of {listing(map(self.expression, arguments))}"
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from statreg._design.english import is_plural, mid_sentence
 from statreg._design.labels import Labels
 from statreg._formula import Name, Node, names_in
 
@@ -21,7 +22,8 @@ _SINGULARS |= {f"{noun}s": noun for noun in _COUNTED.split()}
 # A bracket may also hold an abbreviation or a remark, so only what is listed counts as a unit.
 _SYMBOLS = (
     "µg μg ug ng pg t oz l ml dl mmol µmol μmol mol mmhg kpa pa psi bpm mph mpg kph kcal kj kw kwh "
-    "mw ms ppm ppb iu u °c °f ha usd eur gbp chf jpy cad aud yen m² m2 km² cm² cm³ m³ cu sq cc"
+    "mw ms ppm ppb iu u °c °f ha usd eur gbp chf jpy cad aud yen m² m2 km² cm² cm³ m³ cu sq cc "
+    "nmol pmol fmol meq miu yr yrs wk mo"
 )
 _KNOWN = {*_SINGULARS, *_SINGULARS.values(), *_SYMBOLS.split()}
 _MULTIPLES = re.compile(r"[\d,]+s?|per|of|thousands?|millions?|billions?")
@@ -32,6 +34,7 @@ _VERB = re.compile(
     r"|(has|had|is|was|does|did|can|ever|never) )"
 )
 _CURRENCIES = ("$", "€", "£")
+_SCALED = re.compile(r"([$€£]?) ?(?:(1,?000s|000s|thousands?)|millions?)|([$€£])(?:1,?000|k)")
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,25 @@ class Quantity:
             title, unit = parts[1], last
         if _CONDITION.search(title) or _VERB.match(title):
             return Quantity(label, title, f"“{title}”", unit)
-        is_common_noun = title[1:] == title[1:].lower() and title[1:2].isalpha()
-        return Quantity(label, title, title.lower() if is_common_noun else title, unit)
+        name = title if _keeps_capital(labels, title) else mid_sentence(title)
+        return Quantity(label, title, name, unit)
+
+    @property
+    def is_plural(self) -> bool:
+        return is_plural(self.name)
+
+    def limit(self, number: str) -> str:
+        """Word the end of an interval, which repeats no unit but a currency's sign."""
+        return self.amount(number) if self.unit in _CURRENCIES else number
 
     def amount(self, number: str) -> str:
         """Give "20.5 g", "$20" or "3%"."""
+        sign, digits = "-" * number.startswith("-"), number.removeprefix("-")
         if self.unit in _CURRENCIES:
-            return f"{'-' * number.startswith('-')}{self.unit}{number.removeprefix('-')}"
+            return f"{sign}{self.unit}{digits}{'0' * (digits[-2:-1] == '.')}"
+        if scaled := _SCALED.fullmatch(self.unit):
+            scale = "million" if "million" in self.unit else "thousand"
+            return f"{sign}{scaled[1] or scaled[3] or ''}{digits} {scale}"
         if self.unit[:1].isdigit():
             return f"{number} × {self.unit}"
         unit = _SINGULARS[self.unit] if number == "1" and self.unit[:-1] in _COUNTED.split() else ""
@@ -76,11 +91,21 @@ class Quantity:
         """Word what follows "each further"."""
         if number != "1":
             return self.gap(number) if self.unit else f"{number} units"
-        if self.unit[:1].isdigit():
+        if self.unit[:1].isdigit() and not _SCALED.fullmatch(self.unit):
             return self.unit
         return _SINGULARS.get(self.unit, self.amount("1") if self.unit else "unit")
 
 
+def _keeps_capital(labels: Labels, title: str) -> bool:
+    """Take the user's own spelling as a sign that a label starts with a name."""
+    in_lower_case = [name for name in labels.columns if name[:1].islower()]
+    if title.partition(" ")[0] in labels.columns and 2 * len(in_lower_case) >= len(labels.columns):
+        return True
+    return any(labels.words.get(name, "").partition(" ")[0].islower() for name in labels.columns)
+
+
 def _is_unit(text: str) -> bool:
+    if _SCALED.fullmatch(text):
+        return True
     words = [word for word in re.split(r"[ /.]+", text.lower()) if not _MULTIPLES.fullmatch(word)]
     return bool(words) and all(word in _KNOWN for word in filter(None, words))

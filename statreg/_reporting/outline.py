@@ -62,6 +62,8 @@ class Outline:
             elif isinstance(part, Description) and len(by_response) == 1 and "data" in sections:
                 (only,) = by_response.values()
                 _add(only.description, part_blocks(part, name, glossary))
+                if current is opening:  # what follows it, up to the model, stays with it
+                    current = _Stretch(blocks=only.description)
             else:
                 _add(current.blocks, part_blocks(part, name, glossary))
         with_checks = is_for_reader and "appendix" in sections
@@ -89,7 +91,7 @@ class Outline:
             yield from self.opening
         if "methods" in self.sections:
             yield Heading("Methods" if self.studies else "Software")
-            yield from methods(self.studies)
+            yield from methods(self.studies, not {"summary", "results"}.isdisjoint(self.sections))
         if "appendix" in self.sections:
             yield from self._checks() if self.is_for_reader else self._printouts()
 
@@ -101,7 +103,8 @@ class Outline:
         yield from preface
         if "summary" in self.sections:
             yield Heading("Summary")
-            yield from map(summary, self.studies, performances)
+            for study, performance in zip(self.studies, performances, strict=True):
+                yield from summary(study, performance, "appendix" in self.sections)
             if before and not _opens_section(before[0]):
                 yield Heading("Background")
         yield from before

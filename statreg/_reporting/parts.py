@@ -8,10 +8,11 @@ import pandas as pd
 
 from statreg._contract import fitted_of
 from statreg._design import is_dask
-from statreg._document.blocks import Block, Heading, Picture, Title
+from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Picture, Title
 from statreg._document.result import Result
 from statreg._document.sections import with_first_caption
 from statreg._errors import StatregError
+from statreg._reporting.chapters.caveats import without_remedies
 from statreg._reporting.frames import frame_table, is_frame
 from statreg._reporting.prose import prose_blocks
 from statreg._reporting.restyle import Glossary, restyled
@@ -38,7 +39,7 @@ def _figure_of(part: Any) -> Any:
 def part_blocks(part: Any, name: str, glossary: Glossary | None) -> Iterable[Block]:
     """With a glossary, results are put in a reader's words and numbers."""
     if isinstance(part, Result):
-        own = list(restyled(part._blocks(), glossary) if glossary else part._blocks())
+        own = list(restyled(_for_reader(part), glossary) if glossary else part._blocks())
         own = [Heading(block.text) if isinstance(block, Title) else block for block in own]
         return with_first_caption(own, name, overrule=True) if name else own
     if isinstance(part, str):
@@ -46,13 +47,26 @@ def part_blocks(part: Any, name: str, glossary: Glossary | None) -> Iterable[Blo
     if isinstance(part, pd.Series | Mapping) or is_frame(part):
         return [frame_table(part, name)]
     if (figure := _figure_of(part)) is not None:
-        picture = Picture(figure, name)
+        picture = Picture(figure, name or str(figure.get_label()))
         _ = picture.png  # drawn now, since the user may reuse or clear the figure
         return [picture]
     raise StatregError(
         "report takes models, trees, results, frames, figures and text, not "
         f"{'None' if part is None else f'a {type(part).__name__}'}.{_remedy(part)}"
     )
+
+
+def _for_reader(result: Result) -> list[Block]:
+    """Put a sentence in place of the list of a result's notes, and of the line that leads to it."""
+    notes = {note.message: note for note in getattr(result, "notes", ())}
+    blocks: list[Block] = []
+    for block in result._blocks():
+        if not (isinstance(block, Bullets) and all(item in notes for item in block.items)):
+            blocks.append(block)
+            continue
+        clauses = dict.fromkeys(without_remedies(notes[str(item)] for item in block.items))
+        blocks[-1:] = [Paragraph(f"Note: {'; '.join(clauses)}.")] * bool(clauses)
+    return blocks
 
 
 def _remedy(part: Any) -> str:

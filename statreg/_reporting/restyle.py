@@ -39,6 +39,7 @@ _P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
 _ADVICE = re.compile(r" (Use|Give) \w+=[^.]*\.")
 _COMPOUND_NAME = re.compile(r"\w+(?:[_.]\w+)+")
 _LONG_NUMBER = re.compile(r"-?\d{4,}(\.\d+)?")
+_WORDS_AND_BRACKET = re.compile(r"^[\w ]*\w \(")
 _CALL_AND_LEVEL = re.compile(r"(.*[)`])([^)`]+)")
 
 
@@ -78,6 +79,8 @@ class Glossary:
     def term(self, name: str) -> str:
         if name in self._coefficients:
             return self._coefficients[name]
+        if name in self.labels.words.values() or _WORDS_AND_BRACKET.search(name):
+            return name  # a label already, though "Age (years)" would parse as a call
         try:
             node = parse_expression(name)
         except StatregError:

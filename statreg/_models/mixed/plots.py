@@ -27,7 +27,7 @@ _MOST_ACROSS = 3
 _NAME_WIDTH = 30
 
 
-def plot_residuals(fit: MixedFit, labels: Labels | None = None) -> Figure:
+def plot_residuals(fit: MixedFit, labels: Labels | None = None, *, brief: bool = False) -> Figure:
     words = labels or Labels.of(fit.schema)
     fitted = fit.fitted_parts().whole("Plotting the residuals")
     rows = fitted.part.counted
@@ -38,7 +38,13 @@ def plot_residuals(fit: MixedFit, labels: Labels | None = None) -> Figure:
     tilt = "The groups' effects are shrunk, so binned residuals rise a little even in a true model."
     remarks = [tilt] * has_events(fit, residuals)
     return four_panels(
-        fit, words, residuals, fit.sigma, lambda ax: _effect_quantiles(ax, fit, words), remarks
+        fit,
+        words,
+        residuals,
+        fit.sigma,
+        lambda ax: _effect_quantiles(ax, fit, words),
+        remarks,
+        brief,
     )
 
 

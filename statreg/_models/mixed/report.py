@@ -6,7 +6,9 @@ from functools import partial
 
 from statreg._contract import Account
 from statreg._contract.links import IDENTITY
+from statreg._contract.parametric import Spread
 from statreg._design import Labels
+from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Heading, Paragraph, Picture, Reference
 from statreg._document.rounding import significant
 from statreg._document.sections import captioned, unless_refused
@@ -23,17 +25,18 @@ _MEANINGLESS |= {"group_per_row", "slope_between_groups"}
 
 
 def account(fit: MixedFit, labels: Labels, checks: bool) -> Account:
-    pictures = tuple(residual_checks(partial(plot_residuals, fit, labels))) if checks else ()
-    sizes = {spread.words(labels)[0]: spread.groups for spread in fit.spreads}
-    groups = listing(f"{count:,} groups of {name}" for name, count in reversed(sizes.items()))
+    plot = partial(plot_residuals, fit, labels, brief=True)
+    pictures = tuple(residual_checks(plot)) if checks else ()
+    sizes = {_grouping(spread, labels): spread.groups for spread in fit.spreads}
+    groups = listing(f"{name} ({count:,} in all)" for name, count in reversed(sizes.items()))
+    finding = f"The rows are grouped by {groups}."
     if fit.flaws or not _MEANINGLESS.isdisjoint(note.code for note in fit.notes):
-        return Account(results=(Paragraph(f"The rows come from {groups}."),), checks=pictures)
+        return Account(results=(Paragraph(finding),), checks=pictures)
     figures = fit.statistics()
-    finding = f"The rows come from {groups}."
     if not math.isnan(figures["icc"]):
         variation = "variation that the predictors leave" if fit.layout.terms else "variation"
         finding = (
-            f"Differences between the {groups} account for {figures['icc']:.0%} of the "
+            f"Differences by {groups} account for {figures['icc']:.0%} of the "
             f"{variation}{_scale(fit)}."
         )
     text = " ".join([finding, *_details(fit, labels, figures)])
@@ -45,6 +48,10 @@ def account(fit: MixedFit, labels: Labels, checks: bool) -> Account:
     )
     paragraph = Paragraph((f"{text} ", Reference(picture.label), " shows each group."))
     return Account((finding,), (paragraph, picture), pictures)
+
+
+def _grouping(spread: Spread, labels: Labels) -> str:
+    return " × ".join(Quantity.of(labels, node).name for node in spread.grouping)
 
 
 def _scale(fit: MixedFit) -> str:
@@ -61,13 +68,15 @@ def _details(fit: MixedFit, labels: Labels, figures: dict[str, float]) -> Iterat
     if fit.layout.terms and fit.facts.outcome == "event" and fit.facts.ratio:
         yield f"Each {fit.facts.ratio} compares cases whose groups have the same random effects."
     for spread in fit.spreads:
-        groups, effect = spread.words(labels)
+        groups, effect = _grouping(spread, labels), spread.words(labels)[1]
+        if len(spread.effect) == 1 and not spread.effect[0][1]:  # a number, with no level
+            effect = Quantity.of(labels, spread.effect[0][0].node).name
         what = f"coefficient of {effect}" if spread.effect else "intercept"
         if not spread.std_dev:
-            yield f"The data show no difference in the {what} between the groups of {groups}."
+            yield f"The data show no difference in the {what} by {groups}."
         elif spread.effect:
             yield (
-                f"The {what} differs between the groups of {groups}, with a standard deviation "
+                f"The {what} differs by {groups}, with a standard deviation "
                 f"(SD) of {significant(spread.std_dev)}{_scale(fit)}."
             )
     if any(0 < term.rank < len(term.kept) for term in fit.terms):

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from statreg._contract import Account
 from statreg._design import Labels
-from statreg._document.blocks import Block, Heading
+from statreg._design.quantities import Quantity
+from statreg._document.blocks import Block, Heading, Paragraph
 from statreg._document.sections import captioned
 from statreg._errors import listing
 from statreg._formula import Term
@@ -17,31 +18,37 @@ from statreg._models.regression.report import fit_sections, reader_checks
 def account(fit: Panel, labels: Labels, checks: bool) -> Account:
     if fit.flaws:
         return Account()
-    findings = tuple(filter(None, [" ".join(_sources_of_variation(fit, labels))]))
+    sources = list(_sources_of_variation(fit, labels))
+    findings, results = tuple(sources[-1:]), (Paragraph(" ".join(sources)),) * bool(sources)
     if not isinstance(fit, InstrumentedFit):
-        return Account(findings)
+        return Account(findings, results)
     diagnosis = diagnose(fit, labels)
-    return Account(findings, checks=tuple(reader_checks(diagnosis)), doubts=diagnosis.notes)
+    return Account(
+        findings, results, checks=tuple(reader_checks(diagnosis)), doubts=diagnosis.notes
+    )
 
 
 def _sources_of_variation(fit: Panel, labels: Labels) -> Iterator[str]:
     formula = fit.schema.formula
 
     def words(terms: tuple[Term, ...]) -> str:
-        each = ([labels.expression(formula.variables[name]) for name in term] for term in terms)
+        each = (
+            [Quantity.of(labels, formula.variables[name]).name for name in term] for term in terms
+        )
         return listing(map(" × ".join, each))
 
     if fit.absorbed and fit.model_df:
-        within = fit.statistics()["within_r_squared"] if isinstance(fit, PanelFit) else math.nan
+        has_share = isinstance(fit, PanelFit) and not formula.instruments
+        within = fit.statistics()["within_r_squared"] if has_share else math.nan
         share = f"; of the variation that is left, the variables account for {within:.1%}"
         yield (
-            f"Fixed effects remove all differences between the levels of {words(formula.absorbed)}"
+            f"Fixed effects remove all differences by {words(formula.absorbed)}"
             f"{share if within >= 0 else ''}."
         )
     if formula.instruments:
         yield (
-            f"For {words(formula.endogenous)}, only the variation that comes from "
-            f"{words(formula.instruments)} is used, which is assumed to be unrelated to any other "
+            f"For {words(formula.endogenous)}, the model uses only the variation that comes from "
+            f"{words(formula.instruments)}, and assumes that this is unrelated to any other "
             "influence on the outcome."
         )
 

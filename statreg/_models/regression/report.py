@@ -33,8 +33,9 @@ def account(fit: Regression, labels: Labels, checks: bool) -> Account:
         diagnosis = diagnose(fit, for_reader=labels)
     except StatregError:  # the model was stored without its rows
         return Account()
+    plot = partial(plot_residuals, fit, labels, brief=True)
     is_pictured = checks and fit.nobs <= _MOST_PICTURED
-    pictures = residual_checks(partial(plot_residuals, fit, labels)) if is_pictured else ()
+    pictures = residual_checks(plot) if is_pictured else ()
     return Account(checks=(*reader_checks(diagnosis), *pictures), doubts=diagnosis.notes)
 
 
@@ -51,8 +52,8 @@ def residual_checks(plot: Callable[[], Figure]) -> Iterator[Block]:
         picture = Picture.of(plot, "The residuals", label="fig:residuals")
     except StatregError:  # the rows are not in memory
         return
-    picture.figure.set_size_inches(9.4, 4.8)  # lower than usual, to share a page with the tests
-    yield Paragraph((Reference(picture.label), " shows the residuals."))
+    text = " shows the residuals. Where a model fits, they lie around zero at every fitted value."
+    yield Paragraph((Reference(picture.label), text))
     yield picture
 
 

@@ -1,6 +1,7 @@
 """What a reader must know before relying on a model, without the remedies in code."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from statreg._document.reader_numbers import percent
 from statreg._errors import Caution, Note
@@ -31,7 +32,7 @@ _CLAUSES = {  # by the code of a note, the gravest first
     "not_proportional_hazards": "some hazard ratios change over time, so they are only averages",
     "not_proportional_odds": "some effects differ between the classes, so they are only averages",
     "few_events": "there are few events for so many estimates, which tend to be too extreme",
-    "curvature": "the model misses a curve in the data",
+    "curvature": "the model misses a curve or an interaction in the data",
     "unequal_variance": "the errors' spread is uneven, so the intervals may be off",
     "stepwise": "the variables were chosen by a search, so the p-values overstate the evidence",
     "influential_rows": "the estimates depend much on one or a few unusual observations",
@@ -48,6 +49,7 @@ _CLAUSES = {  # by the code of a note, the gravest first
     "response_as_predictor": _FORMULA,
 }
 _MANY_LOST = 0.1
+_CODE = re.compile(r"\w\(|=|`")
 
 
 def caveats(study: Study) -> list[str]:
@@ -74,6 +76,20 @@ def _clauses(model: Model) -> Iterator[str]:
         yield f"{share} of the rows were left out for missing values, and may differ from the rest"
     if unworded(model):
         yield "the fit gave a warning, which the methods quote"
+
+
+def without_remedies(notes: Iterable[Note]) -> Iterator[str]:
+    """Give a clause for each note of a result that a reader can follow or must know."""
+    for note in notes:
+        if note.code in _CLAUSES:
+            yield _CLAUSES[note.code]
+        elif isinstance(note, Caution) or not _CODE.search(cause_of(note)):
+            yield cause_of(note)
+
+
+def cause_of(note: Note) -> str:
+    """The first sentence of a note gives the cause, and the rest a remedy in code."""
+    return note.message.partition(". ")[0].rstrip(".")
 
 
 def unworded(model: Model) -> list[Note]:

@@ -6,44 +6,56 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from statreg._contract import Parametric
-from statreg._document.blocks import Block, Bullets, Heading, Paragraph
+from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Table
 from statreg._document.captions import numbered
 from statreg._document.result import Result
 from statreg._errors import Caution, counted, listing
 from statreg._inference.words import capitalized, error_words
-from statreg._reporting.chapters.caveats import caveats, unworded
+from statreg._reporting.chapters.caveats import cause_of, caveats, unworded
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.findings.evidence import CLEAR
-from statreg._reporting.restyle import Glossary, restyled
+from statreg._reporting.restyle import Glossary, restyled_table
 from statreg._version import __version__
 
 _LONGEST_FORMULA = 300
 
 
-def methods(studies: Sequence[Study]) -> Iterator[Block]:
-    models = [model for study in studies for model in study.models]
+def methods(studies: Sequence[Study], has_findings: bool) -> Iterator[Block]:
     for study in studies:
         for model in study.models:
             name = f"{model.name}: " * (len(study.models) > 1)
-            # The first sentence of a warning gives the cause, and the rest a remedy in code.
-            warnings = (
-                f" Warning: {n.message.partition('. ')[0].rstrip('.')}." for n in unworded(model)
-            )
+            warnings = (f" Warning: {cause_of(note)}." for note in unworded(model))
             yield Paragraph(name + _fitting(model) + "".join(warnings))
-    if any(isinstance(model.fit, Parametric) for model in models):
-        yield Paragraph(
-            f"An association is called clear where its p-value is below {CLEAR}; one that is not "
-            "clear may still exist. Tests are two-sided, and not adjusted for their number. A "
-            "predicted mean or probability is the average of the model's predictions, with every "
-            "row given the stated value. A number's low and high values are its quartiles, or "
-            "quantiles further out where those tie or a curve is fitted."
-        )
-    cause = "Whether an association is a cause depends on how the data were gathered. "
+    if has_findings and studies:
+        yield Paragraph(" ".join(dict.fromkeys(_conventions(studies))))
     libraries = (f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
     yield Paragraph(
-        f"{cause * bool(models)}This report was made with statreg {__version__} on Python "
+        f"This report was made with statreg {__version__} on Python "
         f"{platform.python_version()}, with {listing(libraries)}."
     )
+
+
+def _conventions(studies: Sequence[Study]) -> Iterator[str]:
+    """Explain the words that the findings use."""
+    for model, found in (pair for study in studies for pair in study.findings):
+        yield (
+            f"An association is called clear where its p-value is below {CLEAR}; one that is not "
+            "clear may still exist. Tests are two-sided and, unless a table's note says so, not "
+            "adjusted for their number."
+        )
+        if found.measure.has_level:
+            yield (
+                "A predicted value is the average of the model's predictions, with every row "
+                "given the stated value."
+            )
+            if remark := model.fit.facts.effects_remark:
+                yield Glossary([model.fit], model.labels.words).note(remark)
+        if any(subject.is_number for subject in found.subjects):
+            yield (
+                "A variable's low and high values are its quartiles, rounded, or lie further out "
+                "where those tie or a curve is fitted."
+            )
+    yield "Whether an association is a cause depends on how the data were gathered."
 
 
 def _fitting(model: Model) -> str:
@@ -55,7 +67,8 @@ def _fitting(model: Model) -> str:
         reference = "t distributions"
     elif df < math.inf:
         reference = f"the t distribution with {counted(int(df), 'degree')} of freedom"
-    formula = fit.schema.formula.text
+    typed = fit.schema.formula
+    formula = typed.text_with(typed.terms) if typed.has_dot else typed.text
     if len(formula) > _LONGEST_FORMULA:
         formula = f"{formula[:_LONGEST_FORMULA].rpartition(' + ')[0]} + …"
     return (
@@ -72,7 +85,8 @@ def checks(study: Study) -> Iterator[Block]:
     for model in study.models:
         if model.account.checks and len(study.models) > 1:
             yield Heading(model.name, 2)
-        yield from numbered(restyled(model.account.checks, Glossary([], None)))
+        own = model.account.checks
+        yield from numbered(restyled_table(one) if isinstance(one, Table) else one for one in own)
 
 
 def for_analyst(model: Model) -> Iterator[Block]:

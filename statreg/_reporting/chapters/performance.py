@@ -1,9 +1,12 @@
 """How well the models predict rows that they were not fitted to."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,6 +24,9 @@ from statreg._inference.evaluation.trials import on_folds
 from statreg._inference.words import capitalized
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.restyle import restyled_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FOLDS = 10
 _MOST_ROWS = 20_000  # beyond which a sample is refitted, so that a report stays quick
@@ -92,10 +98,15 @@ class Performance:
             yield from (Paragraph((Reference(label), text)), restyled_table(table))
             return
         name = study.label("fig", f"performance{key}")
-        shows = " shows how well they sort the classes, and whether the probabilities come true."
+        shows = " shows how well the classes are told apart, and if the probabilities come true."
         yield Paragraph((Reference(label), f"{text} ", Reference(name), shows))
         yield restyled_table(table)
-        plot = partial(found.plot, labels=study.first.labels.words)
+
+        def plot() -> Figure:
+            drawn = found.plot(labels=study.first.labels.words)
+            drawn.suptitle("")  # the caption and the text say it
+            return drawn
+
         yield Picture.of(plot, "ROC, calibration and gain curves", label=name)
 
     def _verdict(self, found: Evaluation) -> str:
@@ -110,11 +121,16 @@ class Performance:
         is_transformed = not isinstance(self.study.first.fit.schema.response.node, Name)
         if "rmse" in scores.index and is_transformed:  # whose errors have no unit to speak of
             shares = [percent(max(0, x)) for x in scores.loc["r_squared"]]
-            return f"the variation explained in {self.study.response.name} was {each(shares)}"
+            has_absorbed = any(model.fit.facts.absorbed for model in self.study.models)
+            return (
+                f"the share of variation explained in {self.study.response.name} was "
+                f"{each(shares)}{', fixed effects included' * has_absorbed}"
+            )
         if "rmse" in scores.index:
             errors = [self.study.response.gap(figure(x)) for x in scores.loc["rmse"]]
             return (
-                f"the typical error of a prediction was {each(errors)}, against {errors[-1]} "
+                f"the typical error of a prediction was {each(errors)}, "
+                f"{_against(-scores.loc['rmse'])} {errors[-1]} "
                 "for always guessing the mean"
             )
         if "concordance" in scores.index:
@@ -128,8 +144,9 @@ class Performance:
             )
         shares = list(map(percent, scores.loc["accuracy"]))
         return (
-            f"the share of right predictions was {each(shares)}, against {shares[-1]} for always "
-            "choosing the commonest class"
+            f"the share of right predictions was {each(shares)}, "
+            f"{_against(scores.loc['accuracy'])} {shares[-1]} for always choosing the "
+            "commonest class"
         )
 
     def _on_own_rows(self) -> Iterator[str]:
@@ -139,6 +156,11 @@ class Performance:
             if share > 0:
                 name = model.noun if len(self.study.models) > 1 else "the model"
                 yield f"In its own rows, {name} accounts for {percent(share)} of the variation."
+
+
+def _against(scores: pd.Series) -> str:
+    """The last score is the baseline's, and higher is better."""
+    return "against" if scores.iloc[:-1].max() > scores.iloc[-1] else "no better than the"
 
 
 def _overlap(models: Sequence[Model]) -> bool:

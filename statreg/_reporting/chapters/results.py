@@ -15,21 +15,24 @@ from statreg._document.figures import panel
 from statreg._document.rounding import p_clause
 from statreg._errors import StatregError, counted, listing
 from statreg._inference.plots.effect import plot_effect
-from statreg._inference.words import kind_words
+from statreg._inference.words import capitalized, kind_words
 from statreg._reporting.chapters.study import Study
 from statreg._reporting.findings.evidence import CLEAR, Evidence, Findings, clearest
-from statreg._reporting.findings.exhibits import comparable_effects, interaction_table, plot_effects
+from statreg._reporting.findings.exhibits import (
+    comparable_effects,
+    interaction_table,
+    plot_effects,
+    predicted_name,
+)
 from statreg._reporting.findings.sentences import (
     alternatives,
     by_fewest_points,
     effect_sentence,
-    interaction_clause,
-    opening,
+    interaction_clauses,
     response_name,
     unclear_sentence,
 )
 from statreg._reporting.findings.subjects import Subject
-from statreg._reporting.restyle import Glossary
 from statreg._reporting.tables.model_table import table_of
 
 if TYPE_CHECKING:
@@ -41,14 +44,17 @@ _MOST_SPEAKERS = 4
 
 
 def results(study: Study) -> Iterator[Block]:
-    tables = list(_tables(study))
-    if tables:
+    """The words come first, so that a long table leaves no gap under the heading."""
+    if tables := list(_tables(study)):
         yield Paragraph(_introduction(study, tables))
-        yield from tables
+    blocks: list[Block] = []
     for number, (model, found) in enumerate(study.findings[:_MOST_SPEAKERS]):
         lead = f"In {model.noun}:" if len(study.regressions) > 1 else ""
         key = f"{study.key}-{number + 1}" if number else study.key
-        yield from _findings(found, lead, key, with_pictures=len(study.findings) == 1)
+        words, exhibits = _findings(found, lead, key, with_pictures=len(study.findings) == 1)
+        yield from words
+        blocks += exhibits
+    yield from (*tables, *blocks)
     for model in study.models:
         yield from numbered(model.account.results)  # which ties its references to its own
 
@@ -60,7 +66,11 @@ def _tables(study: Study) -> Iterator[Table]:
         kinds = listing(dict.fromkeys(kind_words(column.model.fit) for column in columns))
         label = study.label("tab", "model" + f"-{number}" * (number > 1))
         if any(column.groups for column in columns):
-            yield replace(table, caption=f"{table.caption}: {kinds}", label=label)
+            caption = table.caption
+            if study.topic != study.response:  # a logarithm, which ratios undo
+                as_ratios = all(column.model.as_ratios for column in columns)
+                caption = study.topic.label if as_ratios else capitalized(study.response.name)
+            yield replace(table, caption=f"{caption}: {kinds}", label=label)
 
 
 def _introduction(study: Study, tables: list[Table]) -> Prose:
@@ -72,18 +82,16 @@ def _introduction(study: Study, tables: list[Table]) -> Prose:
         text += " Each compares cases that are alike in the model's other variables."
     if any(found.measure.log_unit for _, found in study.findings):
         text += " Ratios and percentages compare geometric means."
-    remarks = dict.fromkeys(
-        Glossary([own.fit], own.labels.words).note(own.fit.facts.effects_remark)
-        for own, found in study.findings
-        if found.measure.has_level
-    )
-    return (*references, " ".join(filter(None, (text, *remarks))))
+    return (*references, text)
 
 
-def _findings(found: Findings, lead: str, key: str, *, with_pictures: bool) -> Iterator[Block]:
+def _findings(
+    found: Findings, lead: str, key: str, *, with_pictures: bool
+) -> tuple[list[Block], list[Block]]:
+    """Give the sentences, and the tables and pictures that go with them."""
     if reason := next(iter(found.fit.flaws.values()), ""):
-        yield Paragraph(f"{lead} The estimates are not put into words, because {reason}.".strip())
-        return
+        text = f"{lead} The estimates are not put into words, because {reason}."
+        return [Paragraph(text.strip())], []
     clear = list(clearest(found.effects))
     items: list[Prose] = [
         effect_sentence(found, evidence, in_full=True) for evidence in clear[:_MOST_EFFECTS]
@@ -95,16 +103,13 @@ def _findings(found: Findings, lead: str, key: str, *, with_pictures: bool) -> I
         has_room = with_pictures and number <= _MOST_PICTURES
         own = list(_interaction(found, evidence, f"interaction{key}-{number}")) if has_room else []
         cited = [piece for block in own for piece in ("; ", Reference(block.label))]
-        clause = interaction_clause(found, evidence)
-        items.append((f"{clause} ({p_clause(evidence.p_value)}", *cited, ")."))
+        what, how = interaction_clauses(found, evidence)
+        items.append((f"{what} ({p_clause(evidence.p_value)}", *cited, f"){how}."))
         exhibits += own
     items += filter(None, _remaining(found))
-    if items:
-        yield from [Paragraph(lead)] * bool(lead)
-        yield Bullets(tuple(items))
-    if with_pictures:
-        yield from _pictures(found, clear, key)
-    yield from exhibits
+    words: list[Block] = [*[Paragraph(lead)] * bool(lead), Bullets(tuple(items))]
+    pictures = _pictures(found, clear, key) if with_pictures else ()
+    return words if items else [], [*pictures, *exhibits]
 
 
 def _remaining(found: Findings) -> Iterator[str]:
@@ -140,8 +145,8 @@ def _pictures(found: Findings, clear: list[Evidence], key: str) -> Iterator[Bloc
         alone = [own.subject for own in clear or found.effects]
     elif len(effects) > 1 and not shown_jointly.issuperset(own.subject for own in found.effects):
         label, numbers = f"fig:effects{key}", any(own.subject.is_number for own in found.effects)
-        steps = ", with each number's high value set against its low one" * numbers
-        average = " Those of variables that interact are averages." * bool(found.interactions)
+        steps = ", setting a high value against a low one where a variable is a number" * numbers
+        average = " Where variables interact, it shows averages." * bool(found.interactions)
         yield Paragraph((Reference(label), f" compares the associations{steps}.{average}"))
         caption = f"{'The' if is_all else 'The clearest'} associations with {response_name(found)}"
         plot = partial(plot_effects, found, effects)
@@ -149,20 +154,28 @@ def _pictures(found: Findings, clear: list[Evidence], key: str) -> Iterator[Bloc
     alone = [subject for subject in alone if subject not in shown_jointly][:_MOST_PICTURES]
     for number, subject in enumerate(alone, start=1):
         for picture in _along(found, subject, None, f"fig:curve{key}-{number}"):
-            yield Paragraph((Reference(picture.label), f" shows the fit along {subject.name}."))
+            yield Paragraph(
+                (Reference(picture.label), f" shows the association with {subject.name}.")
+            )
             yield picture
 
 
 def _along(found: Findings, x: Subject, by: Subject | None, label: str) -> Iterator[Picture]:
-    if not x.column or (by and not by.column):
+    points = x.spread[len(x.spread) // 2 :] or x.points  # the median, or the reference level
+    typical = points[0].setting.get(x.column) if points else None
+    if not x.column or (by and not by.column) or (typical is None and not found.measure.has_level):
         return
 
     def plot() -> Figure:
         ax = panel(None, 5.6, 3.3)
         column = by.column if by else None
-        return plot_effect(found.fit, x.column, column, None, 0.95, found.labels.words, ax)
+        reference = None if found.measure.has_level else typical
+        return plot_effect(found.fit, x.column, column, reference, 0.95, found.labels.words, ax)
 
-    caption = f"{opening(found)} by {x.name}{f' and {by.name}' if by else ''}"
+    what = f"Predicted {predicted_name(found)}"
+    if not found.measure.has_level:
+        what = f"{capitalized(found.measure.ratio)} for {response_name(found, is_bare=True)}"
+    caption = f"{what}, by {x.name}{f' and {by.name}' if by else ''}"
     try:
         yield Picture.of(plot, caption, label=label)
     except StatregError:  # too many lines, or no rows to average over

@@ -90,7 +90,7 @@ class Study:
                 model.name * (len(self.regressions) > 1),
                 fit,
                 model.labels,
-                bool(ratio_name(fit)),
+                _has_ratios(fit),
                 _hidden(fit),
             )
             for model, fit in self.regressions
@@ -115,6 +115,12 @@ class Study:
 
     def label(self, kind: str, name: str) -> str:
         return f"{kind}:{name}{self.key}"
+
+
+def _has_ratios(fit: Parametric) -> bool:
+    """With logarithms on both sides, a coefficient is an elasticity, and is read as it stands."""
+    has_logs = any(logarithm(variable.node) for variable in fit.term_variables)
+    return bool(fit.facts.ratio or (ratio_name(fit) and not has_logs))
 
 
 def _hidden(fit: Parametric) -> frozenset[str]:

@@ -60,6 +60,11 @@ class Measure:
         return self.fit.facts.outcome == "event" or bool(self.fit.outcomes)
 
     @property
+    def is_rate(self) -> bool:
+        fit = self.fit
+        return fit.facts.outcome == "count" and bool(fit.schema.offsets and self.ratio)
+
+    @property
     def has_level(self) -> bool:
         """A relative risk can be compared, but says nothing by itself."""
         return self.fit.facts.outcome != "time"

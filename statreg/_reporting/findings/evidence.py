@@ -83,8 +83,19 @@ class Findings:
             self._contrasts[subject] = found
         return self._contrasts[subject]
 
+    def contrasts_by(self, across: Subject, down: Subject) -> list[Contrast]:
+        """Set the second of two points against the first, at each condition of another subject."""
+        if (across, down) not in self._contrasts:
+            rows = (
+                [{**row.setting, **point.setting} for point in across.points]
+                for row in down.conditions
+            )
+            found = [self.measure.contrasts(row, interacts=True)[0] for row in rows]
+            self._contrasts[across, down] = found
+        return self._contrasts[across, down]
+
     @cached_property
-    def _contrasts(self) -> dict[Subject, list[Contrast]]:
+    def _contrasts(self) -> dict[Subject | tuple[Subject, Subject], list[Contrast]]:
         return {}
 
     @property

@@ -37,7 +37,7 @@ class Effect(NamedTuple):
 
 def interaction_table(found: Findings, across: Subject, down: Subject) -> Table | None:
     """Give the average prediction for each pair of values, and for two columns their contrast."""
-    measure, conditions = found.measure, down.spread or down.points
+    measure, conditions = found.measure, down.conditions
     points = across.spread if across.form == "curve" else across.points
     if not (conditions and 1 < len(points) <= _MOST_COLUMNS) or measure.classes:
         return None
@@ -48,10 +48,10 @@ def interaction_table(found: Findings, across: Subject, down: Subject) -> Table 
     if np.isfinite(values).any():
         columns = {(at, point.words): texts[:, at].tolist() for at, point in enumerate(points)}
     spans = (Span(across.quantity.title, 1, len(columns)),) * bool(columns)
-    if len(points) == 2:
-        contrasts = [measure.contrasts(row, interacts=True)[0] for row in grid]
+    if across.is_pair:
+        contrasts = found.contrasts_by(across, down)
         if any(math.isfinite(own.estimate) for own in contrasts):
-            shown = [contrast_figures(measure, own) for own in contrasts]
+            shown = [contrast_figures(measure, own, contrasts) for own in contrasts]
             cells = [f"{x} ({low} to {high})" if low else x for x, low, high in shown]
             columns[-1, f"{_contrast_name(found)} (95% CI)"] = cells
     if not columns:
@@ -60,7 +60,7 @@ def interaction_table(found: Findings, across: Subject, down: Subject) -> Table 
     rows = zip((row.words for row in conditions), *columns.values(), strict=True)
     what = f"Predicted {predicted_name(found)}" if spans else capitalized(response_name(found))
     notes = ["Averages of the model's predictions, with the other variables as observed."]
-    if len(points) == 2:
+    if across.is_pair:
         notes.append(f"The last column sets {points[1].words} against {points[0].words}.")
     if (texts == "").any() and spans:
         notes.append("A blank is a combination that the data cannot estimate.")
@@ -77,7 +77,7 @@ def interaction_table(found: Findings, across: Subject, down: Subject) -> Table 
 def predicted_name(found: Findings) -> str:
     measure, name = found.measure, response_name(found)
     if measure.is_probability:
-        return f"probability of {name}"
+        return "probability of each class" if measure.classes else f"probability of {name}"
     unit = measure.quantity.unit
     return f"{'geometric mean of ' * bool(measure.log_unit)}{measure.quantity.name}" + (
         f" ({unit})" if unit else ""

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from statreg._document.reader_numbers import figure, interval_figures, percent
+from statreg._design.english import is_plural
+from statreg._document.reader_numbers import (
+    figure,
+    interval_figures,
+    percent,
+    ratio_figure,
+    shared_decimals,
+)
 from statreg._document.rounding import decimals_for, p_clause
 from statreg._errors import listing
 from statreg._inference.words import capitalized, event_levels
@@ -20,36 +27,35 @@ def effect_sentence(found: Findings, evidence: Evidence, *, in_full: bool) -> st
     """Word a clear effect. `in_full` adds its p-value."""
     subject, measure = evidence.subject, found.measure
     p_value = p_clause(evidence.p_value) if in_full else ""
-    verb = "varied with" if subject.is_number else "differed by"
-    contrasts, interacts = found.contrasts(subject), found.interacts(subject)
-    has_contrasts = bool(contrasts) and all(math.isfinite(own.estimate) for own in contrasts)
-    is_short = len(contrasts) < _MOST_NAMED - (not in_full and measure.has_level)
-    if has_contrasts and subject.form != "curve" and is_short:
-        # The test covers the interactions too, and says nothing of this average.
-        sentence = _contrasted(found, subject, contrasts, "" if interacts else p_value)
-        if not interacts:
-            return sentence
-        if any(_excludes(own, measure.null) for own in contrasts):
-            return f"On average, {response_name(found)}{sentence.removeprefix(opening(found))}"
-        return (
-            f"{opening(found)} {verb} {subject.name} at some values of other variables"
-            f"{p_value and f' ({p_value})'}, but not clearly over all of them."
-        )
     test = f" ({p_value})" if p_value else ""
+    start = (
+        f"{opening(found)} {'varied with' if subject.is_number else 'differed by'} {subject.name}"
+    )
     if subject.form == "curve":
-        test = f" along a fitted curve{test}"
-    points = subject.spread if subject.form == "curve" else subject.points
-    predicted = _predicted(measure, subject, points)
-    return f"{opening(found)} {verb} {subject.name}{test}{predicted and ': '}{predicted}."
+        details = _predicted(measure, subject, subject.spread) or _bends(found, subject)
+        return f"{start} along a curve{test}{details and ': '}{details}."
+    contrasts = found.contrasts(subject)
+    if not (_are_known(contrasts) and len(contrasts) < _MOST_NAMED - (not in_full)):
+        details = _predicted(measure, subject, subject.points) or _extremes(found, subject)
+        return f"{start}{test}{details and ': '}{details}."
+    if not found.interacts(subject):
+        return _contrasted(found, subject, contrasts, p_value)
+    if not any(_excludes(own, measure.null) for own in contrasts):
+        return f"{start} at some values of the other variables{test}, but not clearly on average."
+    # The test covers the interactions too, and says nothing of this average.
+    sentence = _contrasted(found, subject, contrasts, "").removeprefix(opening(found))
+    return f"On average, {_subject_words(found)}{sentence}"
 
 
-def interaction_clause(found: Findings, evidence: Evidence) -> str:
+def interaction_clauses(found: Findings, evidence: Evidence) -> tuple[str, str]:
+    """Say what depended on what, and then how, if that fits into a clause."""
     first, *others = by_fewest_points(evidence.subjects)
     partners = listing(other.name for other in others) + " together" * (len(others) > 1)
-    measure = found.measure
+    link = found.fit.link.name
     # A test on the link's scale does not say that differences in the response's units differ.
-    scale = "" if measure.fit.link.name == "identity" or measure.ratio else ", on the model's scale"
-    return f"The association with {first.name} depended on {partners}{scale}"
+    scale = "" if link == "identity" or found.measure.ratio else f", on the {link} scale"
+    how = _by_condition(found, first, others[0]) if len(others) == 1 and first.is_pair else ""
+    return f"The association with {first.name} depended on {partners}{scale}", how and f": {how}"
 
 
 def unclear_sentence(found: Findings) -> str:
@@ -78,30 +84,52 @@ def response_name(found: Findings, is_bare: bool = False) -> str:
         return quantity.name
     if fit.facts.outcome == "time":
         return f"the hazard of {quantity.name}"
-    if fit.facts.outcome == "count" and fit.schema.offsets and found.measure.ratio:
-        return f"the rate of {quantity.name}"
-    return quantity.name
+    if found.measure.is_rate:
+        return f"the rate of {quantity.name.removeprefix('number of ')}"
+    return "the " * quantity.name.startswith("number of ") + quantity.name
 
 
 def opening(found: Findings) -> str:
     """Start a sentence with the response. A column's own name keeps its case."""
-    name, quantity = response_name(found), found.measure.quantity
-    is_labelled = quantity.label in found.labels.words.values()
-    if name.startswith("the ") or (is_labelled and quantity.title[:1].isupper()):
-        return capitalized(name)
-    if found.measure.is_probability:
-        return f"The outcome {name}"
-    return f"Typical {name}" if found.measure.log_unit else f"Average {name}"
+    words = _subject_words(found)
+    if words.startswith(("the ", "“")) or _is_labelled(found):
+        return capitalized(words)
+    return f"Typical {words}" if found.measure.log_unit else f"Average {words}"
 
 
-def contrast_figures(measure: Measure, contrast: Contrast) -> list[str]:
-    """Round a contrast and its limits. Differences of probabilities are in percentage points."""
-    if measure.ratio:
-        return interval_figures(contrast, ratio=True)
-    if not measure.is_probability:
-        return interval_figures(contrast)
+def _subject_words(found: Findings) -> str:
+    name = response_name(found)
+    if not found.measure.is_probability or _is_labelled(found):
+        return name
+    return f"the outcome {name}" if "“" in name else f"the outcome “{name}”"
+
+
+def _is_labelled(found: Findings) -> bool:
+    return found.measure.quantity.label in found.labels.words.values()
+
+
+def _was(found: Findings) -> str:
+    return "were" if is_plural(_subject_words(found)) else "was"
+
+
+def _it_was(found: Findings) -> str:
+    return "they were" if _was(found) == "were" else "it was"
+
+
+def contrast_figures(
+    measure: Measure, contrast: Contrast, among: Sequence[Contrast] = ()
+) -> list[str]:
+    """Round a contrast and its limits like those it stands among.
+
+    Differences of probabilities are in percentage points.
+    """
+    among = among or [contrast]
+    if measure.ratio or not measure.is_probability:
+        is_ratio = bool(measure.ratio)
+        return interval_figures(contrast, shared_decimals(among, ratio=is_ratio), ratio=is_ratio)
     estimate, low, high = (100 * x for x in contrast)
-    return interval_figures((estimate, low, high), max(1, decimals_for(high - low, 2)))
+    decimals = (decimals_for(100 * (own.high - own.low), 2) for own in among)
+    return interval_figures((estimate, low, high), max(1, *decimals))
 
 
 def prediction_figures(measure: Measure, values: Sequence[float]) -> list[str]:
@@ -110,6 +138,10 @@ def prediction_figures(measure: Measure, values: Sequence[float]) -> list[str]:
     known = [value for value in values if math.isfinite(value)] or [0.0]
     decimals = max(decimals_for(max(map(abs, known))), min(8, decimals_for(np.ptp(known), 2)))
     return [figure(value, decimals) for value in values]
+
+
+def _are_known(contrasts: Sequence[Contrast]) -> bool:
+    return bool(contrasts) and all(math.isfinite(own.estimate) for own in contrasts)
 
 
 def _excludes(contrast: Contrast, null: float) -> bool:
@@ -125,53 +157,55 @@ def _contrasted(
     if subject.step and is_linear and not found.interacts(subject):
         return _along_line(found, subject, p_value)
     if len(others) > 1:
-        each = [_level_clause(measure, *pair) for pair in zip(others, contrasts, strict=True)]
+        places = map(subject.place, others)
+        each = [
+            _level_clause(measure, *pair, contrasts) for pair in zip(places, contrasts, strict=True)
+        ]
         test = f" ({p_value})" if p_value else ""
-        return f"{start} differed by {name}{test}: against {base.words}, it was {listing(each)}."
+        against = f"compared with {subject.level(base)}, {_it_was(found)}"
+        return f"{start} differed by {name}{test}: {against} {listing(each)}."
     tail = _predicted(measure, subject, subject.points) if measure.is_probability else ""
-    tail = f"; {tail}." if tail else "."
-    size, evidence = _size(measure, contrasts[0]), _evidence(measure, contrasts[0], p_value)
+    end = f"({_evidence(measure, contrasts[0], p_value)}){tail and '; '}{tail}."
+    size = _size(measure, contrasts[0])
     if subject.form == "yes":
-        return f"{start} was {size} with {name} than without ({evidence}){tail}"
+        return f"{start} {_was(found)} {size} with {subject.condition} than without {end}"
+    where = f"{subject.place(others[0])} than {subject.place(base)}"
     if subject.form == "levels":
-        where = f"for {others[0].words} than for {base.words}"
-        return f"{start} differed by {name}: it was {size} {where} ({evidence}){tail}"
-    where = f"with {name} at {others[0].words} than at {base.words}"
-    return f"{start} was {size} {where} ({evidence}){tail}"
+        return f"{start} differed by {name}: {_it_was(found)} {size} {where} {end}"
+    return f"{start} {_was(found)} {size} with {name} {where} {end}"
 
 
-def _level_clause(measure: Measure, point: Point, contrast: Contrast) -> str:
+def _level_clause(
+    measure: Measure, place: str, contrast: Contrast, among: Sequence[Contrast]
+) -> str:
     is_clear = _excludes(contrast, measure.null)
-    size = _size(measure, contrast) if is_clear else "not clearly different"
-    return f"{size} for {point.words} ({_evidence(measure, contrast, is_clear=is_clear)})"
+    size = _size(measure, contrast, among) if is_clear else "not clearly different"
+    return f"{size} {place} ({_evidence(measure, contrast, among=among, is_clear=is_clear)})"
 
 
 def _along_line(found: Findings, subject: Subject, p_value: str) -> str:
-    assert subject.step
-    measure, name, (step, *ends) = found.measure, subject.name, subject.step
-    (contrast,) = measure.contrasts(ends, interacts=False)
+    measure, step = found.measure, subject.step
+    assert step
+    (contrast,) = measure.contrasts(step.ends, interacts=False)
     size = _size(measure, contrast)
+    start = f"{opening(found)} {_was(found)} {size}"
     if measure.is_probability:
-        evidence = _evidence(measure, contrast, p_value, f" for each further {step}")
-        predicted = _predicted(measure, subject, subject.points)
-        tail = f"; {predicted}." if predicted else "."
-        return f"{opening(found)} was {size} with higher {name} ({evidence}){tail}"
-    response, evidence = response_name(found), _evidence(measure, contrast, p_value)
-    amount, _, way = size.rpartition(" ")
-    response = response.removeprefix("the ")
-    if measure.quantity.unit or (measure.ratio and amount.endswith("%")):
-        change = f"{size} {response}"
-    else:
-        change = f"{response} {size}" if measure.ratio else f"{response} {way} by {amount}"
-    return f"Each further {step} of {name} goes with {change} ({evidence})."
+        evidence = _evidence(measure, contrast, p_value, f" for each {step.short}")
+        tail = _predicted(measure, subject, subject.points)
+        more = "more" if subject.quantity.is_plural else "higher"
+        return f"{start} with {more} {subject.name} ({evidence}){tail and '; '}{tail}."
+    evidence = _evidence(measure, contrast, p_value)
+    if measure.quantity.unit and not measure.ratio:
+        return f"Each {step.words} goes with {size} {measure.quantity.name} ({evidence})."
+    return f"{start} for each {step.words} ({evidence})."
 
 
-def _size(measure: Measure, contrast: Contrast) -> str:
+def _size(measure: Measure, contrast: Contrast, among: Sequence[Contrast] = ()) -> str:
     """Give "668 g higher", "21.5% lower", "2.40 times as high" or "more likely"."""
     is_higher = contrast.estimate > measure.null
     if measure.is_probability:
         return "more likely" if is_higher else "less likely"
-    way, shown = "higher" if is_higher else "lower", contrast_figures(measure, contrast)[0]
+    way, shown = "higher" if is_higher else "lower", contrast_figures(measure, contrast, among)[0]
     if not measure.ratio:
         return f"{measure.quantity.gap(shown.removeprefix('-'))} {way}"
     if not 0.01 < contrast.estimate < 2:
@@ -180,25 +214,91 @@ def _size(measure: Measure, contrast: Contrast) -> str:
 
 
 def _evidence(
-    measure: Measure, contrast: Contrast, p_value: str = "", per: str = "", is_clear: bool = True
+    measure: Measure,
+    contrast: Contrast,
+    p_value: str = "",
+    per: str = "",
+    *,
+    among: Sequence[Contrast] = (),
+    is_clear: bool = True,
 ) -> str:
     """Where the sentence says which way a difference goes, its limits go that way too."""
     if not measure.ratio and contrast.estimate < 0 and is_clear:
         contrast = Contrast(-contrast.estimate, -contrast.high, -contrast.low)
-    estimate, low, high = contrast_figures(measure, contrast)
-    lead = f"{'ratio' if measure.log_unit else measure.ratio} {estimate}{per}" * bool(measure.ratio)
-    if not measure.ratio and measure.is_probability:
-        lead = f"{'by' if is_clear else 'difference'} {estimate} percentage points"
-    elif not (measure.ratio or is_clear):
-        lead = f"difference {estimate}"
+    estimate, low, high = contrast_figures(measure, contrast, among)
+    lead = f"{_kind(measure)} {_with_unit(measure, estimate)}{per}"
+    if is_clear and not measure.ratio:  # the sentence has given the size, or else the way
+        lead = f"by {_with_unit(measure, estimate)}" * measure.is_probability
+    if low and not (measure.ratio or measure.is_probability):
+        low, high = map(measure.quantity.limit, (low, high))
     interval = f"95% CI {low} to {high}" if low else ""
     return "; ".join(filter(None, (", ".join(filter(None, (lead, interval))), p_value)))
 
 
+def _kind(measure: Measure) -> str:
+    return "ratio" if measure.log_unit else measure.ratio or "difference"
+
+
+def _with_unit(measure: Measure, size: str) -> str:
+    if measure.ratio:
+        return size
+    return f"{size} percentage points" if measure.is_probability else measure.quantity.gap(size)
+
+
+def _by_condition(found: Findings, across: Subject, down: Subject) -> str:
+    """Give the least and the greatest of a contrast that depends on another subject."""
+    measure, contrasts = found.measure, found.contrasts_by(across, down)
+    if not _are_known(contrasts):
+        return ""
+    estimates = np.array([own.estimate for own in contrasts])
+    least, most = (
+        f"{_with_unit(measure, contrast_figures(measure, contrasts[at], contrasts)[0])} "
+        + down.place(down.conditions[at])
+        for at in (estimates.argmin(), estimates.argmax())
+    )
+    base, other = across.points
+    sides = f"for {across.level(other)} against {across.level(base)}"
+    if across.form == "yes":
+        sides = f"{across.place(other)} against without"
+    reach = f"was {least} and {most}" if len(contrasts) == 2 else f"ran from {least} to {most}"
+    return f"{sides}, the {_kind(measure)} {reach}"
+
+
+def _bends(found: Findings, subject: Subject) -> str:
+    """Set the ends of a curve against its middle, where predictions have no level."""
+    if len(subject.spread) < 3:
+        return ""
+    measure, (low, middle, high) = found.measure, subject.spread
+    settings = [point.setting for point in (middle, low, high)]
+    if not _are_known(contrasts := measure.contrasts(settings, found.interacts(subject))):
+        return ""
+    places = map(subject.place, (low, high))
+    each = [
+        _level_clause(measure, *pair, contrasts) for pair in zip(places, contrasts, strict=True)
+    ]
+    return f"compared with {middle.words}, {_it_was(found)} {listing(each)}"
+
+
+def _extremes(found: Findings, subject: Subject) -> str:
+    if not _are_known(contrasts := found.contrasts(subject)):
+        return ""
+    measure = found.measure
+    values = np.array([measure.null, *(own.estimate for own in contrasts)])
+    top, bottom = (subject.place(subject.points[at]) for at in (values.argmax(), values.argmin()))
+    ratio = (
+        f" ({_kind(measure)} {ratio_figure(values.max() / values.min(), 2)})"
+        if measure.ratio
+        else ""
+    )
+    return f"{_it_was(found)} highest {top} and lowest {bottom}{ratio}"
+
+
 def _predicted(measure: Measure, subject: Subject, points: Sequence[Point]) -> str:
     """Of several classes, take the one whose probability moves most."""
-    by_class = measure.predictions([point.setting for point in points]) if points else None
-    if by_class is None or not np.isfinite(by_class).all():
+    if not points or measure.is_rate:  # a predicted count is no rate
+        return ""
+    by_class = measure.predictions([point.setting for point in points])
+    if not np.isfinite(by_class).all():
         return ""
     chosen = int(np.ptp(by_class, axis=0).argmax())
     values, what = by_class[:, chosen], "probability" if measure.is_probability else "mean"
@@ -208,10 +308,9 @@ def _predicted(measure: Measure, subject: Subject, points: Sequence[Point]) -> s
         what += f" of “{measure.classes[chosen]}”"
     texts = prediction_figures(measure, values.tolist())
     texts = texts if measure.is_probability else list(map(measure.quantity.amount, texts))
-    places = [f"{'at' if subject.is_number else 'for'} {point.words}" for point in points]
     if subject.form == "yes":
-        return f"the predicted {what} is {texts[1]} with and {texts[0]} without"
-    each = [f"{text} {place}" for text, place in zip(texts, places, strict=True)]
+        return f"the predicted {what} was {texts[1]} with and {texts[0]} without"
+    each = [f"{text} {subject.place(point)}" for text, point in zip(texts, points, strict=True)]
     if len(points) > _MOST_NAMED:
-        return f"the predicted {what} runs from {each[values.argmin()]} to {each[values.argmax()]}"
-    return f"the predicted {what} is {listing(each)}"
+        return f"the predicted {what} ran from {each[values.argmin()]} to {each[values.argmax()]}"
+    return f"the predicted {what} was {listing(each)}"

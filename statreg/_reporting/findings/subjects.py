@@ -12,12 +12,13 @@ import numpy as np
 from statreg._contract import Parametric
 from statreg._design import Distribution, Factor, Labels, Numbers, Variable
 from statreg._design.contrasts import Dummies
+from statreg._design.english import is_adjective, singular
 from statreg._design.profile import SHARES
 from statreg._design.quantities import Quantity
 from statreg._design.values import TIMES
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, trimmed
-from statreg._formula import Name, Term
+from statreg._formula import Name, Term, logarithm
 from statreg._inference.grid import Settings, values_at
 from statreg._inference.settings import in_words
 from statreg._inference.words import says_yes
@@ -32,6 +33,14 @@ class Point(NamedTuple):
     setting: Settings
 
 
+class Step(NamedTuple):
+    """A move along a line, which changes the prediction alike wherever it starts."""
+
+    words: str  # what follows "each": "further year of age"
+    short: str  # "further year"
+    ends: tuple[Settings, Settings]
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     """A column with all the variables made from it, or a variable that shares no column."""
@@ -42,15 +51,47 @@ class Subject:
     form: Form  # a slope is not straight; a curve has several coefficients
     points: tuple[Point, ...]  # the reference level first; of a number, its quartiles
     spread: tuple[Point, ...] = ()  # of a number: a low, a middle and a high value
-    step: tuple[str, Settings, Settings] | None = None  # along a line: its words and its ends
+    step: Step | None = None
 
     @property
     def name(self) -> str:
-        return self.quantity.name
+        name = self.quantity.name
+        return f"“{name}”" if self.form == "yes" and is_adjective(name) else name
 
     @property
     def is_number(self) -> bool:
         return self.form not in ("yes", "levels")
+
+    @property
+    def conditions(self) -> tuple[Point, ...]:
+        """Where another subject's association is looked at."""
+        return self.spread or self.points
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.points) == 2 and self.form != "curve"
+
+    def place(self, point: Point) -> str:
+        """Give "at 30 years", "for “gas”", "for grade 2" or "with diabetes"."""
+        if self.form == "yes":
+            return f"{'with' if point is self.points[1] else 'without'} {self.condition}"
+        return f"at {point.words}" if self.is_number else f"for {self.level(point)}"
+
+    def level(self, point: Point) -> str:
+        """Keep a level from reading as part of the sentence."""
+        if _NUMBER.fullmatch(point.words):
+            pair = self.name, point.words
+            return " ".join(pair[::-1] if self.quantity.is_plural else pair)
+        stands_out = all(
+            re.match(r"[\d$€£]", own.words) or own.words[:1].isupper() for own in self.points
+        )
+        return point.words if stands_out or self.is_number else f"“{point.words}”"
+
+    @property
+    def condition(self) -> str:
+        """A column's own name, such as "employed", is seldom a noun."""
+        is_as_typed = self.name == self.quantity.label and not self.name.startswith("“")
+        return f"“{self.name}”" if is_as_typed else self.name
 
     def is_in(self, term: Term) -> bool:
         return any(variable.label in term for variable in self.variables)
@@ -92,9 +133,13 @@ def _subject(
     if len(variables) > 1 or len(variables[0].columns) > 1:
         is_curved = all(variable.sources == (name,) for variable in variables)
         return replace(bare, form="curve") if is_curved else bare
+    log = logarithm(variables[0].node)
+    if quartiles and log and log.of == Name(name) and distribution.at(0.0).values[0] > 0:
+        return replace(bare, form="line", step=_factor_step(name, quantity, quartiles))
     if not (quartiles and _is_straight(fit, name, variables[0])):
         return bare
-    return replace(bare, form="line", step=_step(name, quantity, quartiles))
+    thing = _counted_thing(quantity, distribution) if name in labels.words else ""
+    return replace(bare, form="line", step=_step(name, quantity, quartiles, thing))
 
 
 def _with_levels(fit: Parametric, labels: Labels, name: str, subject: Subject) -> Subject:
@@ -140,6 +185,8 @@ def _point(name: str, quantity: Quantity, value: Numbers, gap: float) -> Point:
     if value.kind in ("date", "datetime"):
         return Point(in_words(value), {name: replace(value, values=value.values.round())})
     number = float(value.values[0])
+    if gap >= 100:  # 2,140 for 2,137
+        number = round(number, 1 - math.floor(math.log10(min(gap, abs(number) / 10 or gap))))
     decimals = max(decimals_for(gap, 2), decimals_for(number, 3))
     text = trimmed(figure(number, decimals))
     text = text.replace(",", "") if 1500 < number < 2200 and not quantity.unit else text  # a year
@@ -161,13 +208,34 @@ def _is_straight(fit: Parametric, name: str, variable: Variable) -> bool:
         return bool(len(steps)) and bool(np.allclose(steps, steps[0], rtol=1e-9, atol=0))
 
 
-def _step(
-    name: str, quantity: Quantity, quartiles: Sequence[Point]
-) -> tuple[str, Settings, Settings]:
+def _counted_thing(quantity: Quantity, distribution: Distribution) -> str:
+    """Give "bedroom" for a column of small counts that is labelled "Bedrooms"."""
+    things = quantity.name.removeprefix("number of ")
+    values = distribution.at(*SHARES).values
+    is_small_count = (values % 0.5 == 0).all() and 0 <= values[0] <= 2 and np.median(values) <= 20
+    is_count = things != quantity.name or is_small_count
+    return singular(things) if is_count and not quantity.unit else ""
+
+
+def _factor_step(name: str, quantity: Quantity, quartiles: Sequence[Point]) -> Step:
+    """Along a logarithm: a doubling, unless the column varies much less than that."""
+    low, high = (point.setting[name] for point in quartiles)
+    assert isinstance(low, Numbers) and isinstance(high, Numbers)
+    is_wide = high.values[0] >= 1.5 * low.values[0]
+    factor, words, joint = (2, "doubling", "of") if is_wide else (1.1, "10% rise", "in")
+    after = replace(low, values=low.values * factor)
+    return Step(f"{words} {joint} {quantity.name}", words, ({name: low}, {name: after}))
+
+
+def _step(name: str, quantity: Quantity, quartiles: Sequence[Point], thing: str) -> Step:
     """One unit, unless that is far from the column's spread; then a power of ten."""
     low, high = (point.setting[name] for point in quartiles)
     assert isinstance(low, Numbers) and isinstance(high, Numbers)
     gap = float(high.values[0] - low.values[0])
     size = 1.0 if 0.5 <= gap < 100 else 10.0 ** math.floor(math.log10(gap) + 1e-9)
     after = replace(low, values=low.values + size)
-    return quantity.step(trimmed(figure(size))), {name: low}, {name: after}
+    ends = {name: low}, {name: after}
+    if thing and size == 1:
+        return Step(f"further {thing}", f"further {thing}", ends)
+    short = f"further {quantity.step(trimmed(figure(size)))}"
+    return Step(f"{short} of {quantity.name}", short, ends)

@@ -1,5 +1,6 @@
 """A tree for a reader: its diagram, its rules in words, and what it found."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 from statreg._arrays import Floats
 from statreg._contract import Account
 from statreg._design import Labels
+from statreg._design.english import is_plural
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Paragraph, Picture, Reference, Table
 from statreg._document.reader_numbers import figure, percent, shared_decimals
@@ -17,13 +19,14 @@ from statreg._formula import Name
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.diagram import draw_tree
 from statreg.tree._pictures.survival import MOST_PANELS, draw_survival
+from statreg.tree._reading.cuts import ShownCut
 from statreg.tree._reading.labels import Condition, leaf_conditions
 from statreg.tree._reading.leaf_curves import leaf_curves
 from statreg.tree._reading.printing import VALUES
 from statreg.tree._reading.wording import in_words
 
 _MOST_RULES = 30
-_MOST_CONDITIONS = 3  # in a sentence
+_MOST_CONDITIONS = 4  # in a sentence
 _HEADINGS = VALUES | {"class": "Probability"}
 
 
@@ -88,11 +91,16 @@ def _findings(fit: FittedTree, labels: Labels, rules: Sequence[list[Condition]])
     if fit.method == "anova":
         texts = list(map(Quantity.of(labels, fit.schema.response.node).amount, texts))
     low, high = int(values.argmin()), int(values.argmax())
-    reach = f"runs from {texts[low]} to {texts[high]}"
-    yield f"{sorts}, whose predicted {_predicted(fit, labels)} {reach}."
-    if max(len(rules[low]), len(rules[high])) <= _MOST_CONDITIONS:
-        top, bottom = _rule(labels, rules[high]), _rule(labels, rules[low])
-        yield f"It is highest where {top}; it is lowest where {bottom}."
+    what = _predicted(fit, labels)
+    runs = "run" if is_plural(what) else "runs"
+    yield f"{sorts}; the predicted {what} {runs} from {texts[low]} to {texts[high]}."
+    ends = [
+        f"{end} where {_clause(labels, rules[at])}"
+        for end, at in (("highest", high), ("lowest", low))
+        if len(rules[at]) <= _MOST_CONDITIONS
+    ]
+    if ends:
+        yield f"The prediction is {'; it is '.join(ends)}."
 
 
 def _results(
@@ -107,8 +115,8 @@ def _results(
     text = f" gives the rule for each of its {len(rules):,} groups."
     if len(shares) > 1:
         text += (
-            " By their share of what the splits gain, as a split or as a stand-in for one, the "
-            f"variables that matter most are {listing(shares)}."
+            f" The variables that matter most are {listing(shares)}, by their share of what the "
+            "splits gain; one that could stand in for a split shares its credit."
         )
     yield Paragraph((Reference("fig:tree"), " shows the tree, and ", Reference("tab:rules"), text))
     caption = f"The tree for {Quantity.of(labels, fit.schema.response.node).name}"
@@ -144,10 +152,12 @@ def _rule_table(
     if fit.options.prior is not None or fit.options.loss is not None:
         notes.append("Predictions follow the priors and costs that were given.")
     what = "class" if len(fit.classes.labels) > 2 else _predicted(fit, labels)
+    if fit.method == "anova" and (unit := Quantity.of(labels, fit.schema.response.node).unit):
+        what += f" ({unit})"
     return Table(
         ("Rule", heading, "Rows", "Share"),
         tuple(
-            (_rule(labels, rules[at]), texts[at], f"{sizes[at]:,}", percent(fit.shares[leaves[at]]))
+            (_rule(labels, rules[at]), texts[at], f"{sizes[at]:,}", _share(fit.shares[leaves[at]]))
             for at in order
         ),
         ("left", "left" if len(fit.classes.labels) > 2 else "decimal", "decimal", "decimal"),
@@ -157,25 +167,58 @@ def _rule_table(
     )
 
 
+def _share(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.0005 else "< 0.1%"
+
+
 def _rule(labels: Labels, conditions: Sequence[Condition]) -> str:
-    joint = ", and " if any(len(own.levels) > 1 for own in conditions) else " and "
-    return joint.join(_condition(labels, own) for own in conditions)
+    """Give "Contract: Monthly; tenure: at most 34 months", for a table."""
+    pairs = [(_subject(labels, own), _values(labels, own)) for own in conditions]
+    first = Quantity.of(labels, conditions[0].feature.variable.node)
+    if pairs[0][0] == first.name:
+        pairs[0] = first.title, pairs[0][1]
+    return "; ".join(map(": ".join, pairs))
 
 
-def _condition(labels: Labels, condition: Condition) -> str:
+def _clause(labels: Labels, conditions: Sequence[Condition]) -> str:
+    """Give "contract is Monthly and tenure is at most 34 months"."""
+    pairs = ((_subject(labels, own), _values(labels, own)) for own in conditions)
+    clauses = [f"{name} {'are' if is_plural(name) else 'is'} {values}" for name, values in pairs]
+    has_list = any(len(own.levels) > 1 for own in conditions)
+    return ", and ".join(clauses) if has_list else listing(clauses)
+
+
+def _subject(labels: Labels, condition: Condition) -> str:
     variable = condition.feature.variable
-    quantity = Quantity.of(labels, variable.node)
-    name = condition.feature.name if len(variable.columns) > 1 else quantity.name
+    is_part = len(variable.columns) > 1
+    return condition.feature.name if is_part else Quantity.of(labels, variable.node).name
+
+
+def _values(labels: Labels, condition: Condition) -> str:
+    variable, lower, upper = condition.feature.variable, condition.lower, condition.upper
     if condition.levels:
         *others, last = ({"FALSE": "No", "TRUE": "Yes"}.get(x, x) for x in condition.levels)
-        return f"{name} is {', '.join(others)} or {last}" if others else f"{name} is {last}"
-    ends = ((condition.lower, "over", "at least"), (condition.upper, "at most", "under"))
-    bounds = (
-        f"{if_lower if cut.is_lower else otherwise} {quantity.amount(_cut(cut.text))}"
+        return f"{', '.join(others)} or {last}" if others else last
+    amount = Quantity.of(labels, variable.node).amount
+    if variable.kind == "integer":  # "at least 1" says more than "at least 0.5"
+        least, most = (
+            _cut(str(_first_above(cut) - is_upper)) if cut else ""
+            for cut, is_upper in ((lower, False), (upper, True))
+        )
+        if least and most:
+            return amount(most) if least == most else f"{least} to {amount(most)}"
+        return f"at least {amount(least)}" if least else f"at most {amount(most)}"
+    ends = ((lower, "over", "at least"), (upper, "at most", "under"))
+    return " but ".join(
+        f"{if_lower if cut.is_lower else otherwise} {amount(_cut(cut.text))}"
         for cut, if_lower, otherwise in ends
         if cut
     )
-    return f"{name} is {' but '.join(bounds)}"
+
+
+def _first_above(cut: ShownCut) -> int:
+    """Return the least whole number that goes with the higher values."""
+    return math.floor(float(cut.text)) + 1 if cut.is_lower else math.ceil(float(cut.text))
 
 
 def _cut(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from statreg._design import Labels
+from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Bullets, Paragraph, Table
 from statreg._document.numbers import format_number, format_p_values
 from statreg._document.result import TableResult
@@ -68,7 +69,9 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
         shown += (Paragraph("What to do:"), _bullets(notes))
     shown += (Paragraph(note.message) for note in everything if note not in notes)
     straight = [fit.schema.predictors[curve.label] for curve in tested]
-    named = [for_reader.variable(own) if for_reader else own.label for own in straight]
+    named = [
+        Quantity.of(for_reader, own.node).name if for_reader else own.label for own in straight
+    ]
     scope = _coverage(fit, named)
     return Diagnosis(_frame(outcomes), [*shown, Paragraph(scope)], notes, scope)
 

@@ -57,11 +57,13 @@ class _Rows(Residuals):
     cooks_distance: Floats
 
 
-def plot_residuals(fit: Regression, labels: Labels | None = None) -> Figure:
+def plot_residuals(fit: Regression, labels: Labels | None = None, *, brief: bool = False) -> Figure:
     rows = _rows_of(fit)
     lone = fit.nobs - len(rows.index)
     remarks = [f"Not shown: {counted(lone, 'row')} with a leverage of 1."] if lone else []
-    return four_panels(fit, labels, rows, fit.scale, lambda ax: _leverage(ax, fit, rows), remarks)
+    return four_panels(
+        fit, labels, rows, fit.scale, lambda ax: _leverage(ax, fit, rows), remarks, brief
+    )
 
 
 def has_events(fit: Parametric, rows: Residuals) -> bool:
@@ -75,9 +77,11 @@ def four_panels(
     scale: float,
     draw_last: Callable[[Axes], None],
     remarks: list[str],
+    brief: bool,
 ) -> Figure:
-    figure = new_figure(8.0, 6.6)
-    panels = [figure.add_subplot(2, 2, position) for position in range(1, 5)]
+    """With `brief`, draw only the upper two, and leave the title to a caption."""
+    figure = new_figure(8.0, 2.7 if brief else 6.6)
+    panels = list(figure.subplots(1 if brief else 2, 2).flat)
     for ax in panels:
         ax.margins(0.05, 0.09)
         ax.locator_params(nbins=6)
@@ -85,14 +89,17 @@ def four_panels(
     if has_events(fit, rows):
         events = Events(rows.observed, rows.eta, rows.weights, fit.link, scale)
         _binned(panels[0], panels[1], events)
-        _surprises(panels[2], rows)
-        remarks = ["The upper panels group rows of similar fitted probability.", *remarks]
+        if not brief:
+            _surprises(panels[2], rows)
+        which = "Both" if brief else "The upper"
+        remarks = [f"{which} panels group rows of similar fitted probability.", *remarks]
     else:
         for ax, draw in zip(panels, (_residuals, _quantiles, _spread), strict=False):
             draw(ax, rows)
-    draw_last(panels[-1])
-    title = f"Residuals for {response_words(fit, labels or Labels.of(fit.schema))}"
-    figure.suptitle(wrapped(title, 90), fontsize=10)
+    if not brief:
+        draw_last(panels[-1])
+        title = f"Residuals for {response_words(fit, labels or Labels.of(fit.schema))}"
+        figure.suptitle(wrapped(title, 90), fontsize=10)
     if len(rows.index) > marks.MOST_POINTS:
         remarks = [f"{counted(len(rows.index), 'row')}; darker cells hold more.", *remarks]
     if remarks:
