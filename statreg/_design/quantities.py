@@ -77,6 +77,8 @@ class Quantity:
             return f"{sign}{self.unit}{digits}{'0' * (digits[-2:-1] == '.')}"
         if scaled := _SCALED.fullmatch(self.unit):
             scale = "million" if "million" in self.unit else "thousand"
+            if scale == "thousand" and digits.endswith(",000"):
+                digits, scale = digits.removesuffix(",000"), "million"
             return f"{sign}{scaled[1] or scaled[3] or ''}{digits} {scale}"
         if self.unit[:1].isdigit():
             return f"{number} × {self.unit}"

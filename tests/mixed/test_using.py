@@ -199,7 +199,7 @@ def test_tables_show_the_groups_and_what_reml_cannot_compare(model, trial):
 def test_a_report_says_how_much_the_groups_differ(model, logistic):
     text = " ".join(str(sr.report(model, labels={"id": "Person"})).split())
     slope = model.variances().to_frame().query("term == 'time'").std_dev.iloc[0]
-    assert "18 groups of Person and 54 groups of Person × task account for" in text
+    assert "by person (18 in all) and person × task (54 in all) account for" in text
     assert f"account for {model.glance().icc:.0%} of the variation" in text
     assert f"standard deviation (SD) of {slope:.3g}." in text
     assert "on the logit scale" in " ".join(str(sr.report(logistic)).split())
@@ -211,4 +211,6 @@ def test_a_report_claims_no_average_difference_from_an_interaction_alone(trial):
     model = sr.lmer("y ~ arm * factor(time) + (1 | id)", data)
     assert model.anova().to_frame().p_value["arm"] > 0.05
     text = " ".join(str(sr.report(model)).split())
-    assert "differed by arm at some values of other variables (p < 0.001), but not clearly" in text
+    assert (
+        "differed by arm at some values of the other variables (p < 0.001), but not clearly" in text
+    )

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import statreg as sr
-from statreg._document.blocks import Table
+from statreg._document.blocks import Picture, Table
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,17 @@ FITS = {
     "absorbed": lambda d: sr.fit("bill_len ~ sex + log(bill_dep) | species^year", d),
     "counts": lambda d: sr.glm("body_mass ~ sex + island", d, family="negative_binomial"),
     "ordered": lambda d: sr.polr("cut(body_mass, 3, ordered_result = TRUE) ~ sex + bill_len", d),
+    "mixed events": lambda d: sr.glmer(
+        "`Heavy?` ~ scale(bill_len) + (1 | species)", d, family="binomial"
+    ),
+    "instruments": lambda d: sr.fit("log(body_mass) ~ sex | log(bill_len) ~ log(flipper_len)", d),
+    "absorbed counts": lambda d: sr.glm("body_mass ~ log(bill_dep) | species", d, family="poisson"),
+    "rates": lambda d: sr.glm("body_mass ~ sex + offset(log(bill_len))", d, family="quasipoisson"),
+    "tree of means": lambda d: sr.rpart("log(body_mass) ~ I(bill_len / 1e9) + sex", d, maxdepth=2),
+    "tree of rates": lambda d: sr.rpart(
+        "cbind(bill_len, body_mass) ~ factor(sex) + bill_dep", d, maxdepth=2
+    ),
+    "tree of times": lambda d: sr.rpart("Surv(bill_len, `Heavy?`) ~ sex + bill_dep", d, maxdepth=2),
     "classes": lambda d: sr.multinom("island ~ sex + bill_dep", d),
     "times": lambda d: sr.coxph("Surv(bill_len, `Heavy?`) ~ sex + log(bill_dep)", d),
 }
@@ -71,11 +83,14 @@ def test_a_reader_meets_no_code_before_the_methods(penguins, kind):
     sections = ["summary", "data", "results", "performance", "methods"]
     document = sr.report(model, *own, labels=LABELS, sections=sections)
     text, methods = str(document).split("\nMethods\n")
-    assert not CODE.findall(text)
+    pictures = [block.figure for block in document._blocks() if isinstance(block, Picture)]
+    drawn = " ".join(own.get_text() for figure in pictures for own in figure.findobj(Text))
+    assert not CODE.findall(text) and not CODE.findall(drawn.replace("Intercept", ""))
+    assert "_" not in drawn
     names = getattr(model, "coef", pd.Series()).index
     assert not [name for name in (*names, *LABELS) if name in text and name not in penguins]
     assert "_" not in text and "~" in methods
-    summary = document._blocks()[2].text
+    summary = " ".join(text.partition("\nSummary\n")[2].partition("\nData\n")[0].split())
     assert 3 <= len(re.findall(r"\.(?: |$)", summary)) <= 6
     for number in range(1, text.count("[Figure") + 1):
         assert text.count(f"Figure {number}") >= 2
@@ -113,7 +128,7 @@ def test_two_hundred_dummies_stay_short():
     data = data.assign(y=data.d7 + random.normal(size=1000), firm=np.arange(1000) % 200)
     for right in ("d7 + factor(firm)", ". - firm"):
         text = str(sr.report(sr.fit(f"y ~ {right}", data), sections=["data", "results"]))
-        assert len(text.splitlines()) < 130 and "with d7 than without" in text
+        assert len(text.splitlines()) < 130 and "with “d7” than without" in text
 
 
 def test_an_analyst_gets_printouts_and_remedies_and_a_reader_the_doubt(penguins):
@@ -143,7 +158,7 @@ def test_a_bad_option_is_named(options):
 def test_the_checks_name_variables_by_their_labels():
     model = sr.fit("mpg ~ wt + hp", sr.datasets.load("mtcars"))
     text = " ".join(str(sr.report(model, labels={"wt": "Weight", "hp": "Power"})).split())
-    assert "a curve in each of Weight and Power" in text
+    assert "a curve in each of weight and power" in text
 
 
 def test_an_analysts_rules_have_the_labels_and_the_printouts_have_rs_names():
@@ -151,3 +166,23 @@ def test_an_analysts_rules_have_the_labels_and_the_printouts_have_rs_names():
     models = sr.rpart("mpg ~ wt", cars), sr.fit("mpg ~ wt", cars)
     text = str(sr.report(*models, labels=labels, audience="analyst", sections=["appendix"]))
     in_order(text, "leaves by Weight", "Weight >=", "Call:", "wt")
+
+
+def test_a_label_with_a_bracket_is_not_taken_for_a_call():
+    cars, labels = sr.datasets.load("mtcars"), {"wt": "Weight (tons)"}
+    cars.attrs["labels"] = labels
+    model = sr.coxph("Surv(qsec, am) ~ wt", cars)
+    text = str(sr.report(model, model.anova(), sections=["appendix"]))
+    assert text.count("Weight (tons)") >= 2 and "of tons" not in text
+
+
+def test_a_results_advice_reaches_a_reader_without_its_code(penguins):
+    model = sr.fit("body_mass ~ bill_dep", penguins.assign(body_mass=(penguins.bill_dep - 17) ** 4))
+    text = " ".join(str(sr.report(model.diagnose(), sections=[])).split())
+    assert "the model misses a curve" in text
+    assert "What to do" not in text and not CODE.findall(text)
+
+
+def test_what_follows_a_description_stays_with_it(penguins):
+    parts = sr.describe(penguins[["year"]]), "Aside.", sr.fit("body_mass ~ sex", penguins)
+    in_order(str(sr.report(*parts, sections=["data", "results"])), "year", "Aside.", "Results")
