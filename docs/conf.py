@@ -29,9 +29,8 @@ smartquotes_action = "D"  # Dashes only: quoted options and formulas must be typ
 default_role = "py:obj"
 add_module_names = False
 autodoc_typehints = "none"  # The docstrings give the types in words.
-autodoc_default_options = {
-    "exclude-members": "set_fit_request, set_score_request"
-}  # scikit-learn's
+# scikit-learn adds these to each estimator, with links into its own manual.
+autodoc_default_options = {"exclude-members": "set_fit_request, set_score_request"}
 napoleon_use_param = False
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
