@@ -1,6 +1,7 @@
 """A table in Word: ruled as in a journal, with a header that repeats on each page."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
@@ -11,7 +12,6 @@ from statreg._document.blocks import Align, Table, printable
 from statreg._document.tables import (
     COLUMN_GAP,
     INDENT,
-    PAGE_WIDTH,
     ROWS_ON_A_PAGE,
     Sheet,
     columns_of,
@@ -19,12 +19,14 @@ from statreg._document.tables import (
     side_widths,
     split_number,
 )
-from statreg._document.word_text import add_caption, element
+from statreg._document.word_styles import STYLES, TEXT_WIDTH
+from statreg._document.word_text import add_caption, element, with_minus_signs
 
 _WIDEST_FONT = 1.28  # DejaVu's digits, beside those of Times
-_LEAST_STRETCH = 1.2  # a table that fills the page gets smaller type, down to 8 points
+_MOST_STRETCH = 1.8  # a table that needs less to do so fills the page's width
+_SIZE = STYLES["Table Text"].size
 _ALIGNMENT = {"left": WD_ALIGN_PARAGRAPH.LEFT, "right": WD_ALIGN_PARAGRAPH.RIGHT}
-_SIGN_WIDTHS = {"(": 0.666, "-": 0.666, ",": 0.5, " ": 0.5, "<": 1.128, ">": 1.128, "+": 1.128}
+_SIGN_WIDTHS = {"(": 0.666, "-": 1.128, ",": 0.5, " ": 0.5, "<": 1.128, ">": 1.128, "+": 1.128}
 _HEAVY, _LIGHT = 8, 4  # rules, in eighths of a point
 
 
@@ -41,18 +43,20 @@ def add_table(document: Any, table: Table) -> None:
         for position, footnote in enumerate(footnotes or ("",), start=1):
             paragraph = document.add_paragraph(printable(footnote), "Table Note")
             paragraph.paragraph_format.keep_with_next = position < len(footnotes)
+            if not footnote:
+                paragraph.paragraph_format.space_after = Pt(0)
 
 
 class _Grid:
     def __init__(self, document: Any, sheet: Sheet) -> None:
         self._sheet, self._table = sheet, sheet.table
-        roomy = max(8, 10 * PAGE_WIDTH / sheet.width / _LEAST_STRETCH)
-        self._size = size = int(2 * min(10 * sheet.scale, roomy)) / 2  # Word has half points only
+        self._size = size = min(_SIZE, int(20 * sheet.scale) / 2)  # Word has half points only
         self._style = document.styles["Table Text"].style_id
         self._grid = grid = document.add_table(0, len(sheet.widths))
         grid.autofit = False
         # Room to spare keeps numbers on one line where a reader's machine substitutes a wider font.
-        stretch = min(_WIDEST_FONT, PAGE_WIDTH / sheet.width * 10 / size)
+        stretch = TEXT_WIDTH / (sheet.width * size / 2)
+        stretch = stretch if stretch < _MOST_STRETCH else _WIDEST_FONT
         self._widths = [stretch * (width + COLUMN_GAP) for width in sheet.widths]
         for column, width in zip(grid.columns, self._widths, strict=True):
             column.width = Pt(width * size / 2)
@@ -71,7 +75,7 @@ class _Grid:
                 if span.text:  # under the paragraph, so that the rules of two spans do not meet
                     borders = element("pBdr")
                     borders.append(element("bottom", val="single", sz=str(_LIGHT), space="2"))
-                    paragraph._p.pPr.insert_element_before(borders, "w:ind", "w:jc")
+                    paragraph._p.pPr.insert_element_before(borders, "w:ind", "w:jc", "w:rPr")
         if any(table.header):
             cells = self._add_row("cantSplit", "tblHeader")
             for cell, text, align in zip(cells, table.header, table.align, strict=True):
@@ -94,7 +98,8 @@ class _Grid:
                 _draw_rules(cell, top=top, bottom=_HEAVY * (position == last))
                 on_point = table.align[j] == "decimal" and text in indents[j]
                 align = "left" if on_point else table.align[j]
-                layout = self._write(cell, text, align, keep and not tall).paragraph_format
+                shown = text if table.align[j] == "left" else with_minus_signs(text)
+                layout = self._write(cell, shown, align, keep and not tall).paragraph_format
                 if on_point:
                     layout.left_indent = Pt(indents[j][text] * self._size / 2)
                 elif j == 0 and position in table.indented:
@@ -112,10 +117,13 @@ class _Grid:
     def _write(self, cell: Any, text: str, align: Align, keep_with_next: bool) -> Any:
         paragraph = cell.paragraphs[0]
         paragraph._p.style = self._style  # by id, since python-docx is slow to look up a name
-        paragraph.add_run(printable(text)).font.size = Pt(self._size)
+        run = paragraph.add_run(printable(text))
         paragraph.alignment = _ALIGNMENT.get(align, WD_ALIGN_PARAGRAPH.CENTER)
         paragraph.paragraph_format.keep_with_next = keep_with_next
         paragraph.paragraph_format.left_indent = Pt(self._size / 2 * (align == "left"))
+        if self._size != _SIZE:
+            run.font.size = Pt(self._size)
+            paragraph._p.pPr.append(deepcopy(run._r.rPr))  # or an empty cell makes its row taller
         return paragraph
 
 

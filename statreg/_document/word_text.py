@@ -28,11 +28,14 @@ def add_prose(document: Any, prose: Prose, style: str) -> Any:
 
 
 def _add_words(paragraph: Any, text: str) -> None:
-    """Keep each minus sign with its number, since a line may otherwise end at a hyphen."""
-    for position, words in enumerate(re.split(r"(?<= )-(?=\d)", printable(text))):
-        if position:
-            paragraph.add_run()._r.append(element("noBreakHyphen"))
-        paragraph.add_run(words)
+    """Let no line end within "p < 0.001"."""
+    joined = re.sub(r"\bp ([<=>]) (?=[\d.])", "p\u00a0\\1\u00a0", printable(text))
+    paragraph.add_run(with_minus_signs(joined))
+
+
+def with_minus_signs(text: str) -> str:
+    """A hyphen is too short for a minus, and a line may end at it."""
+    return re.sub(r"(^|\s)([(\[]?)-(?=[$€£]?\d)", r"\1\2−", text)
 
 
 def add_caption(document: Any, block: Table | Picture) -> Any:

@@ -159,7 +159,7 @@ def test_word_has_its_own_captions_references_and_header_rows(paper, tmp_path):
     assert "See Table 2." in [p.text for p in document.paragraphs]
     codes = " ".join(document.element.xpath("//w:instrText/text()"))
     targets = re.findall(r"_(?:Ref|Toc)\w+", codes)
-    assert len(targets) == 3 and codes.count("SEQ Table") == 2
+    assert len(targets) == 4 and codes.count("SEQ Table") == 2
     assert set(targets) <= set(document.element.xpath("//w:bookmarkStart/@w:name"))
     table = document.tables[2]
     assert [cell.text for cell in table.rows[0].cells] == ["", *["Crude"] * 2, *["Adjusted"] * 2]

@@ -202,7 +202,7 @@ def test_word_indents_numbers_to_the_point(tmp_path):
     result(Table(("b",), (("1.5",), ("100.25",)), ("decimal",))).save(tmp_path / "a.docx")
     cells = docx.Document(tmp_path / "a.docx").tables[0].column_cells(0)[1:]
     short, long = (cell.paragraphs[0].paragraph_format.left_indent.pt for cell in cells)
-    assert short - long == pytest.approx(10)  # two digits of a 10-point font
+    assert short - long == pytest.approx(9)  # two digits of a 9-point font
 
 
 def test_wide_table_continues_with_its_first_column():

@@ -77,7 +77,7 @@ def plain_axis(ax: Axes) -> None:
     def tick(x: float, _: int) -> str:
         return trimmed(figure(x, decimals_for(x, 4))).replace("-", "−")
 
-    ax.locator_params(axis="x", nbins=4)
+    ax.locator_params(axis="x", nbins=5)
     ax.xaxis.set_major_formatter(FuncFormatter(tick))
 
 
