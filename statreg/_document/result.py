@@ -113,11 +113,17 @@ class Result(ABC):
 
         return write_html(typeset(self._blocks()))
 
-    def to_latex(self) -> str:
+    def to_latex(self, *, aligned: bool = False) -> str:
         r"""Return the result as a piece of LaTeX, for a document of yours.
 
         Tables need the package booktabs, and longtable beyond 40 rows. A figure is only named:
         `save` writes a whole document with its figure files.
+
+        Parameters
+        ----------
+        aligned : bool
+            Line numbers up on the decimal point, and set notes to the table's width, as `save`
+            does. Your document then needs the packages dcolumn and threeparttable too.
 
         Examples
         --------
@@ -133,7 +139,7 @@ class Result(ABC):
         """
         from statreg._document.latex import write_latex
 
-        return write_latex(typeset(self._blocks()))
+        return write_latex(typeset(self._blocks()), aligned)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the result as a whole document. A save that fails leaves an old file as it was.

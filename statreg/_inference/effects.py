@@ -14,12 +14,13 @@ from statreg._design import Distribution, Numbers, Variable
 from statreg._design.values import parse_numbers
 from statreg._document.blocks import Block
 from statreg._document.inline import Phrase
-from statreg._document.result import TableResult
+from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._formula import Name
 from statreg._inference.averages import Quantities, estimated
+from statreg._inference.effects_for_reader import Effect, Listed, effects_table
 from statreg._inference.grid import Settings
-from statreg._inference.means_table import estimate_blocks
+from statreg._inference.means_table import estimate_blocks, setting_text
 from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
 from statreg._inference.remarks import error_remarks, flaw_remarks
@@ -74,25 +75,6 @@ class _Effect(NamedTuple):
     question: int
     reference: int | None = None
     levels: tuple[str, ...] = ()  # of the two questions
-
-
-class Effect(NamedTuple):
-    """What a row of the result is the effect of."""
-
-    variable: str
-    levels: tuple[str, ...]  # a level and its reference; none for a number
-    outcome: str  # the class, where each has a row
-    settings: dict[str, Any]  # the values of the columns in `by` and `at`
-
-
-class Listed(NamedTuple):
-    """Effects in the form that a table of models takes."""
-
-    fit: Parametric
-    effects: tuple[Effect, ...]
-    found: Combinations  # for ratios, of their logarithms
-    are_ratios: bool
-    meaning: str  # "changes in probability", or "" for changes in the response
 
 
 class Effects(TableResult):
@@ -153,7 +135,8 @@ def effects(
         ratio,
         _changes(fit, scale, ratio),
     )
-    return Effects(pd.concat([labels, figures], axis=1), blocks, phrase, listed)
+    laid_out = with_reader_table(blocks, partial(effects_table, listed, level))
+    return Effects(pd.concat([labels, figures], axis=1), laid_out, phrase, listed)
 
 
 def _listed(
@@ -161,8 +144,18 @@ def _listed(
 ) -> Iterator[Effect]:
     each = len(labels) // len(wanted)
     for at, row in enumerate(labels.to_dict("records")):
-        own, settings = wanted[at // each], {name: row[_heading(fit, name)] for name in columns}
-        yield Effect(own.variable, own.levels, row["outcome"] if fit.outcomes else "", settings)
+        own, outcome = wanted[at // each], row["outcome"] if fit.outcomes else ""
+        settings = {name: setting_text(row[_heading(fit, name)]) for name in columns}
+        remarks = [f"per {unit}"] if (unit := _unit(fit, own.variable)) else []
+        if own.contrast == _SLOPE and any(own.variable in v.sources for v in step_variables(fit)):
+            remarks.append("between its steps")
+        yield Effect(own.variable, own.levels, outcome, settings, tuple(remarks))
+
+
+def _unit(fit: Fitted, name: str) -> str:
+    """Name the unit of a slope in dates or durations."""
+    points, is_sloped = fit.profile[name].points, not fit.profile[name].labels
+    return _UNITS.get(points.kind, "") if is_sloped and isinstance(points, Numbers) else ""
 
 
 def _check_scale(fit: Parametric, scale: Scale, ratio: bool) -> None:
@@ -330,9 +323,8 @@ def _meaning(
     if "+1" in contrasts:
         sentences.append("+1 compares one unit more of the variable with its own value.")
     for name in dict.fromkeys(effect.variable for effect in wanted):
-        points = fit.profile[name].points
-        if not fit.profile[name].labels and isinstance(points, Numbers) and points.kind in _UNITS:
-            sentences.append(f"The unit of {name} is a {_UNITS[points.kind]}.")
+        if unit := _unit(fit, name):
+            sentences.append(f"The unit of {name} is a {unit}.")
     yield " ".join(sentences)
     sloped = {effect.variable for effect in wanted if effect.contrast == _SLOPE}
     for variable in step_variables(fit):

@@ -115,6 +115,7 @@ def test_latex_is_what_a_person_types():
         r"\centering",
         r"\caption{Births \& weights}",
         r"\label{tab:model}",
+        r"\smallskip",
         r"\begin{tabular}{lrrrr}",
         r"\toprule",
         r" & \multicolumn{2}{c}{Crude} & \multicolumn{2}{c}{Adjusted} \\",
@@ -144,6 +145,43 @@ def test_a_latex_fragment_needs_only_booktabs_and_longtable(paper, tmp_path):
     start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
     (tmp_path / "a.tex").write_text(start + paper.to_latex() + r"\end{document}")
     assert "SeeTable2." in "".join(pages(compiled(tmp_path / "a.tex"))[0].split())
+
+
+NUMBERS = ("-1,200.5***", "(1.599)", "0.00042†", "5,102**", "(1,234)", "< 0.001", "12.5%")
+
+
+@needs_pdflatex
+@pytest.mark.parametrize("whole", [False, True])
+def test_latex_lines_up_the_points(tmp_path, whole):
+    cells = (*NUMBERS, "Yes", "4,596")
+    table = Table(("", "Model"), tuple(("row", cell) for cell in cells), labelled_numbers(1))
+    table, path = (
+        result(replace(table, rules_above=(7,), footnotes=("** p < 0.01",))),
+        tmp_path / "a.tex",
+    )
+    start = r"\documentclass{article}\usepackage{booktabs,dcolumn,threeparttable}\begin{document}"
+    path.write_text(start + table.to_latex(aligned=True) + r"\end{document}")
+    if whole:
+        table.save(path)
+    assert r"row & -1{,}200.5^{***} \\" in path.read_text()
+    assert r"row & \multicolumn{1}{c}{4,596} \\" in path.read_text()
+    # TeX itself says where each point stands, or where a whole number ends.
+    mark = r"\\pdfsavepos\\write-1{at \\the\\pdflastxpos}"
+    path.write_text(re.sub(r"(?m)^(row & [-(<\d][-\d{}, ]*)", rf"\1{mark}", path.read_text()))
+    log = compiled(path).with_suffix(".log").read_text("latin-1")
+    places = re.findall(r"(?m)^at (\d+)", log)
+    assert len(places) == len(NUMBERS) and len(set(places)) == 1 and "Overfull" not in log
+
+
+def test_latex_needs_no_other_encoding_for_its_own_signs():
+    table = Table(("", "a × b"), (("R²", "1.20 × 10⁻¹²"),), labelled_numbers(1))
+    assert r"R$^{2}$ & 1.20 $\times$ 10$^{-12}$ \\" in result(table).to_latex()
+
+
+def test_tables_that_no_paragraph_refers_to_stay_in_place(paper, tmp_path):
+    result(*numbered([rows(2, "A"), rows(2, "B")])).save(tmp_path / "a.tex")
+    paper.save(tmp_path / "b.tex")
+    assert ["[H]" in (tmp_path / name).read_text() for name in ("a.tex", "b.tex")] == [True, False]
 
 
 def test_word_has_its_own_captions_references_and_header_rows(paper, tmp_path):

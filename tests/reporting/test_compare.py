@@ -206,6 +206,14 @@ def test_effects_keep_their_figures_and_get_95_percent_intervals(ratio):
     assert float(shown.strip("()")) == pytest.approx(expected.std_error[1], abs=5e-4)
 
 
+def test_effects_in_a_report_are_one_table_in_words():
+    effects = LARGE.effects(["wt", "cyl"], level=0.9)
+    text = str(sr.report(effects, labels={"wt": "Weight", "cyl": "Cylinders"}))
+    figures = effects.to_frame().loc[0, ["estimate", "conf_low", "conf_high"]]
+    assert re.search(r"Weight +{:.2f} \({:.2f} to {:.2f}\)".format(*figures), text)
+    assert "Cylinders: 6 (versus 4)" in text and "90% CI" in text and "dY/dX" not in text
+
+
 def test_omit_reaches_effects():
     rows = rows_of(sr.compare(LARGE.effects(), omit=["cyl", "hp"]))
     assert rows["cyl"] == ["Yes"] and "wt" in rows and not {"hp", "cyl: 6"} & set(rows)

@@ -14,10 +14,10 @@ from statreg._errors import listing
 from statreg._inference.tidy import tidy
 from statreg._inference.words import parameter_parts, says_yes
 from statreg._reporting.tables.columns import Shown
-from statreg._reporting.tables.effect_lines import shown_effects
 from statreg._reporting.tables.footer import Entry
 
 _DECIMALS = 3
+_UNKNOWN = Entry("NA"), Entry()
 
 
 class CellStyle(NamedTuple):
@@ -66,28 +66,26 @@ def _coefficients(model: Shown, style: CellStyle) -> Iterator[_Coefficient]:
             continue
         parts = parameter_parts(fit, model.labels, parameter)
         outcome = parameter.outcome and model.labels.level(fit.schema.response, parameter.outcome)
-        is_unknown = is_arbitrary or math.isnan(row.estimate)
         yield _Coefficient(
             ", ".join(filter(None, (outcome, " × ".join(parts)))),
             (outcome, frozenset(parts)),
             _basis(model, parameter, codings.get(parameter.term, ())),
             parameter.name == INTERCEPT,
-            (Entry("NA"), Entry()) if is_unknown else _cells(row, model.as_ratios, style),
+            _UNKNOWN if is_arbitrary else _cells(row, model.as_ratios, style),
         )
 
 
 def _effects(model: Shown, style: CellStyle) -> Iterator[_Coefficient]:
     """An effect reads as the coefficient of its variable does, and so shares that row."""
-    lines, table = shown_effects(model)
-    for own, row in zip(lines, table.itertuples(), strict=True):
+    assert model.effects is not None
+    rows = list(model.effects.tidy(0.95).itertuples())
+    for at, own in model.shown_effects():
         yield _Coefficient(
-            own.words,
-            own.key,
+            ", ".join(filter(None, (own.outcome, own.words))),
+            (own.outcome, frozenset([own.words])),
             f"versus {own.reference}" if own.reference else "",
             False,
-            (Entry("NA"), Entry())
-            if math.isnan(row.estimate)
-            else _cells(row, model.as_ratios, style),
+            _cells(rows[at], model.as_ratios, style),
         )
 
 
@@ -121,8 +119,9 @@ def reference_note(models: Sequence[Shown]) -> Iterator[str]:
     found: dict[str, dict[str, None]] = {}
     for model in models:
         if model.effects:
-            for line in (line for line in shown_effects(model)[0] if line.names_its_level):
-                found.setdefault(line.variable, {})[line.reference] = None
+            for _, effect in model.shown_effects():
+                if effect.names_its_level:
+                    found.setdefault(effect.variable, {})[effect.reference] = None
             continue
         shown = {p.term for p in model.fit.parameters if p.name not in model.hidden}
         for own in (own for own in model.fit.layout.terms if own.term in shown):
@@ -140,7 +139,8 @@ def reference_note(models: Sequence[Shown]) -> Iterator[str]:
 
 
 def _cells(row: Any, is_ratio: bool, style: CellStyle) -> tuple[Entry, Entry]:
-    estimate = row.estimate
+    if math.isnan(estimate := row.estimate):
+        return _UNKNOWN
     error = row.std_error * (estimate if is_ratio else 1)
     decimals = _decimals(estimate, error, is_ratio) if style.digits is None else style.digits
     text = ratio_figure if is_ratio and style.digits is None else figure

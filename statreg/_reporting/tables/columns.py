@@ -10,7 +10,7 @@ from statreg._contract import Parametric
 from statreg._design import Labels
 from statreg._document.apa import ABBREVIATIONS
 from statreg._formula import Term
-from statreg._inference.effects import Listed
+from statreg._inference.effects_for_reader import Effect, Listed, Worded
 from statreg._inference.words import capitalized, ratio_name
 from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.joint_tests import JointTest, fitted_alone, joint_tests
@@ -26,6 +26,21 @@ class Shown(NamedTuple):
     as_ratios: bool
     hidden: Collection[str] = ()  # the names of coefficients
     effects: Listed | None = None  # to show in place of the coefficients
+
+    def shown_effects(self) -> list[tuple[int, Worded]]:
+        """Give the effects that `hidden` leaves, each with its place."""
+        if not (listed := self.effects):
+            return []
+        places = (at for at, effect in enumerate(listed.effects) if not self._hides(effect))
+        return [(at, listed.worded(listed.effects[at], self.labels)) for at in places]
+
+    def _hides(self, effect: Effect) -> bool:
+        """An effect is left out with the coefficients that its variable has by itself."""
+        variables = self.fit.schema.predictors.values()
+        terms = {(v.label,) for v in variables if effect.variable in (v.name, *v.sources)}
+        own = [p for p in self.fit.parameters if p.term in terms]
+        of_level = [p for p in own if p.levels == effect.levels[:1]]
+        return bool(own) and all(p.name in self.hidden for p in of_level or own)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from statreg._document.reader_numbers import as_given
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg._inference.effects import Effects
+from statreg._inference.effects_for_reader import effect_notes
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.tidy import tidy
 from statreg._inference.words import error_words, ratio_name, response_words
@@ -27,7 +28,6 @@ from statreg._reporting.tables.arguments import (
 )
 from statreg._reporting.tables.coefficient_rows import CellStyle, coefficient_rows, reference_note
 from statreg._reporting.tables.columns import Shown
-from statreg._reporting.tables.effect_lines import effect_notes, shown_effects
 from statreg._reporting.tables.footer import (
     Entry,
     absorbed_factors,
@@ -141,7 +141,11 @@ def compare(
     everything = [*body, *footer]
     spans = list(_response_spans(shown))
     notes = [f"Dependent variable: {spans.pop().text}."] if len(spans) == 1 else []
-    notes += [*instrument_notes(shown), *effect_notes(shown), *_key(shown, style)]
+    notes += [
+        *instrument_notes(shown),
+        *effect_notes(list(filter(None, effects))),
+        *_key(shown, style),
+    ]
     notes += [*reference_note(shown), *left_out(shown)]
     if chosen is None or "first_stage_f" in chosen:
         notes += _first_stage_note(shown)
@@ -190,7 +194,7 @@ def _frame(models: Sequence[Shown], labels: Mapping[str, str]) -> pd.DataFrame:
     tidies = []
     for model in models:
         if model.effects:
-            tidies.append(shown_effects(model)[1])
+            tidies.append(model.effects.tidy(0.95).iloc[[at for at, _ in model.shown_effects()]])
             continue
         fit, power, hidden = model.fit, model.as_ratios, model.hidden
         names = [
