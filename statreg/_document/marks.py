@@ -15,12 +15,14 @@ from statreg._document.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MOST_POINTS = 5_000
 ACCENT = COLOURS[5]
 _CELLS = (120, 90)
 _MOST_SMOOTHED = 20_000
 _LABELLED = 3
+_LONGEST_NAME = 22
 _LETTER_WIDTH = 0.019  # of a label, as a share of a panel's width
 
 
@@ -99,7 +101,7 @@ def label_extremes(ax: Axes, x: Floats, y: Floats, sizes: Floats, index: pd.Inde
     )
     taken = rings
     for row, ring, label in zip(rows, rings, index[rows], strict=True):
-        text = _shortened(str(label), 30)
+        text = _short_name(ax, str(label))
         width = _LETTER_WIDTH * display_width(text)
         side, across, up = _clearest_spot(ring, width, taken, others)
         covered = np.linspace((across, up), (across + side * width, up), 12)
@@ -145,7 +147,22 @@ def _clearest_spot(
     return min(((s, ring[0] + 0.02 * s, ring[1] + rise) for s in sides for rise in rises), key=cost)
 
 
-def _shortened(text: str, most: int) -> str:
-    """Cut the middle out, since long names tend to differ at their ends."""
-    text = printable(text).replace("\n", " ")
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+def _short_name(ax: Axes, name: str) -> str:
+    """A long name would hide points, so it gets a letter that the whole figure shares."""
+    name, letters = printable(name).replace("\n", " "), _letters(ax.figure)
+    if display_width(name) <= _LONGEST_NAME:
+        return name
+    return letters.setdefault(name, f"({chr(ord('a') + len(letters))})")
+
+
+def key_to_rows(figure: Figure) -> list[str]:
+    """Spell out the names that `label_extremes` replaced by letters."""
+    pairs = [f"{letter} {name}" for name, letter in _letters(figure).items()]
+    return [f"Rows: {'; '.join(pairs)}."] * bool(pairs)
+
+
+def _letters(figure: object) -> dict[str, str]:
+    from statreg._document.paper_figure import PaperFigure
+
+    assert isinstance(figure, PaperFigure)
+    return figure.row_letters

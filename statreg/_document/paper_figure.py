@@ -14,6 +14,7 @@ class PaperFigure(Figure):
     def __init__(self, colours: tuple[str, ...] = ("black",), **options: Any) -> None:
         super().__init__(**options)
         self._colours = colours
+        self.row_letters: dict[str, str] = {}  # by the long names that they stand for
         self._room_below: dict[int, float] = {}  # inches, by row of panels
 
     def add_subplot(self, *position: Any, **options: Any) -> Any:

@@ -11,11 +11,10 @@ from statreg._contract import Parameter, Parametric
 from statreg._design import Labels
 from statreg._design.contrasts import Dummies
 from statreg._document.figures import COLOURS, GREY, finish, note_below, panel, wrap_labels
-from statreg._document.reader_numbers import figure, interval_figures
-from statreg._document.rounding import decimals_for, trimmed
+from statreg._document.reader_numbers import interval_figures
 from statreg._document.wrapping import wrap
 from statreg._errors import StatregError, listing
-from statreg._inference.plots.ratios import ratio_axis
+from statreg._inference.plots.axes import plain_axis, ratio_axis
 from statreg._inference.tidy import tidy
 from statreg._inference.words import error_words, parameter_parts, response_words, says_yes
 
@@ -58,7 +57,7 @@ def plot_coef(
     if exponentiate:
         ratio_axis(ax, figures)
     else:
-        plain_axis(ax)
+        plain_axis(ax.xaxis, 5)
     drawn = figures.clip(1e-300, 1e300) if exponentiate else figures
     places = draw_intervals(ax, names, heights, drawn, float(exponentiate))
     quantity = _quantity(fit, exponentiate, standardize)
@@ -68,17 +67,6 @@ def plot_coef(
     wrap_labels(ax, _NAME_WIDTH, right - 1.5)  # the title may reach over the margins
     note_below(ax, notes)
     return finish(ax)
-
-
-def plain_axis(ax: Axes) -> None:
-    """Write ticks in full, where matplotlib would put a shared "1e-6" in a corner."""
-    from matplotlib.ticker import FuncFormatter
-
-    def tick(x: float, _: int) -> str:
-        return trimmed(figure(x, decimals_for(x, 4))).replace("-", "−")
-
-    ax.locator_params(axis="x", nbins=5)
-    ax.xaxis.set_major_formatter(FuncFormatter(tick))
 
 
 def row_inches(names: list[str], width: int) -> np.ndarray:

@@ -28,7 +28,7 @@ from statreg._errors import DataError, StatregError
 from statreg._formula import Name
 from statreg._inference import curves
 from statreg._inference.curves import Axis
-from statreg._inference.plots.ratios import ratio_axis
+from statreg._inference.plots.axes import plain_axis, ratio_axis
 from statreg._inference.remarks import flaw_remarks
 from statreg._inference.response_scale import response_transformation
 from statreg._inference.settings import column_of, column_values, in_words, no_predictor
@@ -108,7 +108,9 @@ def plot_effect(
     handles = [_draw(ax, fit, across, bands[:, own.group, :, own.outcome], own) for own in lines]
     if rates:
         _draw_rates(ax, across, *rates, lines)
-    if reference is not None:
+    if reference is None:
+        plain_axis(ax.yaxis, 7)
+    else:
         ax.axhline(1, color="0.5", linewidth=0.8, zorder=1)
         ratio_axis(ax, bands, "y")
         if not across.labels:

@@ -26,6 +26,7 @@ from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure, wrap_labels
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, listing
+from statreg._inference.plots.axes import plain_axis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +65,9 @@ def plot_terms(fit: Parametric, level: float, labels: Mapping[str, str] | None) 
         else:
             assert isinstance(values, Numbers)
             _draw_curve(ax, values, band, points)
-        ax.set(xlabel=name, ylabel=f"Partial for {words.variable(variable)}")
+        ax.set(xlabel=name, ylabel="" if at % across else "Partial effect")
+        ax.tick_params(labelleft=not at % across)
+        plain_axis(ax.yaxis, 6)
         ax.set_title(_title(fit, own, words), fontsize=8.5, color="0.3")
     caption = _caption(fit, words, level, residuals is not None)
     if len(terms) > len(shown):

@@ -49,8 +49,9 @@ def coxph(
     Parameters
     ----------
     formula : str
-        Such as "Surv(time, event) ~ age + strata(site)". The event is 1 of 0 and 1, 2 of 1 and 2,
-        or true. Surv(start, stop, event) is for late entry, and for predictors that change.
+        Such as "Surv(time, event) ~ age + strata(site)". The event is coded as 0 and 1, as 1 and
+        2, or as false and true, where the second value is the event. Surv(start, stop, event) is
+        for late entry, and for predictors that change.
     data : frame
         As in `fit`, but in memory.
     ties : {"efron", "breslow"}

@@ -71,8 +71,9 @@ def survfit(
     Parameters
     ----------
     formula : str
-        ``"Surv(time, event) ~ group"``, or ``~ 1`` for one curve. The event is 1 of 0 and 1, 2 of
-        1 and 2, or true. ``Surv(start, stop, event)`` is for rows that enter late.
+        ``"Surv(time, event) ~ group"``, or ``~ 1`` for one curve. The event is coded as 0 and 1, as
+        1 and 2, or as false and true, where the second value is the event.
+        ``Surv(start, stop, event)`` is for rows that enter late.
     data : DataFrame
     weights, subset, variables
         As in `fit`. Whole weights count rows; others get robust errors, as in R.
@@ -106,7 +107,7 @@ def survfit(
 
 
 class SurvivalCurves(TableResult):
-    """A Kaplan-Meier curve for each group. `notes` holds what is worth knowing about them."""
+    """A Kaplan-Meier curve for each group, made by `survfit`. `notes` holds remarks on them."""
 
     def __init__(
         self, training: Training, level: float, labels: Mapping[str, str] | None, times: Any = None

@@ -10,8 +10,8 @@ import numpy as np
 
 from statreg._document.blocks import Align, Span, Table
 from statreg._document.figures import finish, panel, wrap_labels
-from statreg._inference.plots.coefficients import draw_intervals, plain_axis, row_inches
-from statreg._inference.plots.ratios import ratio_axis
+from statreg._inference.plots.axes import plain_axis, ratio_axis
+from statreg._inference.plots.coefficients import draw_intervals, row_inches
 from statreg._inference.words import capitalized
 from statreg._reporting.findings.comparisons import Contrast
 from statreg._reporting.findings.evidence import Findings, clearest
@@ -121,7 +121,7 @@ def plot_effects(found: Findings, effects: Sequence[Effect]) -> Figure:
         outcome = response_name(found, is_bare=True)
         name = f"{capitalized(measure.ratio)} for {outcome}"
     else:
-        plain_axis(ax)
+        plain_axis(ax.xaxis, 5)
         name = f"Difference in {predicted_name(found)}"
         name += " (percentage points)" * measure.is_probability
     draw_intervals(ax, names, heights, figures, measure.null)

@@ -209,3 +209,18 @@ def test_a_wide_axis_of_ratios_has_plain_numbers_apart(penguins):
     assert len(labels) > 1 and not any("e" in own.get_text() for own in labels)
     boxes = [own.get_window_extent() for own in labels]
     assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+def test_long_names_of_outliers_are_given_whole_under_the_panels(cars):
+    named = cars.rename(index="The regional hospital, ward {}".format)
+    model = sr.fit("mpg ~ wt", named)
+    figure = model.plot()
+    worst = model.influence()["cooks_distance"].idxmax()
+    (letter,) = re.findall(rf"(\(.\)) {worst}[;.]", " ".join(figure.get_supxlabel().split()))
+    assert letter in [text.get_text() for text in figure.axes[3].texts]
+
+
+def test_tiny_coefficients_have_no_e_notation(cars):
+    (ax,) = sr.fit("mpg ~ I(hp * 1e6)", cars).plot_coef().axes
+    assert ax.texts[0].get_text() == "−0.0000000682 (−0.0000000889 to −0.0000000476)"
+    assert "−6×10⁻⁸" in [text.get_text() for text in ax.get_xticklabels()]

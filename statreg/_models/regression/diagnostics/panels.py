@@ -102,7 +102,7 @@ def four_panels(
         figure.suptitle(wrapped(title, 90), fontsize=10)
     if len(rows.index) > marks.MOST_POINTS:
         remarks = [f"{counted(len(rows.index), 'row')}; darker cells hold more.", *remarks]
-    if remarks:
+    if remarks := [*remarks, *marks.key_to_rows(figure)]:
         figure.supxlabel(wrapped(" ".join(remarks), 115), fontsize=8.5, color="0.35")
     for ax in panels:
         finish(ax)

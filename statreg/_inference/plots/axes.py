@@ -1,4 +1,4 @@
-"""An axis of ratios."""
+"""Axes whose numbers a reader can read: commas between thousands, and no "1e-6" in a corner."""
 
 from __future__ import annotations
 
@@ -10,8 +10,24 @@ from statreg._document.rounding import trimmed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
+_RAISED = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RANGE = (1e-6, 1e6)  # an interval that reaches beyond runs off the picture
+
+
+def plain_axis(axis: Axis, most_steps: int) -> None:
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(most_steps, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda x, _: _tick(x)))
+
+
+def _tick(x: float) -> str:
+    digits, _, power = f"{x:z,.10g}".replace("-", "−").partition("e")
+    return (
+        f"{digits}×10{power.lstrip('+').replace('−0', '−').translate(_RAISED)}" if power else digits
+    )
 
 
 def ratio_axis(ax: Axes, figures: np.ndarray, along: Literal["x", "y"] = "x") -> None:
