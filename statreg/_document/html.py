@@ -29,6 +29,10 @@ from statreg._document.tables import ROWS_ON_A_PAGE, padded_rows
 
 _STYLE = f"<style>\n{files(__package__).joinpath('html.css').read_text('utf-8')}</style>"
 _PROSE_LENGTH = 16
+_LEAST_SCALE = 0.55
+_TEXT_WIDTH = 680  # pixels, on paper
+_PHONE_WIDTH = 52  # characters of a table
+_P_VALUE = re.compile(r"\bp (?:=|&lt;|&gt;) [\d.]*\d")
 _WITH_ASIDE = re.compile(r"(\S*\d\S* )([(\[].*[)\]]\S*)")  # such as "2.79 (1.29 to 6.05)"
 
 
@@ -82,11 +86,19 @@ def _write(block: Typeset, position: int, listed: dict[int, Heading]) -> str:
         case Table():
             return _table(block)
         case Picture():
-            image = (
-                f'<img alt="{_escape(block.caption or "Figure")}" '
-                f'width="{block.inches[0] * 100:.0f}" src="{data_address(block)}">'
-            )
-            return f"<figure{_anchor(block)}>{image}{_caption(block)}</figure>"
+            return _picture(block)
+
+
+def _picture(picture: Picture) -> str:
+    """A picture shrinks with the screen while its text is legible, and then scrolls."""
+    width = 100 * picture.inches[0]
+    least = min(_LEAST_SCALE * width, _TEXT_WIDTH)
+    image = (
+        f'<img alt="{_escape(picture.caption or "Figure")}" width="{width:.0f}" '
+        f'style="min-width: {least:.0f}px" src="{data_address(picture)}">'
+    )
+    framed = f'<div class="picture">{image}</div>'
+    return f"<figure{_anchor(picture)}>{framed}{_caption(picture)}</figure>"
 
 
 def _escape(text: str) -> str:
@@ -95,7 +107,7 @@ def _escape(text: str) -> str:
 
 def _element(tag: str, prose: Prose, attributes: str = "") -> str:
     content = "".join(
-        _escape(piece).replace("\n", "<br>")
+        _P_VALUE.sub(r'<span class="whole">\g<0></span>', _escape(piece)).replace("\n", "<br>")
         if isinstance(piece, str)
         else f'<a href="#{_escape(piece.label)}">{_escape(str(piece))}</a>'
         for piece in pieces(prose)
@@ -113,7 +125,9 @@ def _caption(block: Table | Picture) -> str:
 
 def _table(table: Table) -> str:
     long = ' class="long"' if len(table.rows) > ROWS_ON_A_PAGE else ""
-    lines = [f"<figure{_anchor(table)}{long}>", f'{_caption(table)}<div class="scroll"><table>']
+    width = sum(max(map(len, column)) + 2 for column in zip(*table.rows, strict=True))
+    start = '<table class="wide">' if width > _PHONE_WIDTH else "<table>"
+    lines = [f"<figure{_anchor(table)}{long}>", f'{_caption(table)}<div class="scroll">{start}']
     if any(table.header) or table.spans:
         spans = f"<tr>{''.join(map(_span, table.span_row()))}</tr>" if table.spans else ""
         headings = (

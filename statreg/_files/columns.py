@@ -1,6 +1,7 @@
 """A column of text to numbers, booleans, dates or tidy text."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -79,6 +80,7 @@ def convert(position: int, cells: pd.Series, layout: Layout) -> tuple[pd.Series,
         ]
         if not column.doubt and (values := read(column, filled, layout)) is not None:
             return column.spread(values, filled), column.doubt
+        column.doubt = column.doubt or _respelled(column, present)
     if present == written and cells.dtype != object:
         return cells, column.doubt
     return column.spread(pd.Series(present), present), column.doubt
@@ -91,6 +93,20 @@ def _runaway_quote(column: _Column, layout: Layout) -> Doubt | None:
         if "\n" in cell and cell.count(sep) >= cell.count("\n") * gaps > 0:
             message = f"The cell {column.place(cell)} of {layout.name} seems to hold whole rows."
             return Doubt(f"{message} Remove any stray quotation mark there.")
+    return None
+
+
+def _respelled(column: _Column, cells: list[str]) -> Doubt | None:
+    """Find one level in two spellings, as "North" and "north." are, among a few levels."""
+    first: dict[str, str] = {}
+    for cell in cells if len(cells) <= _SAMPLE else ():
+        key = " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split())
+        if key and (other := first.setdefault(key, cell)) != cell:
+            return Doubt(
+                f"Column {column.name!r} has {column.place(other)} and {column.place(cell)}, which "
+                f"are two levels. Write them alike, or give {as_option('text', [column.name])}.",
+                column.name,
+            )
     return None
 
 

@@ -1,5 +1,6 @@
 """True and predicted classes as counts, and how well probabilities tell two classes apart."""
 
+from collections.abc import Iterable
 from numbers import Real
 from typing import NamedTuple
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from statreg._arrays import Floats, Ints
 from statreg._contract import Classes, Fitted, Observed
-from statreg._errors import StatregError, listing
+from statreg._design import Labels, ModelFrame, Scope
+from statreg._design.operators import numbers
+from statreg._errors import DataError, StatregError, listing
+from statreg._formula import Node, names_in
 
 
 def occurring_classes(fit: Fitted) -> Classes:
@@ -17,6 +21,35 @@ def occurring_classes(fit: Fitted) -> Classes:
         return classes
     labels, values = (tuple(own[at] for at in kept) for own in (classes.labels, classes.values))
     return Classes(labels, values, classes.ordered)
+
+
+def class_words(fit: Fitted, labels: Iterable[str]) -> tuple[str, ...]:
+    words = Labels.of(fit.schema)
+    return tuple(words.level(fit.schema.response, label) for label in labels)
+
+
+def are_events(words: tuple[str, ...]) -> bool:
+    """Whether two classes say no more than that something happened or did not."""
+    return tuple(map(str.lower, words)) in (("0", "1"), ("no", "yes"))
+
+
+def count_weights(fit: Fitted) -> Node | None:
+    """Return the model's weights, if they count rows."""
+    return fit.request.weights if fit.cases != fit.nobs else None
+
+
+def row_counts(fit: Fitted, weights: Node | None, frame: ModelFrame) -> Floats | None:
+    """Say how many cases each row stands for. New rows may come without the `count_weights`."""
+    if weights is None:
+        return None
+    if frame.weights is not None:
+        return frame.weights
+    if not set(names_in(weights)) <= {*frame.table.names, *fit.schema.learned.constants}:
+        return None
+    counts = numbers(Scope(frame.table, fit.schema.learned).evaluate(weights)).values
+    if (counts < 0).any():
+        raise DataError("The weights count rows, and some are below zero. Correct them.")
+    return np.broadcast_to(counts, len(frame))
 
 
 def check_threshold(threshold: float | None, labels: tuple[str, ...]) -> None:

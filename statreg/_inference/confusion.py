@@ -16,11 +16,15 @@ from statreg._document.blocks import Align, Paragraph, Table
 from statreg._document.result import TableResult
 from statreg._document.rounding import significant, trimmed
 from statreg._errors import DataError, counted
+from statreg._formula import Node
 from statreg._inference.classes import (
     check_threshold,
     class_counts,
+    class_words,
+    count_weights,
     cross_counts,
     occurring_classes,
+    row_counts,
 )
 from statreg._inference.prediction import given_tables, new_rows
 from statreg._stored import without_rows
@@ -29,6 +33,7 @@ from statreg._stored import without_rows
 class _Tally(NamedTuple):
     counts: dict[str, Floats]  # by true label, with a count for each class of the model
     unscored: int  # rows with a response and no prediction
+    is_weighted: bool  # the weights count rows
 
 
 class _Cut(NamedTuple):
@@ -49,7 +54,7 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     else:
         own = without_rows(fit)
         frames = given_tables(data, [fit]).map(partial(new_rows, own, response=True))
-    tally = frames.reduce(partial(_tally, own, cut, data is None), _merge)
+    tally = frames.reduce(partial(_tally, own, count_weights(fit), cut, data is None), _merge)
     labels, known = tuple(tally.counts), len(classes.labels)
     cases = np.pad(np.array(list(tally.counts.values())), ((0, 0), (0, len(labels) - known)))
     if not cases.any():
@@ -58,8 +63,8 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     counts = cases.round().astype(int)
     names = [*classes.values, *labels[known:]]
     frame = pd.DataFrame(counts, pd.Index(names, name="true"), pd.Index(names, name="predicted"))
-    table = _table(labels, counts, "the training" if data is None else "new")
-    sentences = _sentences(fit, counts, cut, tally.unscored)
+    table = _table(class_words(fit, labels), counts, "the training" if data is None else "new")
+    sentences = _sentences(fit, counts, cut, tally)
     return TableResult(frame, (table, Paragraph(" ".join(sentences))), partial(_phrase, frame))
 
 
@@ -70,13 +75,17 @@ def _cut(fit: Fitted, threshold: float | None) -> _Cut | None:
     return _Cut(threshold, *map(fit.response_classes.labels.index, labels))
 
 
-def _tally(fit: Fitted, cut: _Cut | None, is_training: bool, frame: ModelFrame) -> _Tally:
+def _tally(
+    fit: Fitted, weights: Node | None, cut: _Cut | None, is_training: bool, frame: ModelFrame
+) -> _Tally:
     labels, is_event = fit.response_classes.labels, fit.facts.outcome == "event"
     predicted, chances = (
         fit.as_trained(frame) if is_training else (fit.predict(frame), fit.probabilities(frame))
     )
     values, sizes = fit.observed(frame)
     sizes = np.ones(len(values)) if sizes is None else sizes
+    if (each := row_counts(fit, weights, frame)) is not None:
+        sizes = sizes * each
     has_response = ~np.isnan(values + sizes)
     scored = has_response & ~np.isnan(predicted)
     if cut is not None:
@@ -92,18 +101,19 @@ def _tally(fit: Fitted, cut: _Cut | None, is_training: bool, frame: ModelFrame) 
             "to count. For shares, write the response as cbind(successes, failures)."
         )
     counts = cross_counts(cases, predicted[scored].astype(int))[:, :count]
-    return _Tally(dict(zip(labels, counts, strict=True)), int((has_response & ~scored).sum()))
+    unscored = int((has_response & ~scored).sum())
+    return _Tally(dict(zip(labels, counts, strict=True)), unscored, each is not None)
 
 
 def _merge(one: _Tally, other: _Tally) -> _Tally:
     added = {label: own + one.counts.get(label, 0) for label, own in other.counts.items()}
-    return _Tally(one.counts | added, one.unscored + other.unscored)
+    return _Tally(one.counts | added, one.unscored + other.unscored, one.is_weighted)
 
 
 def _table(labels: tuple[str, ...], counts: Ints, source: str) -> Table:
     recall, precision = (_ratios(counts.diagonal(), counts.sum(axis=axis)) for axis in (1, 0))
     rows = [
-        (label, *map(str, row), share)
+        (label, *map("{:,}".format, row), share)
         for label, row, share in zip(labels, counts, recall, strict=True)
     ]
     counts_align: tuple[Align, ...] = ("right",)
@@ -122,12 +132,14 @@ def _ratios(parts: Ints, wholes: Ints) -> list[str]:
     ]
 
 
-def _sentences(fit: Fitted, counts: Ints, cut: _Cut | None, unscored: int) -> Iterator[str]:
+def _sentences(fit: Fitted, counts: Ints, cut: _Cut | None, tally: _Tally) -> Iterator[str]:
     right, total = counts.trace(), counts.sum()
     unit = "trial" if len(fit.schema.response.columns) == 2 else "row"
+    unit = "case" if tally.is_weighted else unit
+    is_unweighted = fit.request.weights is not None and not tally.is_weighted
     yield (
         f"Accuracy: {right / total:.3f} ({total - right:,} of {total:,} {unit}s "
-        f"misclassified{'' if fit.request.weights is None else ', whatever their weight'})."
+        f"misclassified{', whatever their weight' * is_unweighted})."
     )
     if (loss := fit.loss) is not None:
         priced = counts[: len(loss), : len(loss)]
@@ -136,10 +148,10 @@ def _sentences(fit: Fitted, counts: Ints, cut: _Cut | None, unscored: int) -> It
         each = significant(cost / max(1, priced.sum()))
         yield f"Cost by the loss matrix: {trimmed(significant(cost, 6))}, or {each} a row{without}."
     if cut is not None:
-        limit, label = cut.threshold, fit.response_classes.labels[cut.second]
-        yield f"The class {label} is predicted where its probability is above {limit:g}."
-    if unscored:
-        yield f"Left out: {counted(unscored, 'row')} with a missing predictor."
+        label = class_words(fit, fit.response_classes.labels)[cut.second]
+        yield f"“{label}” is predicted where its probability is above {cut.threshold:g}."
+    if tally.unscored:
+        yield (f"Left out: {counted(tally.unscored, 'row')} with a missing predictor.")
 
 
 def _phrase(counts: pd.DataFrame, row: pd.Series) -> str:

@@ -123,7 +123,7 @@ def test_a_useless_model_of_a_rare_class_does_not_look_good(study):
     assert table.loc["accuracy"].tolist() == pytest.approx([29 / 30] * 2)
     assert table.baseline.auc == 0.5
     assert table.iloc[5, 0] == 0
-    assert "predicts 0 for every row" in " ".join(str(result).split())
+    assert "predicts “0” for every row" in " ".join(str(result).split())
 
 
 def test_rows_that_some_model_cannot_score_are_counted(study):
@@ -280,3 +280,18 @@ def test_a_threshold_passes_over_a_level_without_rows():
     tree = sr.rpart("Species ~ .", IRIS[50:])
     counts = tree.confusion(threshold=0).to_frame()
     assert counts.virginica.tolist() == [0, 50, 50]
+
+
+@pytest.mark.parametrize(("fit", "gears"), [(sr.polr, [3, 4, 5]), (sr.multinom, [3, 4])])
+def test_weights_that_count_rows_count_in_the_scores(fit, gears):
+    cars = sr.datasets.load("mtcars").query("gear in @gears").assign(n=lambda d: d.carb - 1)
+    repeated = cars.loc[cars.index.repeat(cars.n)].drop(columns="n")
+    model = fit("factor(gear) ~ qsec", cars, weights="n")
+    expected = model.confusion(repeated).to_frame()
+    assert expected.sum().sum() == cars.n.sum()
+    for table in (model.confusion(), model.confusion(cars)):
+        pd.testing.assert_frame_equal(table.to_frame(), expected)
+        assert "cases misclassified)" in str(table)
+    counted, each = (sr.evaluate(model, data=own) for own in (cars, repeated))
+    pd.testing.assert_frame_equal(counted.to_frame()[1:], each.to_frame()[1:])
+    assert f"as {len(repeated)} cases" in str(counted)

@@ -122,3 +122,45 @@ def test_a_predictor_without_sql_is_named(term):
 def test_absorbed_effects_are_not_left_out_silently():
     with pytest.raises(sr.StatregError, match="each level of g"):
         sr.fit("y ~ x | g", DATA).to_sql()
+
+
+def dated(seed, first, days):
+    draw = np.random.default_rng(seed)
+    day = pd.Timestamp(first) + pd.to_timedelta(draw.integers(0, days, 300), "D")
+    time = day + pd.to_timedelta(draw.integers(0, 86_400_000, 300), "ms")
+    y = np.sin(day.day_of_year / 58) + day.day_of_week + draw.normal(size=300)
+    return pd.DataFrame({"day": day, "time": time, "end": day[::-1], "y": y})
+
+
+@pytest.mark.parametrize("fit", [sr.fit, sr.rpart])
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "day + weekdays(day) + months(time, TRUE)",
+        'time + quarters(day) + format(time, "%H") + factor(format(day, "%d"))',
+        'format(day, "%Y-%m")',
+        'I(end - day) + I(day > as.Date("2024-02-29")) + format(day, "%Y")',
+        "I(day + 1) + as.numeric(time)",
+    ],
+)
+def test_dates(fit, terms):
+    model = fit(f"y ~ {terms}", dated(0, "2023-06-01", 500))
+    new = pd.concat(
+        [dated(1, "2023-05-01", 600), dated(2, "1890-01-01", 80_000)], ignore_index=True
+    )
+    new.loc[0, ["day", "time"]], new.loc[1, "day"] = pd.NaT, new.time[1]
+    query, expected = f"SELECT {model.to_sql()} FROM new", model.predict(new, unseen="missing")
+    with closing(sqlite3.connect(":memory:")) as database:
+        new.assign(end=new.end.dt.date.astype(str)).to_sql("new", database)
+        for rows in (database.execute(query).fetchall(), duckdb.sql(query).fetchall()):
+            np.testing.assert_allclose(np.array(rows, float)[:, 0], expected, 1e-9, 1e-9)
+
+
+@pytest.mark.parametrize(
+    "term", ["I(time - day)", "pmin(day, time)", 'format(day, "%U")', "weekdays(zoned)", "zoned"]
+)
+def test_times_without_sql_are_refused(term):
+    data = dated(0, "2023-06-01", 500)
+    model = sr.fit(f"y ~ {term}", data.assign(zoned=data.time.dt.tz_localize("Asia/Seoul")))
+    with pytest.raises(sr.StatregError, match="no SQL form"):
+        model.to_sql()

@@ -49,7 +49,7 @@ def test_counts_are_those_of_the_leaves(iris):
     texts = [text.get_text() for text in tree.plot(counts=True).axes[0].texts]
     for _, row in pd.crosstab(tree.predict_node(iris), iris.Species).iterrows():
         assert "  ".join(map(str, row)) in texts
-        assert f"n = {row.sum()} ({row.sum() / 150:.0%})" in texts
+        assert f"{row.sum()} rows ({row.sum() / 150:.0%})" in texts
 
 
 @pytest.mark.parametrize("count", [3, 10, 14])

@@ -13,7 +13,7 @@ from statreg._document.figures import COLOURS, MARKERS, finish, new_figure, wrap
 from statreg._document.marks import draw_cloud
 from statreg._document.rounding import fixed, significant
 from statreg._document.wrapping import wrapped
-from statreg._inference.classes import Ranking
+from statreg._inference.classes import Ranking, are_events
 from statreg._inference.evaluation.forecasts import Forecast, Target
 from statreg._inference.evaluation.measures import cases_of, judged_classes, ranking
 from statreg._inference.evaluation.trials import Trial
@@ -94,7 +94,7 @@ def _draw_classes(labels: tuple[str, ...], forecasts: dict[str, Forecast]) -> Fi
     else:
         rows = {name: list(_each_class(own, labels)) for name, own in forecasts.items()}
     found = f"“{labels[1]}”" if len(labels) == 2 else "the class"
-    found = "events" if labels in (("0", "1"), ("No", "Yes")) else found
+    found = "events" if are_events(labels) else found
     figure = new_figure(10.2, 0.4 + 3.6 * len(rows))
     panels = figure.subplots(len(rows), 3, squeeze=False)
     for (roc, calibration, gain), (model, curves) in zip(panels, rows.items(), strict=True):

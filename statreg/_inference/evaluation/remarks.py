@@ -6,6 +6,7 @@ import pandas as pd
 
 from statreg._contract import Fitted
 from statreg._errors import counted, listing
+from statreg._inference.classes import are_events, class_words
 from statreg._inference.evaluation.forecasts import Target
 from statreg._inference.evaluation.measures import given_to_truth
 from statreg._inference.evaluation.trials import Trial
@@ -15,6 +16,8 @@ def remarks(
     fits: Sequence[Fitted], target: Target, trial: Trial, scores: pd.DataFrame
 ) -> Iterator[str]:
     yield _baseline(target, trial)
+    if any(fit.schema.offsets or fit.facts.outcome == "rate" for fit in fits):
+        yield "It ignores the exposure or offset too, and so is easily beaten."
     if target.kind == "class":
         yield from _on_classes(fits, target, trial, scores)
     if target.kind == "time" and any(own.strata.any() for own in trial.forecasts):
@@ -36,14 +39,16 @@ def _baseline(target: Target, trial: Trial) -> str:
 def _on_classes(
     fits: Sequence[Fitted], target: Target, trial: Trial, scores: pd.DataFrame
 ) -> Iterator[str]:
-    labels, names = target.classes.labels, target.names
+    labels, names = class_words(fits[0], target.classes.labels), target.names
     if len(labels) != 2:
         yield "AUC, sensitivity and specificity are means over the classes, each against the rest."
     else:
         limit = 0.5 if target.threshold is None else target.threshold
+        is_event = are_events(labels)
+        found = "the events; an event" if is_event else f"the class “{labels[1]}”, which"
         by_cost = target.threshold is None and any(fit.loss is not None for fit in fits)
         yield (
-            f"Sensitivity is the share found of the class {labels[1]}, which is predicted where "
+            f"Sensitivity is the share found of {found} is predicted where "
             f"its probability is above {limit:g}"
             f"{', or by a tree with a loss matrix where that costs least' * by_cost}."
         )
@@ -53,13 +58,13 @@ def _on_classes(
         cases, chances = given_to_truth(forecast)
         if len(said := set(forecast.predicted.tolist())) == 1 and len(labels) > 1:
             yield (
-                f"{name} predicts {labels[int(said.pop())]} for every row, so its accuracy is only "
-                f"that class's share.{' Try another threshold.' * (len(labels) == 2)}"
+                f"{name} predicts “{labels[int(said.pop())]}” for every row, so its accuracy is "
+                f"only that class's share.{' Try another threshold.' * (len(labels) == 2)}"
             )
         if ruled_out := int(((cases > 0) & (chances <= 0)).any(axis=1).sum()):
             yield (
                 f"{name} gave no chance to what happened in {counted(ruled_out, 'row')}. Its log "
-                "loss would be infinite, and takes that chance as 2e-16."
+                "loss would be infinite, and takes that chance as nearly zero."
             )
     if numeric := [
         n for n, fit in zip(names, fits, strict=True) if not fit.response_classes.labels
@@ -86,7 +91,9 @@ def _on_rows(target: Target, trial: Trial) -> Iterator[str]:
 
 def _on_fits(fits: Sequence[Fitted], target: Target, trial: Trial) -> Iterator[str]:
     named = dict(zip(target.names, fits, strict=True))
-    if any(fit.request.weights is not None for fit in fits):
+    if any(fit.cases != fit.nobs for fit in fits) and (trial.forecasts[0].sizes != 1).any():
+        yield f"The rows count by their weights, as {trial.forecasts[0].sizes.sum():,.0f} cases."
+    elif any(fit.request.weights is not None for fit in fits):
         yield "The weights count in the fits, and not in the scores."
     if trial.folds is not None and not trial.is_grouped and any(f.request.clusters for f in fits):
         yield "Folds cut across the clusters, so rows of new clusters may be predicted less well."

@@ -11,7 +11,8 @@ import pandas as pd
 from statreg._contract import Combinations, Fitted
 from statreg._design import Labels
 from statreg._document import apa
-from statreg._document.blocks import Numbers, Table, labelled_numbers
+from statreg._document.blocks import Align, Numbers, Table
+from statreg._document.reader_numbers import figure
 from statreg._document.result import TableResult
 from statreg._document.rounding import decimals_for, fixed
 from statreg._inference.evaluation.forecasts import Forecast, Target
@@ -135,10 +136,11 @@ class Evaluation(TableResult):
     def _table(self, footnotes: tuple[str, ...]) -> Table:
         labels, cells, figures = zip(*self._rows(), strict=True)
         columns = np.array(figures).T.tolist()
+        right: tuple[Align, ...] = ("right",)
         return Table(
             ("", *self._target.names, "Baseline"),
             tuple((label, *own) for label, own in zip(labels, cells, strict=True)),
-            labelled_numbers(len(columns)),
+            ("left", *right * len(columns)),
             self._caption(self._response(None)),
             footnotes,
             indented=tuple(at for at, label in enumerate(labels) if label.startswith("95%")),
@@ -148,7 +150,7 @@ class Evaluation(TableResult):
     def _rows(self) -> Iterator[tuple[str, list[str], list[float]]]:
         for score, row in self._frame.iterrows():
             decimals = decimals_for(row.min(), 4) if score in _IN_UNITS else 3
-            cells = [f"{x:,.0f}" if score == "nobs" else fixed(x, decimals) or "NA" for x in row]
+            cells = [figure(x, 0 if score == "nobs" else decimals) or "NA" for x in row]
             yield _HEADINGS[str(score)], cells, row.tolist()
             if score in _WITH_INTERVAL and not np.isnan(self._errors).all():
                 for end, column in (("from", "conf_low"), ("to", "conf_high")):

@@ -15,6 +15,8 @@ from statreg._arrays import Bools, Ints
 from statreg._contract import Fitted
 from statreg._design import ModelFrame, Table
 from statreg._errors import DataError, Note, StatregError, warn
+from statreg._formula import Node
+from statreg._inference.classes import count_weights, row_counts
 from statreg._inference.evaluation.forecasts import Forecast, Target, differing
 from statreg._inference.folds import deal
 from statreg._inference.prediction import given_tables
@@ -41,7 +43,9 @@ class Trial:
 
 
 def on_given_rows(fits: list[Fitted], target: Target, data: Any, progress: bool | None) -> Trial:
-    work = partial(_forecast_table, [without_rows(fit) for fit in fits], target)
+    work = partial(
+        _forecast_table, [without_rows(fit) for fit in fits], list(map(count_weights, fits)), target
+    )
     indexes, parts, notes = zip(*given_tables(data, fits, progress).reduce(work, add), strict=True)
     warn(dict.fromkeys(note for own in notes for note in own))
     forecasts = [Forecast.joined(own) for own in zip(*parts, strict=True)]
@@ -50,10 +54,13 @@ def on_given_rows(fits: list[Fitted], target: Target, data: Any, progress: bool 
 
 
 def _forecast_table(
-    fits: list[Fitted], target: Target, table: Table
+    fits: list[Fitted], weights: list[Node | None], target: Target, table: Table
 ) -> list[tuple[pd.Index, list[Forecast], list[Note]]]:
     frames = [fit.held_out(table) for fit in fits]
     forecasts = [target.forecast(at, fit, frames[at]) for at, fit in enumerate(fits)]
+    found = (own for own in map(row_counts, fits, weights, frames) if own is not None)
+    if (counts := next(found, None)) is not None:
+        forecasts = [replace(own, sizes=own.sizes * counts) for own in forecasts]
     return [(table.index, forecasts, [note for frame in frames for note in frame.notes])]
 
 

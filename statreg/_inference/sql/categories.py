@@ -3,17 +3,20 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from statreg._design import Factor, Learned, Scope, Variable, as_table
 from statreg._design.column_types import ColumnType
 from statreg._design.functions import resolve
 from statreg._design.functions.factors import Intervals
 from statreg._design.values import parse_numbers
-from statreg._formula import Call, Name
+from statreg._formula import Call, Name, String
+from statreg._inference.sql import times
 from statreg._inference.sql.expressions import Expressions, spellings
 from statreg._inference.sql.syntax import NoSqlFormError, identifier, literal
 
 _RELABELLING = ("factor", "as.factor", "ordered", "as.ordered", "droplevels", "relevel", "C")
+_LAYOUTS = {"weekdays": "%A", "months": "%B", "quarters": "%m", "format": None, "strftime": None}
 
 
 @dataclass(frozen=True)
@@ -47,25 +50,46 @@ def categories_of(variable: Variable, expressions: Expressions) -> Categories:
     while isinstance(node, Call) and node.function in _RELABELLING:
         given = resolve(node)[1].named
         labels, node = learned.states[node], given.get("x") or given["object"]
+    if isinstance(node, Call) and node.function in _LAYOUTS:
+        return _of_calendar(variable, expressions, node)
     if not isinstance(node, Name) or list(variable.sources) != [node.name]:
         raise NoSqlFormError
     return _of_column(variable, learned, node.name, labels)
 
 
-def _of_column(
-    variable: Variable, learned: Learned, name: str, labels: tuple[str, ...]
-) -> Categories:
-    """Learn which values of the column mean which level, by evaluating the factor on them."""
+def _codes(variable: Variable, learned: Learned, name: str, values: list[Any]) -> list[int]:
+    """Learn which values of a column mean which level, by evaluating the factor on them."""
 
-    def codes(values: list[str] | list[None]) -> list[int]:
+    def evaluated(values: list[Any]) -> list[int]:
         found = variable.settle(Scope(as_table({name: values}), learned).evaluate(variable.node))
         assert isinstance(found, Factor)
         return found.codes.tolist()  # type: ignore[no-any-return]
 
-    if codes([None]) != [-1]:  # missing values are a level
+    if evaluated([None]) != [-1]:  # missing values are a level
         raise NoSqlFormError
+    return evaluated(values)
+
+
+def _of_calendar(variable: Variable, expressions: Expressions, call: Call) -> Categories:
+    given = resolve(call)[1].named
+    name, layout = expressions.time_column(given["x"]), given.get("format")
+    if "tz" in given or not (layout is None or isinstance(layout, String)):
+        raise NoSqlFormError
+    sql, examples = times.cycle(name, layout.value if layout else _LAYOUTS[call.function] or "%F")
+    codes = _codes(variable, expressions.learned, name, list(examples.values()))
+    values: list[list[str]] = [[] for _ in variable.levels]
+    for key, code in zip(examples, codes, strict=True):
+        if code >= 0:
+            values[code].append(str(key))
+    return Categories(sql, tuple(map(tuple, values)))
+
+
+def _of_column(
+    variable: Variable, learned: Learned, name: str, labels: tuple[str, ...]
+) -> Categories:
+    codes = _codes(variable, learned, name, list(labels))
     column, sql = learned.columns[name], identifier(name)
-    known = [pair for pair in zip(labels, codes(list(labels)), strict=True) if pair[1] >= 0]
+    known = [pair for pair in zip(labels, codes, strict=True) if pair[1] >= 0]
     if (column.categories or column.kind) == "number" and any(float(x) % 1 for x, _ in known):
         return _by_conditions([(_near(sql, float(x)), code) for x, code in known], variable)
     values: list[list[str]] = [[] for _ in variable.levels]

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from statreg._design import Factor, Learned, Numbers, Scope, Value, as_table
 from statreg._design.functions import resolve
+from statreg._design.values import TIMES
 from statreg._formula import Call, Chain, Group, Name, Node, Unary
+from statreg._inference.sql import times
 from statreg._inference.sql.syntax import NoSqlFormError, identifier, literal, number
 
 _COMPARISONS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "=", "!=": "<>"}
@@ -36,6 +38,9 @@ class Expressions:
         match node:
             case Name() if self._kind(node) in ("number", "integer"):
                 return f"CAST({identifier(node.name)} AS DOUBLE PRECISION)"
+            case Name() if self._kind(node) in TIMES:
+                seconds = times.seconds(self.time_column(node))
+                return f"({seconds} / 86400)" if self._kind(node) == "date" else seconds
             case Group() | Unary(operator="+"):
                 return self.number(node.children[0])
             case Unary(operator="-"):
@@ -48,6 +53,7 @@ class Expressions:
         return f"CASE WHEN {truth} THEN 1E0 WHEN NOT {truth} THEN 0E0 END"
 
     def arithmetic(self, node: Chain) -> str:
+        self._refuse_mixed_units(node)
         sql = self.number(node.operands[0])
         for operator, operand in zip(node.operators, node.operands[1:], strict=True):
             if operator == "^":
@@ -83,6 +89,24 @@ class Expressions:
             return float(value.values[0])
         raise NoSqlFormError
 
+    def time_column(self, node: Node) -> str:
+        """Name a column of times. One with a zone will not do: databases show it in their own."""
+        if not isinstance(node, Name) or self._kind(node) not in TIMES:
+            raise NoSqlFormError
+        if self.learned.columns[node.name].zone:
+            raise NoSqlFormError
+        return node.name
+
+    def _refuse_mixed_units(self, node: Node) -> None:
+        """A date-time counts seconds, and R converts what stands beside it."""
+        for part in node.children:
+            names = self.learned.row_columns(part)
+            if not names or any(self.learned.columns[name].kind in TIMES for name in names):
+                row = as_table({name: [None] for name in names or [""]})
+                value = Scope(row, self.learned).evaluate(part)
+                if isinstance(value, Numbers) and value.kind in ("datetime", "elapsed"):
+                    raise NoSqlFormError
+
     def _constants(self, node: Node) -> Value:
         if self.learned.row_columns(node):
             raise NoSqlFormError
@@ -110,12 +134,14 @@ class Expressions:
                 x, (centre, divisor) = self.number(given["x"]), self.learned.states[call]
                 return f"(({x} - {number(centre[0])}) / {number(divisor[0])})"
             case "ifelse":
+                self._refuse_mixed_units(call)
                 test, yes, no = self._truth(given["test"]), given["yes"], given["no"]
                 return (
                     f"CASE WHEN {test} THEN {self.number(yes)} "
                     f"WHEN NOT {test} THEN {self.number(no)} END"
                 )
             case "pmin" | "pmax" if len(binding.dots) == 2 and not given:
+                self._refuse_mixed_units(call)
                 a, b = (self.number(node) for _, node in binding.dots)
                 lower, higher = (a, b) if call.function == "pmin" else (b, a)
                 return f"CASE WHEN {a} <= {b} THEN {lower} WHEN {a} > {b} THEN {higher} END"
@@ -152,6 +178,7 @@ class Expressions:
             ):
                 return f"({'NOT ' if sign == '!=' else ''}{self._among(left, right)})"
             case Chain(operators=[operator], operands=[left, right]) if operator in _COMPARISONS:
+                self._refuse_mixed_units(node)
                 return f"({self.number(left)} {_COMPARISONS[operator]} {self.number(right)})"
         raise NoSqlFormError
 
@@ -162,6 +189,7 @@ class Expressions:
                 texts = [text for at in values.codes for text in spellings(values.levels[at])]
                 return f"{identifier(node.name)} IN ({', '.join(texts)})"
             if isinstance(values, Numbers) and all(map(math.isfinite, values.values)):
+                self._refuse_mixed_units(Chain((node, constants), ("%in%",)))
                 return f"{self.number(node)} IN ({', '.join(map(number, values.values))})"
         raise NoSqlFormError
 

@@ -30,7 +30,7 @@ class Ordered:
         variable = self.feature.variable
         if variable.kind == "logical" and isinstance(variable.node, Name):
             return f"{self.sql} = {literal(not below)}"
-        stamp = date_of_cut(self.feature, cut)
+        stamp = date_of_cut(self.feature, cut) if isinstance(variable.node, Name) else None
         if stamp and self.zone:
             stamp = self._on_the_clock(pd.Timestamp(stamp, tz="UTC").tz_convert(self.zone))
         return f"{self.sql} {'<' if below else '>='} {literal(stamp or cut)}"

@@ -18,7 +18,7 @@ from statreg._arrays import Floats, Ints
 from statreg._document.console import display_width
 from statreg._document.figures import GREY, finish, new_figure, text_style
 from statreg._document.wrapping import fill, wrap
-from statreg._errors import StatregError, listing
+from statreg._errors import StatregError, counted, listing
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.control import whole_number
 from statreg.tree._pictures.arrangement import spread_out
@@ -31,6 +31,7 @@ _MOST_ENDS = 20  # of a larger tree, whose top had better be legible on a page
 _MOST_ASKED = 256  # ends, beyond which the picture outgrows what can be saved
 _MOST_PROBABILITIES = 8
 _MOST_LEVELS = 60
+_SHORT_CLASS = 9
 
 # Lengths are in points, and y grows downwards.
 _PAGE_WIDTH = 500
@@ -196,11 +197,10 @@ def _cards(fit: FittedTree, shown: Ints, counts: bool, colours: Palette) -> list
     leaves, last = fit.tree.leaves_below(), nodes["depth"][shown].max()
     cards = []
     for at, detail, colour in zip(shown, details, fills, strict=True):
-        node, percent = nodes[at], 100 * shares[at]
+        node = nodes[at]
         hides_more = bool(node["left"] and node["depth"] == last)
         box = [_Line(text, weight="bold") for text in wrap(values[at], 18)]
-        share = f"{percent:.0f}%" if percent >= 0.95 else f"{percent:.1g}%"
-        size = f"n = {node['n']:,} ({share})" if counts else share
+        size = counted(node["n"], "row") + f" ({_percent(shares[at])})" * counts
         box += [_Line(text, 7) for text in (*detail, size)]
         question = []
         if hides_more:
@@ -218,12 +218,23 @@ def _class_details(fit: FittedTree, shown: Ints, counts: bool) -> list[list[str]
     """List each class's probability or count; of many classes, the predicted one's."""
     figures = (fit.tree.tallies[:, :-1] if counts else fit.node_probabilities)[shown]
     count, details = figures.shape[1], []
+    if count == 2 and not counts:
+        second = fit.classes.labels[1]
+        name = f" {second}" if display_width(second) <= _SHORT_CLASS else ""  # the key names it too
+        return [[_percent(chance) + name] for chance in figures[:, 1]]
     per_line = math.ceil(count / math.ceil(count / 4))
     for row, position in zip(figures, fit.values[shown].astype(int), strict=True):
         listed = row if count <= _MOST_PROBABILITIES else row[[position]]
         cells = [_count(x) if counts else f"{x:.2f}".removeprefix("0") for x in listed]
         details.append(["  ".join(cells[i : i + per_line]) for i in range(0, len(cells), per_line)])
     return details
+
+
+def _percent(share: float) -> str:
+    """Only none reads as 0%, and only all as 100%."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return "<1%" if share < 0.5 else ">99%"
+    return f"{share:.0%}"
 
 
 def _count(weight: float) -> str:
@@ -258,13 +269,14 @@ def _branch_lines(fit: FittedTree, at: int) -> list[str]:
 
 
 def _key(fit: FittedTree, shown: Ints, counts: bool) -> str:
-    name, size = fit.schema.response.name, f"{'number and ' * counts}share of rows"
+    name, size = fit.schema.response.name, f"number {'and share ' * counts}of rows"
     if fit.method == "class":
         labels = fit.classes.labels[: len(fit.units.class_mass)]
         few = len(labels) <= _MOST_PROBABILITIES
         count = "count" if fit.request.weights is None else "weighted count"
         one, many = (count, f"{count}s") if counts else ("probability", "probabilities")
         figures = f"{many} of {listing(labels)}" if few else f"its {one}"
+        figures = f"probability of {labels[1]}" if len(labels) == 2 and not counts else figures
         key = f"Each node: predicted {name}; {figures}; {size}."
     else:
         value = {"poisson": "rate of events", "exp": "relative risk"}.get(
