@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from statreg._cli.arguments import parse
 from statreg._cli.commands import run
-from statreg._cli.output import say
+from statreg._cli.messages import say
 from statreg._errors import StatregError, StatregWarning
 
 

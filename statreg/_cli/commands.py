@@ -5,12 +5,15 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 import statreg as sr
 from statreg._cli import inputs, output
 from statreg._cli.arguments import given
 from statreg._cli.commands_table import COMMANDS
-from statreg._cli.flags import SCORING, spelled
+from statreg._cli.flags import OF_REPORT, SCORING, spelled
 from statreg._cli.inputs import Mentions
+from statreg._cli.messages import say
 from statreg._cli.output import Output
 from statreg._document.saving import ENDINGS, check_destination
 from statreg._errors import Caution, listing, suggestion
@@ -20,11 +23,12 @@ from statreg._files.reading import Reading
 def run(arguments: Namespace) -> int:
     _check_flags(arguments)
     _check_files(arguments)
-    if arguments.model is not None:
-        return _use_saved(arguments)
     mentions = inputs.find_mentions(arguments)
+    labels = inputs.read_labels(arguments, mentions)
+    if arguments.model is not None:
+        return _use_saved(arguments, labels)
     with inputs.opened_data(arguments, mentions) as data:
-        data = inputs.labelled(data, inputs.read_labels(arguments, mentions))
+        data = inputs.labelled(data, labels)
         # Read first, so that a fault in this file does not wait for a long fit.
         rows = None if arguments.predict is None else inputs.rows_like(arguments, data, mentions)
         result = _call(arguments, data, mentions)
@@ -32,7 +36,7 @@ def run(arguments: Namespace) -> int:
             sr.save_model(result, arguments.save, rows=bool(arguments.rows))
         if rows is not None:
             _say_notes(result)
-        return _deliver(arguments, result, rows)
+        return _deliver(arguments, result, rows, labels)
 
 
 def _check_flags(arguments: Namespace) -> None:
@@ -40,6 +44,10 @@ def _check_flags(arguments: Namespace) -> None:
         raise sr.StatregError("Give either a file or --dataset, not both.")
     if arguments.rows and not arguments.save:
         raise sr.StatregError("--rows goes with --save. Add that, or leave it out.")
+    if not arguments.report and (idle := given(arguments, OF_REPORT)):
+        raise sr.StatregError(
+            f"{spelled(min(idle))} goes with --report. Add that, or leave it out."
+        )
     if arguments.sql and arguments.format:
         raise sr.StatregError("--sql prints SQL, in no other format. Leave out --format.")
     for flag in SCORING[:2]:  # --unseen was free of this rule when it was released
@@ -64,14 +72,13 @@ def _check_files(arguments: Namespace) -> None:
             check_destination(target, endings)
 
 
-def _use_saved(arguments: Namespace) -> int:
+def _use_saved(arguments: Namespace, labels: dict[str, str]) -> int:
     if not Path(arguments.model).expanduser().is_file():
         raise sr.StatregError(f"There is no file {arguments.model}. Give one that --save wrote.")
     model = sr.load_model(arguments.model)
     is_scoring = COMMANDS[arguments.command].reads_data
-    return _deliver(
-        arguments, model, inputs.rows_for(arguments, model._fit) if is_scoring else None
-    )
+    rows = inputs.rows_for(arguments, model._fit) if is_scoring else None
+    return _deliver(arguments, model, rows, labels)
 
 
 def _call(arguments: Namespace, data: Any, mentions: Mentions) -> Any:
@@ -105,6 +112,9 @@ def _predictions(arguments: Namespace, model: Any, rows: Reading) -> Output:
         if outcome != "class":
             raise sr.StatregError("This model predicts no classes. Leave out --probabilities.")
         chances = model.predict_proba(rows.frame, unseen=unseen)
+    if rows.is_data is not None:  # a tree would send a row of totals along with the majority
+        predictions = predictions.where(rows.is_data)
+        chances = None if chances is None else chances.apply(pd.Series.where, cond=rows.is_data)
     return output.of_predictions(predictions, rows.kept, chances)
 
 
@@ -112,10 +122,12 @@ def _say_notes(result: Any) -> None:
     """For output that has no room for them. Cautions were said as warnings."""
     for note in getattr(result, "notes", ()):
         if not isinstance(note, Caution):
-            output.say("note", note.message)
+            say("note", note.message)
 
 
-def _deliver(arguments: Namespace, result: Any, rows: Reading | None) -> int:
+def _deliver(
+    arguments: Namespace, result: Any, rows: Reading | None, labels: dict[str, str]
+) -> int:
     shown = output.of_result(result) if rows is None else _predictions(arguments, result, rows)
     if rows is None and arguments.format == "csv":
         _say_notes(result)
@@ -127,7 +139,8 @@ def _deliver(arguments: Namespace, result: Any, rows: Reading | None) -> int:
     # The report comes first, so that a reader who closes the pipe early still gets it.
     if arguments.report:
         pictures = [result.plot()] if COMMANDS[arguments.command].is_pictured else []
-        sr.report(result, *pictures, *checks).save(arguments.report)
+        options = given(arguments, OF_REPORT)
+        sr.report(result, *pictures, *checks, labels=labels, **options).save(arguments.report)
     if not arguments.sql:
         output.WRITERS[arguments.format or "text"](shown)
     elif hasattr(result, "to_sql"):

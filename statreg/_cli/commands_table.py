@@ -124,7 +124,7 @@ COMMANDS = {
         "",
         (),
         ("homes.statreg", "homes.statreg --report homes.docx", "churn.statreg --sql"),
-        actions=(flags.FORMAT, flags.REPORT, flags.SQL),
+        actions=(*flags.WITH_TABLE, flags.SQL),
         operand="MODEL",
         reads_data=False,
     ),

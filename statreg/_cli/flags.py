@@ -1,9 +1,6 @@
 """The functions' options as flags. A flag that is not given leaves the function's own default."""
 
 import argparse
-import json
-import re
-import shlex
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -188,6 +185,12 @@ FORMAT = Flag(
     "format", "", "of standard output (default: text)", choices=("text", "markdown", "csv", "json")
 )
 REPORT = Flag("report", "FILE", "also save a report: .html .docx .pdf .md .tex .txt .xlsx")
+OF_REPORT = (
+    Flag("title", "TEXT", "the report's title"),
+    Flag("author", "TEXT", "the report's author"),
+    Flag("date", "TEXT", "the report's date"),
+    Flag("audience", "", "analyst adds R's printouts to the report", choices=("reader", "analyst")),
+)
 SQL = Flag("sql", "", "print one SQL expression that predicts", action="store_true")
 SCHEDULER = Flag(
     "scheduler",
@@ -213,7 +216,7 @@ SCORING = (
         choices=("error", "missing", "population"),
     ),
 )
-WITH_TABLE = (FORMAT, REPORT, LABELS)
+WITH_TABLE = (FORMAT, REPORT, *OF_REPORT, LABELS)
 WITH_MODEL = (
     *WITH_TABLE,
     Flag("save", "FILE", "also save the model, in a file that ends in .statreg"),
@@ -240,45 +243,3 @@ WITH_TREE = (
     *WITH_MODEL,
     Flag("prune", "", "prune by cross-validated error", choices=("1se", "min")),
 )
-
-_PLACEHOLDERS = {
-    flag.option: flag.placeholder for flag in (*FILE, *GLM, *COX, *TREE, *DESCRIBE, LABELS)
-}
-_OPTIONS = "|".join([*_PLACEHOLDERS, "unseen", "rule", "rows"])
-_LIST = r'\[(?:(?:\d+|"(?:[^"\\]|\\.)*")(?:, )?)+\]'
-# The first two choices pass over calls and quotations, which hold R code or the user's own text.
-_OPTION = re.compile(
-    r"""\w\([^()]*\)|(?<!\w)'[^']*'|"""
-    rf"""\b({_OPTIONS})=("[^"]*"|'[^']*'|{_LIST}|{{[^{{}}]*}}|-?\w+(?:[-.]\w+)*|(?= ))"""
-)
-
-
-def with_flags(message: str) -> str:
-    """Respell the options and calls that a message names, as in `skip=2`, for the command line."""
-    first, *quoted_formula = message.split("\n")
-    first = re.sub(r'(?<= )glm\(family="(\w+)"\)', r"statreg glm --family \1", first)
-    first = re.sub(r" (g?lmer|polr|multinom|coxph|survfit)\(\)", r" statreg \1", first)
-    first = first.replace(" rpart()", " statreg tree")
-    return "\n".join([_OPTION.sub(_as_flag, first), *quoted_formula])
-
-
-def _as_flag(match: re.Match[str]) -> str:
-    option, value = match.groups()
-    if option is None:
-        return match[0]
-    if option == "rows":
-        return "--rows" if value == "True" else match[0]
-    if option == "dayfirst":
-        return "--no-dayfirst" if value == "False" else "--dayfirst"
-    if value.startswith("["):
-        flag = spelled("drop_line" if option == "skip" else option)
-        # Without a space in front, a value such as -- would be taken for a flag.
-        items = (re.sub(r"^(?=-\D)", " ", str(item)) for item in json.loads(value))
-        return " ".join(f"{flag} {shlex.quote(item)}" for item in items)
-    if option == "rule":
-        option = "prune"
-    elif value.startswith("{"):
-        value = _PLACEHOLDERS[option]
-    if re.fullmatch(r"""["'][\w-]+["']""", value):
-        value = value[1:-1]
-    return f"{spelled(option)} {value}".rstrip()

@@ -131,9 +131,8 @@ def read_labels(arguments: Namespace, mentions: Mentions) -> dict[str, str]:
     """Read the file of `--labels`. Its first row is a pair too, unless it ends in "label"."""
     if arguments.labels is None:
         return {}
-    frame = read(
-        locate(Path(arguments.labels)), Options(encoding=_file_options(arguments).encoding)
-    ).frame
+    encoding = vars(arguments).get("encoding") or Options.encoding
+    frame = read(locate(Path(arguments.labels)), Options(encoding=encoding)).frame
     if len(frame.columns) != 2:
         raise DataError(
             f"{arguments.labels} has {counted(len(frame.columns), 'column')}, and a file of labels "
@@ -195,7 +194,7 @@ def _rows_to_score(
     if respelled := [column for column, name in renamed.items() if name in texts]:
         reading = read(source, replace(options, text_columns=[*texts, *respelled]))
     frame = reading.checked({*names, *renamed}, where=source.name)
-    return Reading(_numbered(frame.rename(columns=renamed)), kept=reading.kept)
+    return replace(reading, frame=_numbered(frame.rename(columns=renamed)))
 
 
 def _example(arguments: Namespace) -> Reading:

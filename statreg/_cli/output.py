@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statreg._cli.flags import with_flags
 from statreg._contract import Parametric, fitted_of
 from statreg._document.blocks import Align, Block, Table
 from statreg._document.result import Result
@@ -100,10 +99,6 @@ def with_crosscheck(shown: Output, check: Any) -> Output:
 
 def _notes(model: Any) -> dict[str, Any]:
     return {"notes": [note._asdict() for note in model.notes]}
-
-
-def say(kind: str, message: object) -> None:
-    print(f"statreg: {kind}: {with_flags(str(message))}", file=sys.stderr)
 
 
 def _write_text(shown: Output) -> None:

@@ -71,7 +71,8 @@ def read_grid(
     frame = _labelled(layout, table if len(table) == len(shown) else _on(shown.index, table))
     names = enumerate(layout.shown_names)
     kept = {name: shown[at].array for at, name in names if name in layout.options.keep}
-    return Reading(frame, (*layout.doubts, *doubts), pd.DataFrame(kept, index=frame.index))
+    is_data = shown.index.isin(grid.index) if len(grid) < len(shown) else None
+    return Reading(frame, (*layout.doubts, *doubts), pd.DataFrame(kept, frame.index), is_data)
 
 
 def _data_rows(layout: Layout, whole: pd.DataFrame, gaps: Gaps) -> pd.DataFrame:

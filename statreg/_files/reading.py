@@ -8,6 +8,7 @@ from numbers import Integral
 
 import pandas as pd
 
+from statreg._arrays import Bools
 from statreg._errors import Caution, DataError, StatregError, check_choice, warn
 from statreg._files.cells import MISSING
 
@@ -84,6 +85,7 @@ class Reading:
     frame: pd.DataFrame
     doubts: tuple[Doubt, ...] = ()
     kept: pd.DataFrame | None = None  # the columns of `Options.keep` as typed, on the same rows
+    is_data: Bools | None = None  # by row, where `Options.every_row` kept some that are not
 
     def checked(self, used: Collection[object] | None = None, where: object = None) -> pd.DataFrame:
         """Voice the doubts that bear on the used columns (None for all), and return the frame.

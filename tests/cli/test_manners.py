@@ -10,7 +10,7 @@ import pytest
 from statreg._cli import commands
 from statreg._cli.arguments import flags_of, parse
 from statreg._cli.commands_table import COMMANDS
-from statreg._cli.flags import with_flags
+from statreg._cli.messages import with_flags
 
 
 @pytest.mark.parametrize("words", [[], ["--help"], *([name, "--help"] for name in COMMANDS)])
@@ -61,6 +61,7 @@ def test_help_has_examples_that_parse(statreg, words):
         ("fit mpg~wt cars.csv --predict cars.csv --probabilities", "no classes"),
         ("predict cars.csv cars.csv", "no model file"),
         ("show fuel.statreg", "no file fuel.statreg"),
+        ("fit mpg~wt cars.csv --title Cars", "goes with --report"),
         ("describe cars.csv --by cyll", "'cyl'"),
     ],
 )
@@ -107,6 +108,15 @@ def test_a_fault_of_our_own_shows_no_traceback(statreg, monkeypatch):
         ("rule='1se' needs xval=10.", "--prune 1se needs --xval 10."),
         ('Give skip=[2, 3] or text=["a b"].', "Give --drop-line 2 --drop-line 3 or --text 'a b'."),
         ('as in na=["", "--", "n(a)"]', "as in --na '' --na ' --' --na 'n(a)'"),
+        (
+            "trips/level=3/a.csv has a gap. Give skip=1.",
+            "trips/level=3/a.csv has a gap. Give --skip 1.",
+        ),
+        ("Give reml=False, or rows=True.", "Give --no-reml, or --rows."),
+        (
+            'Use rpart() or glm(family="poisson").',
+            "Use statreg tree or statreg glm --family poisson.",
+        ),
         ("Bad.\n  y ~ cp=2", "Bad.\n  y ~ cp=2"),
         ("Use multinom(), or polr().", "Use statreg multinom, or statreg polr."),
     ],

@@ -94,3 +94,22 @@ def test_a_folder_is_fitted_and_saved(statreg):
 def test_show_prints_the_sql(statreg, fuel):
     run = statreg("show", "fuel.statreg", "--sql")
     assert run.out == sr.load_model("fuel.statreg").to_sql() + "\n" and run.status == 0
+
+
+def test_a_tree_gives_a_row_of_totals_no_prediction(statreg):
+    statreg("tree", "factor(am) ~ wt", "cars.csv", "--save", "gears.statreg")
+    new = "car,wt\nA,2\nB,NA\nC,4\nTotal,6\n"
+    run = statreg("predict", "gears.statreg", "--probabilities", "--format", "csv", stdin=new)
+    *cars, total = run.out.splitlines()[1:]
+    assert [row.split(",")[1] for row in cars] == ["1", "0", "0"] and total == "4,,,"
+
+
+def test_a_saved_model_gives_the_report_that_its_fit_gave(statreg, tmp_path):
+    (tmp_path / "words.csv").write_text("wt,Weight\nmpg,Economy\n")
+    flags = ["--labels", "words.csv", "--title", "Fuel", "--author", "Fleet", "--date", "May"]
+    statreg("fit", "mpg ~ wt", "cars.csv", "--save", "m.statreg", "--rows")
+    statreg("fit", "mpg ~ wt", "cars.csv", "--report", "fitted.txt", *flags)
+    statreg("show", "m.statreg", "--report", "shown.txt", *flags)
+    fitted, shown = ((tmp_path / name).read_text("utf-8") for name in ("fitted.txt", "shown.txt"))
+    assert fitted == shown and fitted.startswith("Fuel")
+    assert all(word in fitted for word in ("Fleet", "May", "Weight"))
