@@ -191,6 +191,6 @@ def validity_notes(tests: InstrumentTests) -> Iterator[Note]:
         yield Note(
             "instruments_disagree",
             f"The instruments lead to different estimates (Sargan's {p_clause(p_value)}"
-            "). One may act on the response by another path, or the effect may differ between the "
-            "rows that each moves. Fit with each by itself, and compare.",
+            ", under classical errors). One may act on the response by another path, or the effect "
+            "may differ between the rows that each moves. Fit with each by itself, and compare.",
         )
