@@ -217,3 +217,26 @@ def test_a_refit_for_predictions_has_folds_only_where_they_choose_the_tree(pruni
     quick, whole = fit.refit_to_predict(request), fit.refit(request)
     assert quick.options.folds == folds
     np.testing.assert_array_equal(*(own.predict(own.frame(DATA)) for own in (quick, whole)))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        'fit("y ~ x + g", d, weights="hours")',
+        'glm("count ~ x + g", d, family="negative_binomial")',
+        'lmer("y ~ x + g + (1 | firm)", d, reml=False)',
+        'polr("rating ~ x + g", d, weights="hours")',
+        'multinom("rating ~ x + g", d, weights="hours")',
+        'coxph("Surv(time, event) ~ x + g", d)',
+    ],
+)
+def test_a_criterion_is_the_same_wherever_it_stands(call):
+    model = eval(f"sr.{call}", {"sr": sr, "d": DATA})
+    for figures in (model.glance(), model.best_subsets().to_frame().iloc[-1]):
+        assert [figures["aic"], figures["bic"]] == pytest.approx([model.aic, model.bic])
+
+
+def test_a_profile_limit_that_is_not_found_warns_on_every_model(monkeypatch):
+    monkeypatch.setattr("statreg._models.likelihood.profile._distance", lambda *_: np.nan)
+    with pytest.warns(sr.StatregWarning, match="A profile limit of x, gb and gc is NaN"):
+        cases("polr")[0].model.confint()

@@ -36,8 +36,8 @@ from statreg._document.saving import ENDINGS
 MOST_ROWS = 250
 SLOW_SECONDS = 5
 MOST_FROM_A_PACKAGE = 3
-# These leave out what needs the rows, or test in another way, and say so.
-LESS_WITHOUT_ROWS = ("sr.model_table", "sr.report")
+# These leave out what needs the rows, such as observed rates, or test in another way.
+LESS_WITHOUT_ROWS = ("sr.model_table", "sr.report", "model.plot_effect")
 
 KINDS = {
     "linear": 'sr.fit("{y} ~ {terms}", data{weights}{errors})',

@@ -1,6 +1,7 @@
 """A fitted model that has coefficients."""
 
 import itertools
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -239,6 +240,15 @@ class Parametric(Fitted):
     def criterion(self, penalty: float) -> float:
         """Return AIC for a penalty of 2."""
         return penalty * self.parameter_count - 2 * self.log_likelihood
+
+    @property
+    def sample_size(self) -> float:
+        """As BIC counts it."""
+        return self.nobs
+
+    @property
+    def bic(self) -> float:
+        return self.criterion(math.log(self.sample_size))
 
     def linear(self, frame: ModelFrame) -> Floats:
         """Return the linear predictor, with the offset."""

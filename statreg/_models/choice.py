@@ -90,7 +90,7 @@ class Choice(Model):
             the terms of "lower" always stay. A `.` stands for the present terms, and a fitted
             model for its own.
         k : float
-            The penalty for each coefficient: 2 for AIC, or the log of `nobs` for BIC.
+            The penalty for each coefficient: 2 for AIC, or the log of the sample size for `bic`.
         progress : bool, optional
             Force the progress bar on or off.
 
@@ -108,7 +108,8 @@ class Choice(Model):
     def steps(self) -> TableResult:
         """The path of the search that gave this model, as R's `step(model)$anova`.
 
-        By step: change, df, deviance_change, df_residual, deviance, aic.
+        Its frame has a row for each step, and the columns change, df, deviance_change, df_residual,
+        deviance and aic.
         """
         from statreg._inference.choice import stepwise
 

@@ -65,7 +65,7 @@ class Opinion:
 
 
 class Crosscheck(TableResult):
-    """A model's figures beside those of statsmodels."""
+    """A model's figures beside those of statsmodels, made by `crosscheck`."""
 
     @property
     def agrees(self) -> bool:

@@ -29,8 +29,11 @@ class Model:
 
     @property
     def nobs(self) -> int:
-        """The number of rows used, without those of weight zero."""
-        return self._fit.nobs
+        """The number of rows used, without those of weight zero.
+
+        As in R, whole weights count rows in `polr` and `multinom`.
+        """
+        return self._fit.cases
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -40,8 +43,8 @@ class Model:
     def score(self, data: Any) -> float:
         """Return R² on the rows of `data` that can be scored, without weights.
 
-        For events and classes it is the accuracy, for times the concordance, and for a tree's rates
-        the share of deviance explained.
+        For a binomial model or a model of classes it is the accuracy, for survival times the
+        concordance, and for a tree of rates the share of deviance explained.
 
         Examples
         --------

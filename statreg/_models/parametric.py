@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats
@@ -14,7 +14,7 @@ from statreg._contract import Parametric
 from statreg._design import Labels, design_of
 from statreg._document.blocks import Block
 from statreg._document.result import TableResult
-from statreg._errors import Caution, check_choice, warn
+from statreg._errors import Caution, check_choice, listing, warn
 from statreg._inference.tidy import term_index, tidy
 from statreg._models.choice import Choice
 from statreg._models.meaning import Meaning
@@ -37,9 +37,9 @@ class ParametricModel(Meaning, Choice, ABC):
     def _summary_blocks(self) -> Iterable[Block]:
         """Give R's summary, up to the notes."""
 
-    def _profile_limits(self, level: float) -> Floats | None:
-        """Give the limits from the profile likelihood; None where they are Wald's."""
-        return None
+    @abstractmethod
+    def _profile_limits(self, level: float) -> Floats:
+        """Give two limits for each parameter, from the profile likelihood."""
 
     def __repr__(self) -> str:
         return brief(self._fit, self._call())
@@ -73,8 +73,12 @@ class ParametricModel(Meaning, Choice, ABC):
 
     @property
     def bic(self) -> float:
-        """Schwarz's Bayesian criterion."""
-        return self._fit.criterion(math.log(self.nobs))
+        """Schwarz's Bayesian criterion.
+
+        As in R, its sample size is the sum of the weights for `polr` and `multinom`, and the number
+        of events for Cox's model.
+        """
+        return self._fit.bic
 
     def summary(self) -> Summary:
         """Return R's summary, followed by the notes.
@@ -178,8 +182,8 @@ class ParametricModel(Meaning, Choice, ABC):
         level : float
             The confidence level.
         method : {"wald", "profile"}, optional
-            As in R, the default is "profile" for a GLM or `polr` with classical errors, and
-            otherwise "wald".
+            As in R, the default is "profile", but "wald" for `multinom`, `coxph` and any model with
+            robust errors. For least squares, the two are the same.
 
         Examples
         --------
@@ -203,12 +207,14 @@ class ParametricModel(Meaning, Choice, ABC):
             warn([Caution("classical_intervals", message)])
         elif (method or self._usual_intervals) == "wald" or not errors.is_classical:
             return table
-        limits = self._profile_limits(level)
-        return (
-            table
-            if limits is None
-            else pd.DataFrame(limits[self._fit.shown], table.index, table.columns)
-        )
+        limits = self._profile_limits(level)[self._fit.shown]
+        if len(lost := table.index[np.isnan(limits).any(axis=1) & table.notna().all(axis=1)]):
+            message = (
+                f"A profile limit of {listing(lost)} is NaN, because the model cannot be fitted "
+                "that far from its estimate, as under separation or at the edge of a link's range."
+            )
+            warn([Caution("profile_failed", message)])
+        return pd.DataFrame(limits, table.index, table.columns)
 
     def anova(self, type: Literal[1, 2, 3] = 1, *, effect_sizes: bool = False) -> TableResult:
         """Test each term, by analysis of variance or, for a GLM, of deviance.

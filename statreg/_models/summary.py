@@ -18,7 +18,7 @@ from statreg._inference.tidy import tidy
 
 
 class Summary(Result):
-    """R's summary of a model, followed by notes in plain words."""
+    """R's summary of a model, made by `summary`, and followed by notes in plain words."""
 
     def __init__(self, fit: Parametric, blocks: Iterable[Block]) -> None:
         self._source, self._layout = fit, (*blocks, *note_blocks(fit.notes))

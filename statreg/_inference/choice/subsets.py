@@ -129,7 +129,7 @@ def _figures(fit: Parametric, full: Parametric) -> dict[str, object]:
         "df_residual": fit.df_residual,
         "deviance": statistics.get("deviance", -2 * fit.log_likelihood),
         "aic": fit.criterion(2),
-        "bic": fit.criterion(math.log(fit.nobs)),
+        "bic": fit.bic,
     }
     own, whole = fit.least_squares(), full.least_squares()
     if own is None or whole is None:

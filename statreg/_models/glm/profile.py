@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from statreg._arrays import Floats
-from statreg._errors import Caution, DataError, listing, warn
+from statreg._errors import DataError
 from statreg._models.glm.irls import iterate
 from statreg._models.glm.record import GlmFit
 from statreg._models.regression.observations import Observations
@@ -23,22 +23,12 @@ _MOST_TRIALS = 60
 _FARTHEST = 1e3  # standard errors, beyond which a flat profile counts as endless
 
 
-def profile_limits(fit: GlmFit, level: float) -> Floats:
-    limits = _limits(fit, -float(special.ndtri((1 - level) / 2)))
-    if lost := [fit.layout.names[at] for at in _columns(fit) if np.isnan(limits[at]).any()]:
-        message = (
-            f"A profile limit of {listing(lost)} is NaN, because the model cannot be fitted that "
-            "far from its estimate, as under separation or at the edge of a link's range."
-        )
-        warn([Caution("profile_failed", message)])
-    return limits
-
-
 def _columns(fit: GlmFit) -> list[int]:
     return [int(column) for column in fit.solution.kept[fit.shown]]
 
 
-def _limits(fit: GlmFit, critical: float) -> Floats:
+def profile_limits(fit: GlmFit, level: float) -> Floats:
+    critical = -float(special.ndtri((1 - level) / 2))
     limits = np.full((len(fit.layout.names), 2), np.nan)
     errors, covariances = fit.classical.coefficient_errors, fit.classical.covariance()
     with (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -23,11 +22,6 @@ class LikelihoodModel(ParametricModel, Robust, Checkable):
     _fit: LikelihoodFit
     _usual_intervals = "wald"
 
-    @property
-    def bic(self) -> float:
-        """Schwarz's Bayesian criterion. As in R, it counts weights of classes, and Cox's events."""
-        return self._fit.criterion(math.log(self._fit.sample_size))
-
     def _profile_limits(self, level: float) -> Floats:
         from statreg._models.likelihood.profile import profile_limits
 
@@ -36,11 +30,6 @@ class LikelihoodModel(ParametricModel, Robust, Checkable):
 
 class ClassModel(LikelihoodModel, Classifier):
     _fit: ClassFit
-
-    @property
-    def nobs(self) -> int:
-        """The number of rows used. As in R, whole weights count rows."""
-        return self._fit.cases
 
     @property
     def deviance(self) -> float:

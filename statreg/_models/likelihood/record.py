@@ -80,11 +80,6 @@ class LikelihoodFit(Parametric):
     def rebuilt(self) -> Likelihood:
         """Make the likelihood again from the rows."""
 
-    @property
-    @abstractmethod
-    def sample_size(self) -> float:
-        """As BIC counts it."""
-
     @abstractmethod
     def fit_sentences(self) -> Iterator[str]:
         """Say in a report how well the model fits."""
@@ -165,7 +160,7 @@ class LikelihoodFit(Parametric):
             "deviance": self.deviance,
             "log_likelihood": self.log_likelihood,
             "aic": self.criterion(2),
-            "bic": self.criterion(math.log(self.sample_size)),
+            "bic": self.bic,
             "null_deviance": self.null_deviance,
             "statistic": test.statistic,
             "p_value": test.p_value,

@@ -165,7 +165,7 @@ class Regression(Parametric):
     def statistics_with(self, **own: float) -> dict[str, float]:
         test = self.overall_test()
         shared = {"nobs": self.nobs, "df_residual": self.df_residual, "deviance": self.deviance}
-        criteria = {"aic": self.criterion(2), "bic": self.criterion(math.log(self.nobs))}
+        criteria = {"aic": self.criterion(2), "bic": self.bic}
         overall = {"statistic": test.statistic, "p_value": test.p_value}
         return shared | {"log_likelihood": self.log_likelihood} | criteria | own | overall
 
