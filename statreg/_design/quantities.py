@@ -66,6 +66,15 @@ class Quantity:
     def is_plural(self) -> bool:
         return is_plural(self.name)
 
+    def decimals(self, wanted: int) -> int:
+        """Money is not rounded to tenths."""
+        return 2 if wanted == 1 and self.unit in _CURRENCIES else wanted
+
+    def exactly(self, number: str) -> str:
+        """Word an amount that was not rounded, so that zeros may be added."""
+        given = len(number.partition(".")[2])
+        return self.amount(number + "0" * (self.decimals(given) - given))
+
     def limit(self, number: str) -> str:
         """Word the end of an interval, which repeats no unit but a currency's sign."""
         return self.amount(number) if self.unit in _CURRENCIES else number
@@ -74,7 +83,7 @@ class Quantity:
         """Give "20.5 g", "$20" or "3%"."""
         sign, digits = "-" * number.startswith("-"), number.removeprefix("-")
         if self.unit in _CURRENCIES:
-            return f"{sign}{self.unit}{digits}{'0' * (digits[-2:-1] == '.')}"
+            return f"{sign}{self.unit}{digits}"
         if scaled := _SCALED.fullmatch(self.unit):
             scale = "million" if "million" in self.unit else "thousand"
             if scale == "thousand" and digits.endswith(",000"):

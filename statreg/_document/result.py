@@ -41,7 +41,7 @@ class Result(ABC):
         Parameters
         ----------
         text : str
-            The caption. One that starts as "Table 2. " does gives the table that number.
+            The caption. If it starts with "Table 2. ", the table gets that number.
         label : str, optional
             The name to refer to the table by: its ``\label`` in LaTeX, and its id in HTML.
 
@@ -74,9 +74,8 @@ class Result(ABC):
         Examples
         --------
         >>> import statreg as sr
-        >>> sr.describe({"dose": ["low", "high"]}).inline()
-        Traceback (most recent call last):
-        statreg._errors.StatregError: This result has no test or estimate to quote ...
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).anova().inline("wt")
+        'F(1, 30) = 91.38, p < .001'
         """
         frame = self._main_frame()
         if frame is None:

@@ -54,7 +54,8 @@ def report(
     date : str or date, optional
         Shown under the author.
     sections : list of str, optional
-        Which to write of "summary", "data", "results", "performance", "methods" and "appendix".
+        The sections to write, out of "summary", "data", "results", "performance", "methods" and
+        "appendix". By default, all are written.
     audience : {"reader", "analyst"}
         An analyst's appendix has R's printouts, every diagnostic and the remedies in code, and
         the results among the parts keep R's look.

@@ -31,9 +31,12 @@ _HEADINGS = {
         "Resid. Dev": "Residual deviance",
         "RSS": "Residual sum of squares",
     },
+    **{"npar": "Parameters", "logLik": "Log-likelihood", "-2*log(L)": "Deviance"},
+    **{"Std.Dev.": "SD", "expression": "Expression"},
     **{"Sum of Sq": "Sum of squares", "p.value": "p", "p-value": "p"},
 }
 _CELLS = {"nonEst": "Not estimable", "dY/dX": "Slope", INTERCEPT: "Intercept", "NULL": "None"}
+_CELLS |= {"<none>": "None"}
 _EXPONENT = re.compile(r"(?<![\w.])-?\d+(?:\.(\d+))?e[-+]\d+(?!\w)")
 _P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
 _ADVICE = re.compile(r" (Use|Give) \w+=[^.]*\.")
@@ -72,9 +75,38 @@ class Glossary:
         lead, _, names = text.partition(": ")
         if lead == "Response":
             return f"{lead}: {', '.join(map(self.term, names.split(', ')))}"
+        if lead == "Confidence level used":
+            return f"CI, {100 * float(names):g}% confidence interval."
+        if lead.startswith("Model ") and " ~ " in names and (terms := self._terms(names)):
+            return f"{lead}: {terms}"
+        text = text.replace("dY/dX is the slope,", "A slope is the change")
         for code in sorted(self._expressions, key=len, reverse=True):
             text = text.replace(code, self._expressions[code])
         return _COMPOUND_NAME.sub(lambda name: self.labels.column(name[0]), text)
+
+    def _terms(self, formula: str) -> str:
+        """List the terms of a formula that only adds them; "" for any other."""
+        terms = formula.partition(" ~ ")[2].split(" + ")
+        if any(
+            re.search(r"[|*/^]| - |^[0.]$", own) or own.count("(") != own.count(")")
+            for own in terms
+        ):
+            return ""
+        return "no variables" if terms == ["1"] else "; ".join(map(self.term, terms))
+
+    def relabelled(self, table: Table) -> Table:
+        """Give a report's labels to the rows and columns of a table that was made without them."""
+
+        def words(cell: str) -> str:
+            name, colon, level = cell.partition(": ")
+            return self.labels.column(name) + colon + level
+
+        rows = tuple(
+            row if at in table.indented else (words(row[0]), *row[1:])
+            for at, row in enumerate(table.rows)
+        )
+        spans = tuple(replace(span, text=words(span.text)) for span in table.spans)
+        return replace(table, rows=rows, spans=spans, caption=words(table.caption))
 
     def term(self, name: str) -> str:
         if name in self._coefficients:
@@ -101,7 +133,9 @@ def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
         for own in typeset([block]):
             if isinstance(own, Table):
                 is_from_r = isinstance(block, Printout) or own.header[:1] == ("Term",)
-                yield restyled_table(_reworded(own, glossary) if is_from_r else own)
+                yield restyled_table(
+                    _reworded(own, glossary) if is_from_r else glossary.relabelled(own)
+                )
             elif isinstance(own, Paragraph) and isinstance(own.text, str):
                 is_remark = has_printout and own is block
                 text = glossary.note(_ADVICE.sub("", own.text)) if is_remark else own.text
@@ -140,7 +174,9 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
     for at, (heading, side, own) in enumerate(columns[: -1 if has_stars else None]):
         if heading == "df" and set(own) <= {"Inf", "NA"}:
             continue
-        if side == "left" and (heading in ("variable", "Term") or (not heading and not at)):
+        if side == "left" and (
+            heading in ("variable", "Term", "Groups", "Name") or (not heading and not at)
+        ):
             own = tuple(_CELLS.get(cell) or glossary.term(cell) for cell in own)
         elif heading == "contrast":
             own = tuple(_CELLS.get(cell) or glossary.contrast(cell) for cell in own)

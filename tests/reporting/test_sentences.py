@@ -359,3 +359,9 @@ def test_a_rate_is_not_given_as_a_predicted_count():
     model = sr.glm("count ~ k + offset(log(w))", DATA, family="poisson")
     text = results_of(model)
     assert "it was highest for" in text and "predicted mean" not in text
+
+
+def test_money_is_rounded_to_cents_and_not_padded():
+    model = sr.fit("y ~ h", DATA.assign(y=DATA.y * 10))
+    text = results_of(model, labels={"y": "Price ($)"})
+    assert f"${-model.coef['he']:.2f} lower" in text

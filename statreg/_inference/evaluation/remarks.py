@@ -11,6 +11,8 @@ from statreg._inference.evaluation.forecasts import Target
 from statreg._inference.evaluation.measures import given_to_truth
 from statreg._inference.evaluation.trials import Trial
 
+ANOTHER_THRESHOLD = " Try another threshold."  # advice, which a report leaves out
+
 
 def remarks(
     fits: Sequence[Fitted], target: Target, trial: Trial, scores: pd.DataFrame
@@ -59,7 +61,7 @@ def _on_classes(
         if len(said := set(forecast.predicted.tolist())) == 1 and len(labels) > 1:
             yield (
                 f"{name} predicts “{labels[int(said.pop())]}” for every row, so its accuracy is "
-                f"only that class's share.{' Try another threshold.' * (len(labels) == 2)}"
+                f"only that class's share.{ANOTHER_THRESHOLD * (len(labels) == 2)}"
             )
         if ruled_out := int(((cases > 0) & (chances <= 0)).any(axis=1).sum()):
             yield (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,9 +15,11 @@ from statreg._document.blocks import Block, Paragraph, Picture, Reference
 from statreg._document.captions import main_table
 from statreg._document.marks import some_rows
 from statreg._document.reader_numbers import figure, percent
+from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing
 from statreg._formula import Name
 from statreg._inference.evaluation.forecasts import Target
+from statreg._inference.evaluation.remarks import ANOTHER_THRESHOLD
 from statreg._inference.evaluation.result import Evaluation
 from statreg._inference.evaluation.trials import on_folds
 from statreg._inference.words import capitalized
@@ -82,12 +83,7 @@ class Performance:
                 how += ", in a random sample of the rows"
         label = study.label("tab", f"performance{key}")
         text = f" scores the predictions, {how}. {capitalized(self._verdict(found))}."
-        notes = (
-            re.sub(r"of the class (TRUE|1), which is", "of the events; an event is", note)
-            .replace("predicts FALSE", "predicts no event")
-            .removesuffix(" Try another threshold.")
-            for note in table.footnotes
-        )
+        notes = (note.removesuffix(ANOTHER_THRESHOLD) for note in table.footnotes)
         table = replace(
             table,
             caption=f"Predictions of {study.response.name} for new rows",
@@ -127,7 +123,9 @@ class Performance:
                 f"{each(shares)}{', fixed effects included' * has_absorbed}"
             )
         if "rmse" in scores.index:
-            errors = [self.study.response.gap(figure(x)) for x in scores.loc["rmse"]]
+            response = self.study.response
+            decimals = response.decimals(decimals_for(scores.loc["rmse"].min()))
+            errors = [response.gap(figure(x, decimals)) for x in scores.loc["rmse"]]
             return (
                 f"the typical error of a prediction was {each(errors)}, "
                 f"{_against(-scores.loc['rmse'])} {errors[-1]} "

@@ -124,9 +124,10 @@ def contrast_figures(
     Differences of probabilities are in percentage points.
     """
     among = among or [contrast]
-    if measure.ratio or not measure.is_probability:
-        is_ratio = bool(measure.ratio)
-        return interval_figures(contrast, shared_decimals(among, ratio=is_ratio), ratio=is_ratio)
+    if measure.ratio:
+        return interval_figures(contrast, shared_decimals(among, ratio=True), ratio=True)
+    if not measure.is_probability:
+        return interval_figures(contrast, measure.quantity.decimals(shared_decimals(among)))
     estimate, low, high = (100 * x for x in contrast)
     decimals = (decimals_for(100 * (own.high - own.low), 2) for own in among)
     return interval_figures((estimate, low, high), max(1, *decimals))
@@ -137,7 +138,7 @@ def prediction_figures(measure: Measure, values: Sequence[float]) -> list[str]:
         return [percent(value) if math.isfinite(value) else "" for value in values]
     known = [value for value in values if math.isfinite(value)] or [0.0]
     decimals = max(decimals_for(max(map(abs, known))), min(8, decimals_for(np.ptp(known), 2)))
-    return [figure(value, decimals) for value in values]
+    return [figure(value, measure.quantity.decimals(decimals)) for value in values]
 
 
 def _are_known(contrasts: Sequence[Contrast]) -> bool:

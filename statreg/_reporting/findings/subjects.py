@@ -138,7 +138,7 @@ def _subject(
         return replace(bare, form="line", step=_factor_step(name, quantity, quartiles))
     if not (quartiles and _is_straight(fit, name, variables[0])):
         return bare
-    thing = _counted_thing(quantity, distribution) if name in labels.words else ""
+    thing = _counted_thing(quantity, distribution)
     return replace(bare, form="line", step=_step(name, quantity, quartiles, thing))
 
 
@@ -152,7 +152,7 @@ def _with_levels(fit: Parametric, labels: Labels, name: str, subject: Subject) -
     levels = [distribution.labels[at] for at in order]
     words = [labels.level(owner, level) for level in levels]
     is_yes = says_yes(labels, owner, levels)
-    words = [subject.quantity.amount(own) if _NUMBER.fullmatch(own) else own for own in words]
+    words = [subject.quantity.exactly(own) if _NUMBER.fullmatch(own) else own for own in words]
     points = (
         Point(own, {name: distribution.points.take(np.array([at]))})
         for own, at in zip(("No", "Yes") if is_yes else words, order, strict=True)
@@ -190,7 +190,7 @@ def _point(name: str, quantity: Quantity, value: Numbers, gap: float) -> Point:
     decimals = max(decimals_for(gap, 2), decimals_for(number, 3))
     text = trimmed(figure(number, decimals))
     text = text.replace(",", "") if 1500 < number < 2200 and not quantity.unit else text  # a year
-    words = f"{text} days" if value.kind == "duration" else quantity.amount(text)
+    words = f"{text} days" if value.kind == "duration" else quantity.exactly(text)
     return Point(words, {name: replace(value, values=np.array([round(number, decimals)]))})
 
 
@@ -214,7 +214,7 @@ def _counted_thing(quantity: Quantity, distribution: Distribution) -> str:
     values = distribution.at(*SHARES).values
     is_small_count = (values % 0.5 == 0).all() and 0 <= values[0] <= 2 and np.median(values) <= 20
     is_count = things != quantity.name or is_small_count
-    return singular(things) if is_count and not quantity.unit else ""
+    return singular(things) if is_count and not quantity.unit and "_" not in things else ""
 
 
 def _factor_step(name: str, quantity: Quantity, quartiles: Sequence[Point]) -> Step:

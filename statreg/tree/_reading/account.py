@@ -53,11 +53,12 @@ def _leaf_values(fit: FittedTree) -> Floats:
     return np.asarray(chances[np.arange(len(leaves)), fit.values[leaves].astype(int)])
 
 
-def _leaf_texts(fit: FittedTree) -> list[str]:
+def _leaf_texts(fit: FittedTree, labels: Labels) -> list[str]:
     values = _leaf_values(fit)
     if fit.method == "class":
         return list(map(percent, values))
     decimals = shared_decimals([(np.abs(values).max(), values.min(), values.max())])
+    decimals = Quantity.of(labels, fit.schema.response.node).decimals(decimals)
     return [figure(value, decimals) for value in values]
 
 
@@ -87,7 +88,7 @@ def _findings(fit: FittedTree, labels: Labels, rules: Sequence[list[Condition]])
     if len(fit.classes.labels) > 2:
         yield f"{sorts}."
         return
-    values, texts = _leaf_values(fit), _leaf_texts(fit)
+    values, texts = _leaf_values(fit), _leaf_texts(fit, labels)
     if fit.method == "anova":
         texts = list(map(Quantity.of(labels, fit.schema.response.node).amount, texts))
     low, high = int(values.argmin()), int(values.argmax())
@@ -136,7 +137,7 @@ def _rule_table(
     fit: FittedTree, labels: Labels, worded: FittedTree, rules: Sequence[list[Condition]]
 ) -> Table:
     leaves = np.flatnonzero(fit.tree.is_leaf)
-    sizes, texts = fit.tree.nodes["n"][leaves], _leaf_texts(fit)
+    sizes, texts = fit.tree.nodes["n"][leaves], _leaf_texts(fit, labels)
     order, heading = np.argsort(-_leaf_values(fit), kind="stable"), _HEADINGS[fit.method]
     if len(fit.classes.labels) > 2:
         classes = (worded.classes.labels[int(at)] for at in fit.values[leaves])
@@ -199,7 +200,7 @@ def _values(labels: Labels, condition: Condition) -> str:
     if condition.levels:
         *others, last = ({"FALSE": "No", "TRUE": "Yes"}.get(x, x) for x in condition.levels)
         return f"{', '.join(others)} or {last}" if others else last
-    amount = Quantity.of(labels, variable.node).amount
+    amount = Quantity.of(labels, variable.node).exactly
     if variable.kind == "integer":  # "at least 1" says more than "at least 0.5"
         least, most = (
             _cut(str(_first_above(cut) - is_upper)) if cut else ""

@@ -184,16 +184,21 @@ CHECKS = {
 }
 
 
-def curve_note(fit: Regression, rows: Rows, tested: dict[curves.Curve, Finding]) -> Note | None:
-    """Name the terms that are clearly curved. They share the chance of a false alarm with RESET."""
+def clear_curves(
+    fit: Regression, rows: Rows, tested: dict[curves.Curve, Finding]
+) -> list[curves.Curve]:
+    """Find the terms that are clearly curved. They share the chance of a false alarm with RESET."""
     tests = 2 * len(tested)
     # A yes or no is mostly noise, so the same curve explains less of it.
     least = _LEAST_CURVE / 2 if fit.family.outcome == "event" else _LEAST_CURVE
     likely = [c for c, own in tested.items() if own.p_value * tests < _CLEAR and own.size >= least]
     likely = sorted(likely, key=lambda curve: -tested[curve].size)[:_MOST_CURVES_NAMED]
-    clear = [curve for curve in likely if _curve_again(fit, rows, curve, tests) < _CLEAR]
-    if not clear:
-        return None
+    return [curve for curve in likely if _curve_again(fit, rows, curve, tests) < _CLEAR]
+
+
+def curve_note(
+    fit: Regression, clear: list[curves.Curve], tested: dict[curves.Curve, Finding]
+) -> Note:
     first, *others = clear
     term = first.remedy(fit.training)
     also = f" Then look again at {listing(curve.label for curve in others)}." if others else ""

@@ -12,7 +12,7 @@ from statreg._document.numbers import format_number, format_p_values
 from statreg._document.result import TableResult
 from statreg._errors import Note, listing
 from statreg._models.regression.diagnostics import curves
-from statreg._models.regression.diagnostics.advice import CHECKS, curve_note
+from statreg._models.regression.diagnostics.advice import CHECKS, clear_curves, curve_note
 from statreg._models.regression.diagnostics.outliers import row_notes
 from statreg._models.regression.diagnostics.overlap import overlap_notes
 from statreg._models.regression.diagnostics.residual_tests import MOST_SHAPIRO_ROWS, Finding
@@ -54,8 +54,8 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
     found = {note.code: note for _, note in verdicts.values() if note is not None}
     sample = curves.sample_of(fit, rows)
     tested = curves.test_curves(fit, sample)
-    if curved := curve_note(fit, sample, tested):
-        found[curved.code] = curved  # it says more than RESET's
+    if curved := clear_curves(fit, sample, tested):
+        found["curvature"] = curve_note(fit, curved, tested)  # it says more than RESET's
     overdispersion = max(1.0, done["dispersion"].statistic) if "dispersion" in done else 1.0
     everything = [*found.values(), *row_notes(fit, rows, overdispersion), *overlap_notes(fit)]
     notes = [note for note in everything if _is_problem(fit, note)]
@@ -68,11 +68,14 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
     if notes:
         shown += (Paragraph("What to do:"), _bullets(notes))
     shown += (Paragraph(note.message) for note in everything if note not in notes)
-    straight = [fit.schema.predictors[curve.label] for curve in tested]
-    named = [
-        Quantity.of(for_reader, own.node).name if for_reader else own.label for own in straight
-    ]
-    scope = _coverage(fit, named)
+
+    def named(curve: curves.Curve) -> str:
+        node = fit.schema.predictors[curve.label].node
+        return Quantity.of(for_reader, node).name if for_reader else curve.label
+
+    scope = _coverage(fit, list(map(named, tested)))
+    if for_reader and curved:  # an analyst has the note
+        scope = f"A further test finds a missed curve in {listing(map(named, curved))}. {scope}"
     return Diagnosis(_frame(outcomes), [*shown, Paragraph(scope)], notes, scope)
 
 
