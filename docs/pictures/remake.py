@@ -1,4 +1,4 @@
-"""Remake report.png and evaluation.png by running the pages that show them. Needs pdftoppm.
+"""Remake the pictures by running the pages that show them. Needs pdftoppm.
 
 python docs/pictures/remake.py
 """
@@ -40,3 +40,5 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     save_small(first_two_pages("penguins.pdf"), "report.png")
     run_examples(HERE.parent / "tasks" / "evaluation.md")["figure"].savefig("curves.png", dpi=110)
     save_small(Image.open("curves.png"), "evaluation.png")
+    run_examples(HERE.parent / "studies" / "repeated-measures.md")
+    save_small(first_two_pages("tint.pdf"), "repeated-measures.png")

@@ -66,7 +66,7 @@ def _count(number: float) -> str:
 
 
 def _df_text(figures: Figures) -> str:
-    return ", ".join(trimmed(fixed(df, 1)) for df in figures.df)
+    return ", ".join(trimmed(fixed(df, 2)) for df in figures.df)
 
 
 def _statistic_texts(figures: Figures) -> tuple[str, str]:

@@ -29,7 +29,9 @@ class Moments:
             scaled = values / unit
             # R sums in long doubles, which decides a last printed digit such as that of 20.090625.
             mean = lowest if lowest == highest else scaled.mean(dtype=np.longdouble) * unit
-            sd = (scaled - scaled[0]).std(ddof=1) * unit if len(values) > 1 else math.nan
+            scaled -= scaled[0]  # in place, since describe spends most of its time here
+            scaled -= scaled.mean()
+            sd = np.sqrt(np.square(scaled, out=scaled).sum() / (len(values) - 1)) * unit
         return Moments(len(values), float(mean), float(sd))
 
     @property

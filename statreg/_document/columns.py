@@ -1,10 +1,12 @@
 """A table that is put together column by column."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from statreg._arrays import Floats
 from statreg._document.blocks import Align, Numbers, Table
+from statreg._document.reader_numbers import interval_figures, shared_decimals
 
 
 class Column(NamedTuple):
@@ -12,6 +14,21 @@ class Column(NamedTuple):
     cells: Sequence[str]
     align: Align = "decimal"
     numbers: Mapping[str, Floats] = {}  # behind the cells, by their headings in a spreadsheet
+
+
+def interval_column(heading: str, figures: Floats, level: float, *, ratio: bool = False) -> Column:
+    """Give each row's estimate and its two limits in one cell."""
+    intervals = list(map(tuple, figures.tolist()))
+    decimals = shared_decimals(intervals, ratio=ratio)
+    cells = [
+        "Not estimable"
+        if math.isnan(own[0])
+        else "{} ({} to {})".format(*interval_figures(own, decimals, ratio=ratio))
+        for own in intervals
+    ]
+    interval = f"{100 * level:g}% CI"
+    parts = dict(zip((heading, f"{interval}, from", f"{interval}, to"), figures.T, strict=True))
+    return Column(f"{heading} ({interval})", cells, numbers=parts)
 
 
 def table_of(caption: str, columns: Sequence[Column], notes: tuple[str, ...]) -> Table:

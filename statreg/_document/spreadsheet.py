@@ -17,7 +17,7 @@ from statreg._errors import StatregError
 
 # A spreadsheet runs such text as a formula. A plain number is harmless.
 _RUNS_AS_FORMULA = re.compile(r"(?![-+][\d.]+$)(\s*[-+=@＝＋－＠]|[\t\r])")
-_FIGURE = r"[-−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?(?:e[-+]\d+)?"
+_FIGURE = r"[-−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|(?=\.\d))(?:\.\d+)?(?:e[-+]\d+)?"
 _ONE_FIGURE = re.compile(rf"(\(?)({_FIGURE})(%?\)?[*†]*)")
 _BOUND = re.compile(r"([<>]) ?(\d*\.\d+)")
 _EXACT_DIGITS = 15  # a spreadsheet would round a longer identifier

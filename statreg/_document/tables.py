@@ -21,7 +21,9 @@ _NARROWEST_TEXT = 24
 _WIDEST_NUMBERS = 40  # a longer cell is text, and wraps in any column
 _PICTURE_SCALE = 0.85  # so that a figure's labels are a little smaller than the text
 
-_NUMBER = re.compile(r"([(<>]? ?[-+]?\d(?:[\d,]*\d)?)((?:\.\d+)?(?:e[-+]\d+)?(?:[ %)*.+†].*)?)")
+_NUMBER = re.compile(
+    r"([(<>]? ?[-+]?(?:\d(?:[\d,]*\d)?|(?=\.\d)))((?:\.\d+)?(?:e[-+]\d+)?(?:[ %)*.+†].*)?)"
+)
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 

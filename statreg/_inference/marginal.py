@@ -209,7 +209,7 @@ def setting_remarks(
         has_remedy = advice and not partners.keys().isdisjoint(means.averaged)
         yield (
             f"The model has an interaction with {listing(map(word, partners))}, so the differences "
-            f"are not the same throughout.{' Use by= to see each level.' * has_remedy}"
+            f"need not be the same throughout.{' Use by= to see each level.' * has_remedy}"
         )
     for name in filter(axes.nests.__contains__, axes.by_name):
         yield f"{word(name)} is nested in {listing(map(word, axes.nests[name].parents))}."

@@ -14,11 +14,10 @@ from statreg._contract.links import IDENTITY
 from statreg._design import Labels, Variable
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Table
-from statreg._document.columns import Column, table_of
+from statreg._document.columns import Column, interval_column, table_of
 from statreg._document.reader_numbers import (
     degrees_of_freedom,
     figure,
-    interval_figures,
     shared_decimals,
 )
 from statreg._document.rounding import decimals_for, p_cell
@@ -30,7 +29,6 @@ from statreg._inference.remarks import reader_remarks
 from statreg._inference.response_scale import Transformation
 from statreg._inference.words import capitalized, event_words
 
-_NOT_ESTIMABLE = "Not estimable"
 _MOST_WEIGHTS = 30  # which a note still lists
 _METHODS = {
     "tukey": "Tukey's method",
@@ -131,9 +129,9 @@ class _Wording:
             blank * bool(frame["estimate"].isna().any()),
             self.means.fit.facts.means_remark,
             *reader_remarks(self.means.fit, self.labels),
-            f"CI, confidence interval{'; SE, standard error' * has_errors}.",
         ]
-        return (" ".join(filter(None, everything)),)
+        abbreviations = f"CI, confidence interval{'; SE, standard error' * has_errors}."
+        return " ".join(filter(None, everything)), abbreviations
 
     def _variable(self, axis: str) -> Variable | None:
         """A level's label may stand under "race2" or under "factor(race)2"."""
@@ -223,20 +221,11 @@ def _estimates(
     heading: str, frame: pd.DataFrame, level: float, *, ratio: bool = False
 ) -> Iterator[Column]:
     figures = frame[["estimate", "conf_low", "conf_high"]].to_numpy()
-    intervals = list(map(tuple, figures.tolist()))
-    decimals = shared_decimals(intervals, ratio=ratio)
-    cells = [
-        _NOT_ESTIMABLE
-        if math.isnan(own[0])
-        else "{} ({} to {})".format(*interval_figures(own, decimals, ratio=ratio))
-        for own in intervals
-    ]
-    interval = f"{100 * level:g}% CI"
-    parts = dict(zip((heading, f"{interval}, from", f"{interval}, to"), figures.T, strict=True))
-    yield Column(f"{heading} ({interval})", cells, numbers=parts)
+    yield interval_column(heading, figures, level, ratio=ratio)
     if ratio:  # whose test and interval do not follow from its own error
         return
     errors = frame["std_error"].to_numpy()
+    decimals = shared_decimals(map(tuple, figures.tolist()))
     decimals = max(decimals, decimals_for(errors[errors > 0].min(initial=math.inf), 1))
     yield Column("SE", [figure(own, decimals) for own in errors], numbers={"": errors})
 

@@ -70,10 +70,9 @@ def terms_table(
         *(f"{remark.partition('. ')[0].rstrip('.')}." for remark in tests.remarks),
         *_caveats(fit, frame, names, tests.converged),
         *(flaw_remarks(fit) if is_classical else reader_remarks(fit, labels)),
-        "df, degrees of freedom.",
     ]
     caption = "Analysis of variance" if "sum_sq" in frame else "Tests of the terms"
-    return table_of(caption, columns, (" ".join(sentences),))
+    return table_of(caption, columns, (" ".join(sentences), "df, degrees of freedom."))
 
 
 def _method(fit: Parametric, frame: pd.DataFrame, below: float, is_classical: bool) -> str:
@@ -95,7 +94,7 @@ def _caveats(
     if "partial_omega_squared" in frame:
         if "df_denominator" in frame:
             yield "Effect sizes follow from F and its degrees of freedom."
-        if (frame["partial_omega_squared"] < 0).any():
+        if (frame["partial_omega_squared"] < -0.005).any():
             yield "ω² allows for chance, and is below zero where F is below 1."
     if not converged:
         yield "Without some terms the fit failed, so their tests cannot be relied on."

@@ -8,6 +8,9 @@ from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Verbati
 
 _HEADING = re.compile(r"(#{1,2}) +(\S.*)")
 _SPACING = re.compile(r"^\s|\s{3}|\t")
+_WRAPPED = re.compile(
+    r"(.{40})\n(?!- )"
+)  # a long line runs on; a short one, as in an address, ends
 
 
 def prose_blocks(text: str) -> Iterator[Block]:
@@ -24,6 +27,6 @@ def prose_blocks(text: str) -> Iterator[Block]:
         while lines and lines[-1].startswith("- "):
             items.insert(0, lines.pop()[2:])
         if lines:
-            yield Paragraph("\n".join(lines))
+            yield Paragraph(_WRAPPED.sub(r"\1 ", "\n".join(lines)))
         if items:
             yield Bullets(tuple(items))

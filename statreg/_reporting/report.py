@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from statreg._document.apa_style import in_one_style
 from statreg._document.blocks import Block, Contents, Heading, Picture, Table, Title, typeset
 from statreg._document.captions import numbered
 from statreg._document.result import Result
@@ -93,7 +94,7 @@ def report(
     opening: list[Block] = [Title(title, *byline)] if title else []
     if exhibits >= _LONG and headings > 3:
         opening.append(Contents())
-    return Report(numbered([*opening, *body]))
+    return Report(in_one_style(numbered([*opening, *body])))
 
 
 def _date(date: object) -> str:

@@ -56,7 +56,7 @@ def test_frames_have_the_columns_that_exist():
 
 
 def test_inline_is_in_apa_style():
-    assert sr.t_test("mpg ~ am", CARS).inline() == "t(18.3) = -3.77, p = .001, d = -1.48"
+    assert sr.t_test("mpg ~ am", CARS).inline() == "t(18.33) = -3.77, p = .001, d = -1.48"
     one_sided = sr.t_test("mpg ~ 1", CARS, mu=18, alternative="greater")
     assert one_sided.inline() == "t(31) = 1.96, one-sided p = .029, d = 0.35"
     assert sr.cor_test("~ mpg + wt", CARS, method="kendall").inline() == "τ = -.73, p < .001"

@@ -1,7 +1,8 @@
 """The variances and the groups' effects as tables, and intervals by profile."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,10 +11,16 @@ import pandas as pd
 
 from statreg._arrays import Floats
 from statreg._contract.estimates import critical_value
+from statreg._contract.links import IDENTITY
+from statreg._design import Labels
+from statreg._design.quantities import Quantity
+from statreg._document import apa
 from statreg._document.blocks import Align, Block, Paragraph, Printout, Table
+from statreg._document.columns import Column, interval_column, table_of
 from statreg._document.console import display_width, pad_right
 from statreg._document.numbers import format_numbers
-from statreg._document.result import TableResult
+from statreg._document.reader_numbers import figure
+from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import StatregError
 from statreg._inference.remarks import flaw_remarks
 from statreg._models.mixed.numerics.estimation import Estimation
@@ -34,15 +41,53 @@ def variances(fit: MixedFit, intervals: bool, level: float, progress: bool | Non
     quantile = float(critical_value(level, np.inf))
     rows = dict(_rows(fit))
     frame, remarks = pd.DataFrame(list(rows.values())), list(map(Paragraph, flaw_remarks(fit)))
-    if not intervals:
-        return TableResult(frame, [variance_block(fit, 5), *remarks])
-    estimation, limits = _to_profile(fit), []
-    with fit.pooled.parts.bar("Profiling", len(rows), progress) as bar:
-        for target in rows:
-            limits.append(estimation.variance_limits(target, quantile))
-            bar.advance()
-    frame[["conf_low", "conf_high"]] = limits
-    return TableResult(frame, [_interval_table(fit, frame, level), *remarks])
+    if intervals:
+        estimation, limits = _to_profile(fit), []
+        with fit.pooled.parts.bar("Profiling", len(rows), progress) as bar:
+            for target in rows:
+                limits.append(estimation.variance_limits(target, quantile))
+                bar.advance()
+        frame[["conf_low", "conf_high"]] = limits
+    printed = _interval_table(fit, frame, level) if intervals else variance_block(fit, 5)
+    blocks = with_reader_table([printed, *remarks], partial(_for_reader, fit, frame, level))
+    return TableResult(frame, blocks, partial(_phrase, level))
+
+
+def _figures(frame: pd.DataFrame) -> Floats:
+    """Give each row's standard deviation or correlation, and any limits."""
+    limits = frame.reindex(columns=["conf_low", "conf_high"])
+    return np.column_stack([frame["std_dev"].fillna(frame["correlation"]), limits])
+
+
+def _phrase(level: float, row: pd.Series) -> str:
+    is_pair = pd.notna(row["other_term"])
+    estimate = row["correlation" if is_pair else "std_dev"]
+    limits = row.get("conf_low", np.nan), row.get("conf_high", np.nan)
+    name = "r =" if is_pair else "SD ="
+    return apa.estimate_clause(name, estimate, *limits, level=level, bounded=is_pair)
+
+
+def _for_reader(
+    fit: MixedFit, frame: pd.DataFrame, level: float, given: Mapping[str, str]
+) -> Table:
+    labels, groups, names = Labels.of(fit.schema, given), [], []
+    for term in fit.terms:
+        groupings, effects = zip(*(own.words(labels) for own in term.spreads()), strict=True)
+        own = [f"SD of {effect}" for effect in effects]
+        own += [f"Correlation of {one} and {other}" for one, other in combinations(effects, 2)]
+        groups += [f"{groupings[0]} ({len(term.groups):,})", *[""] * (len(own) - 1)]
+        names += own
+    if fit.family.has_dispersion:
+        groups, names = [*groups, "Residual"], [*names, "SD"]
+    figures, response = _figures(frame), Quantity.of(labels, fit.schema.response.node).name
+    scale = "" if fit.link is IDENTITY else f", on the {fit.link.name} scale"
+    notes = [f"Random effects for {response}{scale}.", *flaw_remarks(fit)]
+    estimates = Column("Estimate", list(map(figure, figures[:, 0])), numbers={"": figures[:, 0]})
+    if "conf_low" in frame:
+        estimates = interval_column("Estimate", figures, level)
+        notes.append("Confidence intervals (CI) are by the profile likelihood.")
+    columns = [Column("Groups (number)", groups, "left"), Column("", names, "left"), estimates]
+    return table_of("Random effects", columns, (" ".join(notes), "SD, standard deviation."))
 
 
 def coefficient_limits(fit: MixedFit, level: float) -> Floats:
