@@ -52,7 +52,13 @@ def _matches(frame: pd.DataFrame, names: list[tuple[Hashable, ...]], row: Hashab
         [i for i, name in enumerate(spelt) if name == wanted]
         or [i for i, label in enumerate(frame.index.tolist()) if label == row]
         or [i for i, name in enumerate(spelt) if _holds_in_order(name, wanted)]
+        or [i for i, name in enumerate(spelt) if _factors(name) == _factors(wanted)]
     )
+
+
+def _factors(name: tuple[str, ...]) -> list[list[str]]:
+    """The term a:b is also b:a."""
+    return [sorted(part.split(":")) for part in name]
 
 
 def _holds_in_order(name: tuple[str, ...], wanted: tuple[str, ...]) -> bool:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from statreg._contract import Parametric, fitted_of
 from statreg._document.anova import AnovaTable
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing
-from statreg._inference.phrases import step_phrase
+from statreg._inference.phrases import by_name, term_phrase
 from statreg._inference.remarks import error_remarks, flaw_remarks
 from statreg._inference.shared_rows import on_shared_rows
 
@@ -66,8 +65,10 @@ def anova(*models: object) -> TableResult:
     untestable = bool((frame["statistic"].isna() & (frame["df"] > 0)).any())
     remarks = [*own_remarks, *_remarks(given, fits), *error_remarks(fits[-1], untestable)]
     remarks += flaw_remarks(*fits)
-    phrase = partial(step_phrase, dict(zip(formulas, _denominators(fits, table), strict=True)))
-    return TableResult(frame.set_axis(formulas), table.blocks(remarks), phrase)
+    frame = frame.set_axis(formulas)
+    steps = zip(_denominators(fits, table), frame.iterrows(), strict=True)
+    phrases = {str(name): term_phrase(below, row) for below, (name, row) in steps}
+    return TableResult(frame, table.blocks(remarks), by_name(phrases))
 
 
 def _denominators(fits: list[Parametric], table: AnovaTable) -> list[float]:

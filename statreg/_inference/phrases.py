@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
 
+from statreg._contract import Test
 from statreg._document import apa
+from statreg._document.inline import Phrase
 
 
 def estimate_phrase(name: str, level: float, df: float | None, row: pd.Series) -> str:
@@ -21,19 +24,28 @@ def estimate_phrase(name: str, level: float, df: float | None, row: pd.Series) -
     return apa.phrase(interval, test, apa.p_clause(row["p_value"]))
 
 
-def term_phrase(df_denominator: float, row: pd.Series) -> str:
+def test_phrase(test: Test) -> str:
     """Word an F test or, without degrees of freedom for the denominator, a chi-squared test."""
-    if math.isnan(row["statistic"]):
+    if math.isnan(test.statistic):
         return ""
+    symbol = "F" if test.df_denominator < math.inf else "χ²"
+    statistic = apa.statistic_clause(symbol, test.statistic, test.df, test.df_denominator)
+    return apa.phrase(statistic, apa.p_clause(test.p_value))
+
+
+def term_phrase(df_denominator: float, row: pd.Series) -> str:
+    """Word a row that holds a test, and perhaps its own denominator and an effect size."""
     below = float(row.get("df_denominator", df_denominator))
-    test = apa.statistic_clause(
-        "F" if below < math.inf else "χ²", row["statistic"], row["df"], below
-    )
-    share = row.get("partial_eta_squared")
-    size = "" if share is None else f"partial η² = {apa.number(share, bounded=True)}"
-    return apa.phrase(test, apa.p_clause(row["p_value"]), size)
+    words = test_phrase(Test(row["df"], below, row["statistic"], row["p_value"]))
+    if not words or "partial_eta_squared" not in row:
+        return words
+    return f"{words}, partial η² = {apa.number(row['partial_eta_squared'], bounded=True)}"
 
 
-def step_phrase(df_denominators: Mapping[str, float], row: pd.Series) -> str:
-    """Word one of several tests that each have their own denominator, by the row's name."""
-    return term_phrase(df_denominators[str(row.name)], row)
+def by_name(phrases: Mapping[str, str]) -> Phrase:
+    """Quote rows that are worded already."""
+    return partial(_named, phrases)
+
+
+def _named(phrases: Mapping[str, str], row: pd.Series) -> str:
+    return phrases.get(str(row.name), "")

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from statreg._contract import Parametric, Test
-from statreg._document import apa
 from statreg._document.anova import AnovaTable, Column, wald_columns
 from statreg._document.result import TableResult
 from statreg._errors import StatregError, counted, listing
@@ -24,6 +22,7 @@ from statreg._inference.choice.scope import (
     keys_of,
 )
 from statreg._inference.choice.submodels import NO_CHANGE, Change, Refitted, standings
+from statreg._inference.phrases import by_name, test_phrase
 from statreg._inference.remarks import error_remarks, flaw_remarks
 from statreg._progress import Progress
 
@@ -105,7 +104,9 @@ def _result(
     heading = f"Single term {kind}\n\nModel:\n{fit.schema.formula.text}"
     table = AnovaTable(heading, list(labels), _columns(fit, plain, frame))
     blocks = table.blocks([*remarks, *_remarks(fit, plain, rows)])
-    return TableResult(frame, blocks, partial(_phrase, dict(zip(labels[1:], tests, strict=True))))
+    return TableResult(
+        frame, blocks, by_name(dict(zip(labels[1:], map(test_phrase, tests), strict=True)))
+    )
 
 
 def _test(fit: Parametric, change: Change, is_least_squares: bool) -> Test:
@@ -145,12 +146,3 @@ def _remarks(fit: Parametric, plain: Parametric, rows: Sequence[_Row]) -> Iterat
     if failed := [term_label(row.term) for row in rows if math.isnan(row.change.misfit)]:
         yield f"No fit was found for the change of {listing(failed)}."
     yield from flaw_remarks(fit)
-
-
-def _phrase(tests: dict[str, Test], row: pd.Series) -> str:
-    test = tests.get(str(row.name))
-    if test is None or math.isnan(test.statistic):
-        return ""
-    symbol = "F" if test.df_denominator < math.inf else "χ²"
-    statistic = apa.statistic_clause(symbol, test.statistic, test.df, test.df_denominator)
-    return apa.phrase(statistic, apa.p_clause(test.p_value))

@@ -10,6 +10,7 @@ from statreg._design import Labels
 from statreg._document.blocks import Block, Bullets, Paragraph, Table, labelled_numbers
 from statreg._document.rounding import fixed, p_cell
 from statreg._errors import Note, listing
+from statreg._inference.phrases import test_phrase
 from statreg._models.likelihood.record import LikelihoodFit
 from statreg._models.regression.diagnostics.diagnosis import Diagnosis
 
@@ -65,8 +66,9 @@ def diagnosis(
         culprits = culprits or [min(tests, key=lambda label: tests[label].p_value)]
         notes = [Note(f"not_{name}", advice(culprits))]
         blocks[1:] = Paragraph("What to do:"), Bullets((notes[0].message,))
-    by_term = {f"{name}: {label}": own for label, own in tests.items()}
-    return Diagnosis(_frame({name: overall, **by_term}), blocks, notes)
+    named = {name: overall} | {f"{name}: {label}": own for label, own in tests.items()}
+    phrases = {key: test_phrase(own) for key, own in named.items()}
+    return Diagnosis(_frame(named), blocks, notes, phrases=phrases)
 
 
 def effect_of(terms: list[str]) -> str:

@@ -8,6 +8,7 @@ from statreg._contract import Test
 from statreg._design import Labels
 from statreg._document.blocks import Block, Bullets, Paragraph, Table
 from statreg._document.numbers import format_number, format_p_values
+from statreg._inference.phrases import test_phrase
 from statreg._inference.words import parameter_parts
 from statreg._models.panel.notes import WEAK, validity_notes, weakness_notes
 from statreg._models.panel.record import InstrumentedFit, InstrumentTests
@@ -38,7 +39,8 @@ def diagnose(fit: InstrumentedFit, labels: Labels | None = None) -> Diagnosis:
         tuple(remarks(fit)),
     )
     advice: list[Block] = [Paragraph("What to do:"), Bullets(tuple(n.message for n in notes))]
-    return Diagnosis(frame, [table, *advice] if notes else [table], notes)
+    phrases = {name: test_phrase(test) for name, test in named.items()}
+    return Diagnosis(frame, [table, *advice] if notes else [table], notes, phrases=phrases)
 
 
 def _words(fit: InstrumentedFit, labels: Labels) -> dict[str, str]:

@@ -39,7 +39,9 @@ def test_contrasts_have_labels_intervals_and_one_note_without_their_model(labell
     result = model.contrast("cyl", "control", adjust="holm")
     row = result.to_frame().iloc[1]
     text = read(result)
-    assert f"Eight minus Four {row.estimate:.2f} ({row.conf_low:.2f} to {row.conf_high:.2f})" in text
+    assert (
+        f"Eight minus Four {row.estimate:.2f} ({row.conf_low:.2f} to {row.conf_high:.2f})" in text
+    )
     assert "by Holm's method and the intervals by Bonferroni's" in text
     assert "Held at the mean: weight = 3.217 t." in text
     assert "Eight minus IV" in read(result, labels={"cyl4": "IV"})
@@ -112,3 +114,22 @@ def test_random_effects_in_words(penguins):
     assert f"Correlation of intercept and Bill depth {frame.correlation[2]:.2f}" in read(variances)
     assert "Species (3) SD of intercept" in read(variances)
     assert variances.inline("Residual") == f"SD = {frame.std_dev[3]:.2f}"
+
+
+def test_every_diagnostic_test_can_be_quoted(cars):
+    linear = sr.fit("mpg ~ wt + hp", cars).diagnose()
+    # R: lmtest's bptest, resettest and dwtest, and shapiro.test of the residuals.
+    assert linear.inline("breusch_pagan") == "χ²(2) = 0.88, p = .644"
+    assert linear.inline("shapiro_wilk") == "W = .93, p = .034"
+    assert linear.inline("reset") == "F(2, 27) = 7.24, p = .003"
+    assert linear.inline("durbin_watson") == "DW = 1.36, p = .021"
+    instrumented = sr.fit("mpg ~ hp | wt ~ drat + qsec", cars).diagnose()
+    assert instrumented.inline("weak_instruments").startswith("F(2, 28) = ")
+    assert instrumented.inline("sargan").startswith("χ²(1) = ")
+    cox = sr.coxph("Surv(mpg, vs) ~ drat + am", cars).diagnose()
+    assert cox.inline("proportional_hazards").startswith("χ²(2) = ")
+
+
+def test_an_interaction_is_quoted_under_either_order(cars):
+    tests = sr.fit("mpg ~ wt * hp", cars).anova()
+    assert tests.inline("hp:wt") == tests.inline("wt:hp") != tests.inline("hp")

@@ -194,4 +194,5 @@ def _finding(fit: Regression, wider: Solution, directions: Floats, rows: int) ->
         test = Test.of(gain / (left / df) if left else math.inf, count, df)
     else:
         test = Test.of(gain, count, math.inf)
-    return Finding(test.statistic, test.p_value, size)
+    symbol = "F" if fit.family.has_dispersion else "χ²"
+    return Finding(test.statistic, test.p_value, size, symbol, (count, test.df_denominator))

@@ -1,7 +1,7 @@
 """Run the usual tests on a model, and lay out what they found."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from statreg._document.blocks import Block, Bullets, Paragraph, Table
 from statreg._document.numbers import format_number, format_p_values
 from statreg._document.result import TableResult
 from statreg._errors import Note, listing
+from statreg._inference.phrases import by_name
 from statreg._models.regression.diagnostics import curves
 from statreg._models.regression.diagnostics.advice import CHECKS, clear_curves, curve_note
 from statreg._models.regression.diagnostics.outliers import row_notes
@@ -26,9 +27,15 @@ class Diagnosis(TableResult):
     """The tests of `diagnose`, and advice on each problem that they found."""
 
     def __init__(
-        self, frame: pd.DataFrame, blocks: Iterable[Block], notes: Iterable[Note], scope: str = ""
+        self,
+        frame: pd.DataFrame,
+        blocks: Iterable[Block],
+        notes: Iterable[Note],
+        scope: str = "",
+        *,
+        phrases: Mapping[str, str] | None = None,
     ) -> None:
-        super().__init__(frame, blocks)
+        super().__init__(frame, blocks, by_name(phrases or {}))
         self._notes = tuple(notes)
         self._scope = scope  # what was checked beyond the table, and what was not
 
@@ -76,7 +83,8 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
     scope = _coverage(fit, list(map(named, tested)))
     if for_reader and curved:  # an analyst has the note
         scope = f"A further test finds a missed curve in {listing(map(named, curved))}. {scope}"
-    return Diagnosis(_frame(outcomes), [*shown, Paragraph(scope)], notes, scope)
+    phrases = {name: outcome.phrase for name, outcome in done.items()}
+    return Diagnosis(_frame(outcomes), [*shown, Paragraph(scope)], notes, scope, phrases=phrases)
 
 
 def _is_problem(fit: Regression, note: Note) -> bool:

@@ -68,7 +68,7 @@ def durbin_watson(fit: Regression, rows: Parts[FittedRows]) -> Finding:
         second_moment = 2 * (3 * count - 4) - 2 * (run.bends + ends) + np.square(steps).sum()
         variance = 2 * (second_moment - df * mean**2) / (df * (df + 2))
         p_value = special.ndtr((statistic - mean) / math.sqrt(max(variance, 1e-24)))
-    return Finding(statistic, p_value, (mean - statistic) / 2)
+    return Finding(statistic, p_value, (mean - statistic) / 2, "DW")
 
 
 def _run(scale: float, fitted: FittedRows) -> _Run:

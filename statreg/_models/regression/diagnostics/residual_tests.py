@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from statreg._arrays import Floats
+from statreg._document import apa
 from statreg._lstsq import Dense, Design, Problem, solve
 from statreg._models.regression.diagnostics.influence import Influence
 from statreg._models.regression.fitted_rows import FittedRows
@@ -25,6 +26,15 @@ class Finding:
     statistic: float = math.nan
     p_value: float = math.nan
     size: float = math.nan  # of the departure; unlike the statistic, it does not grow with the rows
+    symbol: str = "statistic"  # in a sentence, with its degrees of freedom
+    df: tuple[float, ...] = ()
+
+    @property
+    def phrase(self) -> str:
+        statistic = apa.statistic_clause(
+            self.symbol, self.statistic, *self.df, bounded=self.symbol == "W"
+        )
+        return apa.phrase(statistic, apa.p_clause(self.p_value))
 
 
 def breusch_pagan(fit: Regression, rows: Parts[FittedRows], *, levelled: bool = False) -> Finding:
@@ -40,7 +50,9 @@ def breusch_pagan(fit: Regression, rows: Parts[FittedRows], *, levelled: bool = 
     statistic = fit.nobs * max(0.0, 1 - (squares.residual_norm / squares.response_spread) ** 2)
     statistic *= fit.df_residual / fit.nobs if levelled else 1
     beyond_chance = math.sqrt(max(0.0, statistic - df)) * squares.response_spread
-    return Finding(statistic, special.chdtrc(df, statistic), beyond_chance / fit.df_residual)
+    return Finding(
+        statistic, special.chdtrc(df, statistic), beyond_chance / fit.df_residual, "χ²", (df,)
+    )
 
 
 def _squares_on_design(scale: float, levelled: bool, fitted: FittedRows) -> Problem:
@@ -78,7 +90,7 @@ def shapiro_wilk(fit: Regression, rows: Parts[FittedRows], *, levelled: bool = F
     statistic, p_value = shapiro(sample[:MOST_SHAPIRO_ROWS])
     # Residuals that are alike, as the two of a pair are, repeat their evidence.
     power = fit.df_residual / fit.nobs if levelled else 1
-    return Finding(statistic, p_value**power, 1 - statistic)
+    return Finding(statistic, p_value**power, 1 - statistic, "W")
 
 
 def _sample(scale: float, levelled: bool, share: float, fitted: FittedRows) -> Floats:
@@ -98,7 +110,7 @@ def dispersion(fit: Regression, rows: Parts[FittedRows]) -> Finding:
         return Finding()  # a single yes or no cannot vary more than its mean allows
     ratio = pearson / fit.df_residual
     df = fit.df_residual / max(1.0, 1 + extra_variance / (2 * fit.nobs))
-    return Finding(ratio, special.chdtrc(df, ratio * df), ratio - 1)
+    return Finding(ratio, special.chdtrc(df, ratio * df), ratio - 1, "dispersion")
 
 
 def _pearson_sums(fitted: FittedRows) -> Floats:
