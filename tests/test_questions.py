@@ -240,3 +240,9 @@ def test_a_profile_limit_that_is_not_found_warns_on_every_model(monkeypatch):
     monkeypatch.setattr("statreg._models.likelihood.profile._distance", lambda *_: np.nan)
     with pytest.warns(sr.StatregWarning, match="A profile limit of x, gb and gc is NaN"):
         cases("polr")[0].model.confint()
+
+
+@pytest.mark.parametrize(("fitter", "y"), [(sr.polr, "rating"), (sr.coxph, "Surv(time, event)")])
+def test_an_offset_on_the_wrong_scale_is_named(fitter, y):
+    with pytest.raises(sr.DataError, match=r"offset\(log"):
+        fitter(f"{y} ~ x + offset(1e6 * y)", DATA)

@@ -171,3 +171,12 @@ def test_a_tree_names_the_option_for_unseen_levels_and_then_the_rows(chicks):
         tree.predict(new)
     with pytest.warns(sr.StatregWarning, match="missing in.*'q'"):
         assert tree.predict(new, unseen="missing").notna().all()
+
+
+def test_an_exposure_without_its_log_is_named():
+    cars = sr.datasets.load("mtcars").assign(logged=lambda d: np.log(d.hp))
+    with pytest.warns(sr.StatregWarning) as caught:
+        sr.glm("carb ~ wt + offset(hp)", cars, family="poisson")
+    assert "write offset(log(hp))" in str(caught[0].message)
+    for offset in ("log(hp)", "logged"):
+        assert not sr.glm(f"carb ~ wt + offset({offset})", cars, family="poisson").notes

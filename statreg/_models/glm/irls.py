@@ -138,7 +138,7 @@ def starting_at(
 def _flat_start(parts: Parts[Observations], family: Family, rows: int, like: Solution) -> Solution:
     """Give all rows the mean response, moved as far as their offsets need to stay possible."""
     total, weight = parts.reduce(response_sums, add)
-    low, high = parts.reduce(_offset_range, lesser) * [1, -1]
+    low, high = parts.reduce(offset_range, lesser) * [1, -1]
     # Without an intercept, a factor's dummies may still add up to a constant.
     aliased = like.aliased.tolist()
     ones = solve(parts.map(_constant), rows, 1e-7, without=aliased, refined=False)
@@ -156,7 +156,7 @@ def response_sums(part: Observations) -> Floats:
     return np.array([weights @ part.response, weights.sum()])
 
 
-def _offset_range(part: Observations) -> Floats:
+def offset_range(part: Observations) -> Floats:
     offset = np.zeros(len(part.response)) + part.offset
     return np.array([offset.min(initial=np.inf), -offset.max(initial=-np.inf)])
 

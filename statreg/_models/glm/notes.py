@@ -12,8 +12,15 @@ import numpy as np
 from statreg._arrays import Bools, Floats, lesser
 from statreg._contract.links import EPSILON
 from statreg._errors import Caution, Note, listing
+from statreg._formula import quote_name
 from statreg._lstsq import fold_blocks
-from statreg._models.glm.irls import MOST_ITERATIONS, Iterations, linear_predictor, other_link
+from statreg._models.glm.irls import (
+    MOST_ITERATIONS,
+    Iterations,
+    linear_predictor,
+    offset_range,
+    other_link,
+)
 from statreg._models.regression import dispersion
 from statreg._models.regression.families import Family
 from statreg._models.regression.observations import Observations
@@ -21,6 +28,7 @@ from statreg._models.regression.observations import Observations
 if TYPE_CHECKING:
     from statreg._models.glm.record import GlmFit
 
+_LARGEST_LOG = 40  # no exposure is as large as exp(40)
 _STILL_MOVING = 0.02  # on the link's scale, in the last step
 
 
@@ -52,6 +60,7 @@ class _Symptoms:
 def glm_notes(fit: GlmFit) -> Iterator[Note]:
     iterations = fit.iterations
     yield from _outcome_notes(fit)
+    yield from _offset_notes(fit)
     symptoms = None
     if fit.family.outcome != "measurement":
         symptoms = fit.parts.reduce(partial(_symptoms, fit.family, iterations), _Symptoms.__add__)
@@ -85,6 +94,22 @@ def glm_notes(fit: GlmFit) -> Iterator[Note]:
             "extreme_fitted_values",
             "The fitted mean is numerically at the edge of its range in "
             f"{symptoms.certain_rows:,} of the rows. Check them for extreme predictor values.",
+        )
+
+
+def _offset_notes(fit: GlmFit) -> Iterator[Note]:
+    offsets = fit.schema.offsets
+    if fit.link.name != "log" or len(offsets) != 1 or len(offsets[0].sources) != 1:
+        return
+    name = quote_name(offsets[0].sources[0])
+    if offsets[0].label != f"offset({name})":
+        return
+    low, high = fit.parts.reduce(offset_range, lesser) * [1, -1]
+    if low >= 0 and high > _LARGEST_LOG:
+        yield Caution(
+            "offset_not_logged",
+            f"offset({name}) multiplies the mean by exp({name}), which reaches exp({high:.4g}). "
+            f"For an exposure, such as years at risk, write offset(log({name})).",
         )
 
 

@@ -17,6 +17,7 @@ from statreg._contract import Account, Comparison, Errors, Parametric, Test, Tes
 from statreg._contract.parametric import AnovaType
 from statreg._design import Labels
 from statreg._document.blocks import Block, Picture
+from statreg._errors import DataError
 from statreg._lstsq import Solution
 from statreg._models.likelihood import anova
 from statreg._models.likelihood.basis import Basis
@@ -59,7 +60,14 @@ class Likelihood(ABC):
 
     def maximum(self, progress: bool | None) -> Maximum:
         with self.parts.bar("Fitting", None, progress) as bar:
-            return maximize(self.at, self.start(), bar=bar)
+            found = maximize(self.at, self.start(), bar=bar)
+        if math.isnan(found.value):  # at the start, nothing but an offset has an effect
+            raise DataError(
+                "The offset varies so much that the model gives some rows no chance at all. An "
+                "offset is on the scale of the linear predictor, so an exposure needs its "
+                "logarithm, as in offset(log(years))."
+            )
+        return found
 
     def covariance(self, maximum: Maximum) -> Covariance:
         """With classical errors."""
