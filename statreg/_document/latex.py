@@ -23,19 +23,20 @@ from statreg._document.blocks import (
 from statreg._document.fonts import fonts_for
 from statreg._document.latex_tables import Page, write_table
 from statreg._document.latex_text import caption_lines, environment, escape, guarded, is_captioned
-from statreg._document.tables import shrink_to_page, verbatim_scale
+from statreg._document.tables import sheets, shrink_to_page, verbatim_scale
 
 # pdfLaTeX reads Latin letters and common punctuation, apart from a few that its fonts lack.
 _BEYOND_PDFLATEX = re.compile(r"[^\x00-\u017eȘșȚț–—‘’“”„†‡•…‰€™←→]|[ĦħĸĿŀŉŦŧ]")
 _PREAMBLE = r"""\usepackage[margin=2.2cm]{geometry}
 \usepackage{booktabs,dcolumn,longtable,threeparttable}
-\usepackage{enumitem,flafter,float,graphicx,titling}
+\usepackage{enumitem,flafter,float,graphicx,placeins,titling}
 \usepackage[font=small,labelfont=bf,labelsep=period]{caption}
 \usepackage[hidelinks]{hyperref}
 \captionsetup[table]{position=top}
 \setlist{nosep}
 \setcounter{secnumdepth}{0}
 \setlength{\droptitle}{-5em}
+\setlength{\floatsep}{20pt plus 4pt minus 2pt}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1.5ex}
 \sloppy
@@ -71,6 +72,8 @@ def write_latex_document(blocks: Sequence[Typeset], link: Link) -> str:
     body, page = [], Page(_OWN_WIDTH, True, _placement(blocks))
     counts = Counter[str]()
     for block in blocks:
+        if isinstance(block, Table) and any(sheet.long for sheet in sheets(block)):
+            body.append(r"\FloatBarrier")  # or it would pass the tables that are still floating
         if isinstance(block, Table | Picture) and is_captioned(block):
             counts[block.kind] += 1
             if block.number not in (None, counts[block.kind]):

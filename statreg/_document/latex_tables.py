@@ -26,6 +26,7 @@ from statreg._document.tables import Sheet, columns_of, holds_numbers, sheets
 from statreg._document.wrapping import wrap
 
 _LINES_IN_A_ROW = 12  # TeX breaks no page inside a row, so a taller one goes on in the next
+_STACKED_LINES = 3  # words among numbers are stacked up to so many, and leave the column its type
 _EM = 0.54  # the width of a digit, with a little to spare
 # From large to small: the commands, how wide they make text, and the gap between columns in ems.
 _SIZES = (
@@ -92,12 +93,14 @@ def _size(sheet: Sheet, types: Sequence[str], page: Page) -> tuple[str, float]:
 def _column_widths(sheet: Sheet, types: Sequence[str]) -> list[float]:
     table, widths = sheet.table, []
     for j, cells in enumerate(columns_of(table)):
-        lines = wrap(table.header[j], sheet.widths[j]) if sheet.wraps[j] else [table.header[j]]
+        lines = [table.header[j], *cells]
+        if sheet.wraps[j]:
+            lines = [line for text in lines for line in wrap(text, sheet.widths[j])]
         if types[j].startswith("p"):
             widths.append(_EM * sheet.widths[j])
         else:
             indent = j == 0 and bool(table.indented)
-            widths.append(max(column_ems(types[j]), indent + max(map(ems, ["", *lines, *cells]))))
+            widths.append(max(column_ems(types[j]), indent + max(map(ems, ["", *lines]))))
     for span in table.spans:
         needed = max(map(ems, wrap(span.text, _room(span, sheet))), default=0)
         widths[span.last] += max(0, needed - sum(widths[span.first : span.last + 1]))
@@ -106,7 +109,7 @@ def _column_widths(sheet: Sheet, types: Sequence[str]) -> list[float]:
 
 def _note(text: str) -> str:
     keys = r"(?<!\S)([*+†]+) p \$<\$ ([\d.]*\d)"
-    return re.sub(keys, lambda key: f"${raised(key[1])}p < {key[2]}$", escape(text))
+    return re.sub(keys, lambda key: rf"\mbox{{${raised(key[1])}p < {key[2]}$}}", escape(text))
 
 
 def _note_box(notes: Sequence[str], width: float, page: Page) -> list[str]:
@@ -121,7 +124,8 @@ def _note_box(notes: Sequence[str], width: float, page: Page) -> list[str]:
 def _holds_prose(sheet: Sheet, j: int) -> bool:
     """Tell whether a column's cells wrap, and not just its heading."""
     cells = (row[j] for row in sheet.table.rows)
-    too_wide = (c for c in cells if display_width(c) > 0.9 * sheet.widths[j])
+    room = _STACKED_LINES if sheet.table.align[j] == "decimal" else 0.9
+    too_wide = (c for c in cells if display_width(c) > room * sheet.widths[j])
     return sheet.wraps[j] and not all(map(holds_numbers, too_wide))
 
 
@@ -177,22 +181,26 @@ def _stacked(text: str, width: int, align: Align) -> str:
 
 
 def _body(sheet: Sheet, types: Sequence[str]) -> Iterator[str]:
-    table = sheet.table
-    prose = [_holds_prose(sheet, j) for j in range(len(table.header))]
-    counts = _counts(table)
-    for position, row in enumerate(table.rows):
-        are_text = [position in counts or side == "left" for side in table.align]
+    table, counts = sheet.table, _counts(sheet.table)
+
+    def cells(text: str, j: int, is_count: bool) -> list[str]:
+        if types[j].startswith("p"):
+            return _prose_cells(text, sheet.widths[j])
+        if table.align[j] != "left" and holds_numbers(text) and not is_count:
+            return [on_the_point(text) if types[j].startswith("D") else in_text(text)]
+        is_stacked = sheet.wraps[j] and table.align[j] == "decimal"
+        latex = _stacked(text, sheet.widths[j], "center") if is_stacked else escape(text)
+        return [_text_cell(latex, types[j])]
+
+    for position, (row, following) in enumerate(zip_longest(table.rows, table.rows[1:])):
         if position in table.rules_above:
             yield r"\midrule"
-        columns = [
-            _prose_cells(text, sheet.widths[j])
-            if prose[j]
-            else [_cell(text, are_text[j], types[j])]
-            for j, text in enumerate(map(str.strip, row))
-        ]
+        columns = [cells(text.strip(), j, position in counts) for j, text in enumerate(row)]
         if position in table.indented:
             columns[0][0] = rf"\quad {columns[0][0]}"
-        yield from map(_row, zip_longest(*columns, fillvalue=""))
+        # No page ends between an estimate and the error under it.
+        is_held = sheet.long and bool(row[0] and following and not following[0])
+        yield from (_row(own, is_held) for own in zip_longest(*columns, fillvalue=""))
 
 
 def _prose_cells(text: str, width: int) -> list[str]:
@@ -204,18 +212,12 @@ def _prose_cells(text: str, width: int) -> list[str]:
     return [rf"\raggedright {escape(part)}" for part in parts]
 
 
-def _cell(text: str, is_text: bool, column: str) -> str:
-    if is_text or not holds_numbers(text):
-        return _text_cell(escape(text), column)
-    return on_the_point(text) if column.startswith("D") else in_text(text)
-
-
 def _text_cell(latex: str, column: str) -> str:
     """A column of dcolumn's is in maths mode."""
     return rf"\multicolumn{{1}}{{c}}{{{latex}}}" if latex and column.startswith("D") else latex
 
 
-def _row(cells: Sequence[str]) -> str:
+def _row(cells: Sequence[str], is_held: bool = False) -> str:
     # \raggedright takes over \\ in its own cell.
     end = r"\tabularnewline" if r"\raggedright " in cells[-1] else r"\\"
-    return f"{guarded(' & '.join(cells))} {end}"
+    return f"{guarded(' & '.join(cells))} {end}{'*' * is_held}"

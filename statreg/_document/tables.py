@@ -18,6 +18,7 @@ ROWS_ON_A_PAGE = 40  # a longer table may break across pages
 _SMALLEST_SCALE = 0.75
 INDENT = 2
 _NARROWEST_TEXT = 24
+_NARROWEST_WORDS = 14  # among numbers
 _WIDEST_NUMBERS = 40  # a longer cell is text, and wraps in any column
 _PICTURE_SCALE = 0.85  # so that a figure's labels are a little smaller than the text
 
@@ -155,6 +156,9 @@ def _width_ranges(table: Table) -> Iterator[tuple[int, int]]:
         words = " ".join([heading, *cells]).split()
         longest_word = min(max(map(_set_width, words), default=1), PAGE_WIDTH // 2)
         unwrapped = min(body, _NARROWEST_TEXT if align == "left" else _WIDEST_NUMBERS)
+        if align == "decimal" and any(map(holds_numbers, cells)):  # its words may wrap
+            numbers = max(_set_width(cell) for cell in cells if holds_numbers(cell))
+            unwrapped = min(unwrapped, max(numbers, sum(side_widths(cells)), _NARROWEST_WORDS))
         share = _set_width(over[j].text) // len(over[j].columns)
         yield max(body, _set_width(heading), share), max(unwrapped, longest_word)
 

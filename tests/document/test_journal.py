@@ -173,6 +173,26 @@ def test_latex_lines_up_the_points(tmp_path, whole):
     assert len(places) == len(NUMBERS) and len(set(places)) == 1 and "Overfull" not in log
 
 
+def test_words_among_numbers_are_stacked_before_a_table_is_split():
+    cells = [("x", "-0.540***"), ("Errors", "clustered by county and year")]
+    table = Table(("",) * 6, tuple((a, *[b] * 5) for a, b in cells), labelled_numbers(5))
+    latex = result(table).to_latex()
+    assert latex.count(r"\begin{tabular}{lccccc}") == 1 and latex.count(r"\shortstack") == 5
+
+
+def test_no_page_ends_between_an_estimate_and_its_error():
+    table = Table(("", ""), (("x", "1.0"), ("", "(0.5)")) * 30, labelled_numbers(1))
+    assert result(table).to_latex().count("x & 1.0 \\\\*\n & (0.5) \\\\\n") == 30
+
+
+@needs_pdflatex
+def test_a_long_latex_table_waits_for_those_that_float(tmp_path):
+    text = [Paragraph(("See ", Reference("tab:model"))), *[Paragraph("before")] * 25]
+    result(*numbered([*text, rows(35, "A"), rows(50, "B"), MODEL])).save(tmp_path / "a.tex")
+    found = re.findall(r"able ?(\d) ?\.", " ".join(pages(compiled(tmp_path / "a.tex"))))
+    assert found == ["1", "2", "3"]
+
+
 def test_latex_needs_no_other_encoding_for_its_own_signs():
     table = Table(("", "a × b"), (("R²", "1.20 × 10⁻¹²"),), labelled_numbers(1))
     assert r"R$^{2}$ & 1.20 $\times$ 10$^{-12}$ \\" in result(table).to_latex()
