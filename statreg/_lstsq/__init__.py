@@ -1,6 +1,6 @@
 """Arrays to a least-squares solution, in mergeable pieces. Knows no names."""
 
-from statreg._lstsq.blocks import fold_blocks, join_blocks, self_products
+from statreg._lstsq.blocks import blas_threads, fold_blocks, join_blocks, self_products
 from statreg._lstsq.design import Dense, Design, Indicator, Lookup, Problem
 from statreg._lstsq.factor import least_left
 from statreg._lstsq.solution import Solution
@@ -13,6 +13,7 @@ __all__ = [
     "Lookup",
     "Problem",
     "Solution",
+    "blas_threads",
     "fold_blocks",
     "join_blocks",
     "least_left",

@@ -47,11 +47,11 @@ def fold_blocks(
     if len(starts) == 1:
         return fold(starts)
     if width > _WIDE:
-        with _blas_threads(threads):
+        with blas_threads(threads):
             return fold(starts)
     per_task = max(1, min(_BLOCKS_PER_TASK, len(starts) // 4))
     tasks = [starts[at : at + per_task] for at in range(0, len(starts), per_task)]
-    with _blas_threads(1), np.errstate(all="ignore"):
+    with blas_threads(1), np.errstate(all="ignore"):
         if threads == 1 or len(starts) < 4:
             return reduce(merge, map(fold, tasks))
         pool = ThreadPoolExecutor(threads)
@@ -93,7 +93,7 @@ def _controller() -> Any:
 
 
 @contextmanager
-def _blas_threads(most: int) -> Iterator[None]:
+def blas_threads(most: int) -> Iterator[None]:
     """The limit is global, so among concurrent fits the first sets it and the last lifts it."""
     with _lock:
         now = [library.num_threads for library in _controller().lib_controllers]

@@ -150,6 +150,17 @@ def test_refusals_of_other_families(data):
         sr.glmer("abs(y) ~ (1 | g)", data, family="poisson")
 
 
+def test_more_variances_than_rows_are_refused(data):
+    few = data.assign(level=(data.row % 10).astype(str)).head(50)
+    with pytest.raises(sr.DataError, match="55 variances and correlations, which 50 rows"):
+        sr.lmer("y ~ x + (level | g)", few)
+
+
+def test_an_offset_that_the_usual_link_cannot_bear(data):
+    with pytest.raises(sr.DataError, match="any offset is on the link's scale"):
+        sr.glmer("y > 0 ~ x + offset(1e6 * noise) + (1 | g)", data, family="binomial")
+
+
 def test_a_large_crossing_is_refused():
     rng = np.random.default_rng(0)
     a, b = rng.integers(0, 20_000, (2, 100_000))

@@ -91,9 +91,12 @@ def _estimate(
     except TooLarge:
         raise steps.too_large(random) from None
     except np.linalg.LinAlgError:
+        remedy = f"Use link={family.links[0]!r}."
+        if family.link.name == family.links[0]:
+            remedy = "Check the predictors, and that any offset is on the link's scale."
         raise DataError(
             f"With the groups' effects, the {family.link.name} link leads to means that the "
-            f"{family.name} family cannot have. Use link={family.links[0]!r}."
+            f"{family.name} family cannot have. {remedy}"
         ) from None
     saturated = -2 * pooled.log_likelihood - pooled.deviance
     return found, found.optimum.evaluation.deviance + saturated

@@ -64,6 +64,13 @@ def bases_of(random: RandomPart, rows: Parts[Rows], fixed: Solution, count: int)
     for term, basis in zip(random.terms, bases.random, strict=True):
         if not basis.rank:
             raise DataError(f"{term.spelling} is zero in every row. Leave it out of the formula.")
+    variances = sum(basis.rank * (basis.rank + 1) // 2 for basis in bases.random)
+    if fixed.rank + variances > count:
+        raise DataError(
+            f"The random terms have {variances:,} variances and correlations, which {count:,} rows "
+            "cannot determine beside the coefficients. Leave out slopes or groupings; for a factor "
+            "f, write (1 | g/f) in place of (f | g)."
+        )
     return bases
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from statreg._arrays import Floats, norm
+from statreg._models.mixed.numerics.factor import threads_for
 from statreg._models.mixed.numerics.intervals import Likelihood, Slopes, Target, profile_limits
 from statreg._models.mixed.numerics.laplace import LaplaceDeviance, LaplaceEvaluation
 from statreg._models.mixed.numerics.linear import Held, LinearDeviance, LinearEvaluation
@@ -25,9 +26,11 @@ _SAMPLED_LEVELS = 100
 class Estimation(ABC):
     """Everything is on the columns of the `Bases`, and coefficients are changes from their fit."""
 
+    deviance: LinearDeviance | LaplaceDeviance
+
     @property
-    @abstractmethod
-    def bases(self) -> Bases: ...
+    def bases(self) -> Bases:
+        return self.deviance.bases
 
     @abstractmethod
     def variance_limits(self, target: Target, quantile: float) -> Floats:
@@ -36,6 +39,10 @@ class Estimation(ABC):
     @abstractmethod
     def coefficient_limits(self, combination: Floats, quantile: float) -> Floats:
         """Profile a combination of the coefficients. The limits are distances from its estimate."""
+
+    def _profile(self, likelihood: Likelihood, target: Target, quantile: float) -> Floats:
+        with threads_for(self.deviance.system.order):
+            return profile_limits(likelihood, target, quantile)
 
     def _units(self, unit: float) -> list[Floats]:
         return [unit * self.bases.to_data_units(term) for term in range(len(self.bases.random))]
@@ -50,11 +57,8 @@ class LinearEstimation(Estimation):
     def of(deviance: LinearDeviance, advance: Callable[[], None]) -> LinearEstimation:
         # Groups that differ by half the residual standard deviation.
         starts = list(_starts(deviance.bases, deviance.products, np.sqrt(deviance.count) / 2))
-        return LinearEstimation(deviance, minimize(deviance, starts, np.empty(0), advance))
-
-    @property
-    def bases(self) -> Bases:
-        return self.deviance.bases
+        with threads_for(deviance.system.order):
+            return LinearEstimation(deviance, minimize(deviance, starts, np.empty(0), advance))
 
     @property
     def unit(self) -> float:
@@ -62,7 +66,8 @@ class LinearEstimation(Estimation):
         return self.bases.fixed.residual_norm
 
     def modes(self) -> list[Modes]:
-        return self.deviance.modes(self.optimum.roots)
+        with threads_for(self.deviance.system.order):
+            return self.deviance.modes(self.optimum.roots)
 
     def covariance_changes(self) -> Floats:
         """Say how the covariance of the coefficients changes with one standard error of each of
@@ -84,7 +89,7 @@ class LinearEstimation(Estimation):
                 else Slopes(found.deviance, found.by_covariance, found.by_held[:1])
             )
 
-        limits = profile_limits(self._likelihood(slopes), target, quantile)
+        limits = self._profile(self._likelihood(slopes), target, quantile)
         return self.unit * np.exp(limits / 2) if target.term is None else limits
 
     def coefficient_limits(self, combination: Floats, quantile: float) -> Floats:
@@ -102,7 +107,7 @@ class LinearEstimation(Estimation):
                 else Slopes(found.deviance, found.by_covariance, found.by_held * [1, step])
             )
 
-        limits = profile_limits(self._likelihood(slopes, 0.0), Target(), quantile)
+        limits = self._profile(self._likelihood(slopes, 0.0), Target(), quantile)
         return np.asarray(limits * step * length * self.unit)
 
     def _likelihood(
@@ -122,23 +127,20 @@ class LaplaceEstimation(Estimation):
         bases = deviance.bases
         # Groups that differ by a half on the link's scale.
         starts = list(_starts(bases, deviance.products, deviance.unit / 2))
-        return LaplaceEstimation(
-            deviance, minimize(deviance, starts, np.zeros(bases.fixed.rank), advance)
-        )
-
-    @property
-    def bases(self) -> Bases:
-        return self.deviance.bases
+        with threads_for(deviance.system.order):
+            optimum = minimize(deviance, starts, np.zeros(bases.fixed.rank), advance)
+        return LaplaceEstimation(deviance, optimum)
 
     def modes(self) -> list[Modes]:
-        return self.deviance.modes(self.optimum.roots, self.optimum.coefficients)
+        with threads_for(self.deviance.system.order):
+            return self.deviance.modes(self.optimum.roots, self.optimum.coefficients)
 
     def variance_limits(self, target: Target, quantile: float) -> Floats:
-        return profile_limits(self._likelihood(np.eye(self.bases.fixed.rank)), target, quantile)
+        return self._profile(self._likelihood(np.eye(self.bases.fixed.rank)), target, quantile)
 
     def coefficient_limits(self, combination: Floats, quantile: float) -> Floats:
         axes = np.linalg.qr(combination[:, None], "complete")[0][:, ::-1]
-        limits = profile_limits(self._likelihood(axes), Target(), quantile)
+        limits = self._profile(self._likelihood(axes), Target(), quantile)
         return np.sort(limits * (combination @ axes[:, -1]) * self.deviance.unit)
 
     def _likelihood(self, axes: Floats) -> Likelihood:

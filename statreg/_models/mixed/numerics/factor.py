@@ -7,14 +7,28 @@ D⁻¹ + FTF' on it (Takahashi, Fagan and Chen 1973). No other entry of the inve
 Arrays are stacks of matrices along their last axis, where numpy is fastest on tiny matrices.
 """
 
+from contextlib import AbstractContextManager, nullcontext
+
 import numpy as np
 
 from statreg._arrays import Floats
+from statreg._lstsq import blas_threads
 from statreg._models.mixed.numerics.elimination import Batch, Elimination
 
 _TINY = 6  # rows, up to which a loop over them beats a LAPACK call for each matrix
 _LARGE = 60
+_WORTH_THREADS = 3_000
 _WORTH_BLAS = 500  # multiplications in one product
+
+
+def threads_for(order: Elimination) -> AbstractContextManager[None]:
+    """Keep BLAS to one thread where threads would cost more than they gain.
+
+    Large blocks go to SciPy's BLAS, and the rest to NumPy's. The idle threads of each spin, and
+    take the cores from the other.
+    """
+    largest = max(len(batch.own) for batch in order.batches)
+    return blas_threads(1) if _LARGE <= largest < _WORTH_THREADS else nullcontext()
 
 
 class Factorization:
