@@ -1,4 +1,4 @@
-"""Remake the pictures by running the pages that show them. Needs pdftoppm.
+"""Remake the pictures by running the pages that show them. Needs pdftoppm and LibreOffice.
 
 python docs/pictures/remake.py
 """
@@ -42,3 +42,6 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     save_small(Image.open("curves.png"), "evaluation.png")
     run_examples(HERE.parent / "studies" / "repeated-measures.md")
     save_small(first_two_pages("tint.pdf"), "repeated-measures.png")
+    run_examples(HERE.parent / "studies" / "cohort.md")
+    subprocess.run(["soffice", "--headless", "--convert-to", "pdf", "cohort.docx"], check=True)
+    save_small(first_two_pages("cohort.pdf"), "cohort.png")

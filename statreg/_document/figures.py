@@ -187,8 +187,11 @@ def text_style(labels: Iterable[str]) -> dict[str, Any]:
     return style
 
 
-def finish(ax: Axes) -> Figure:
-    """Apply `text_style` to all text of the axes and around them, and return their figure."""
+def finish(ax: Axes, caption: str = "") -> Figure:
+    """Apply `text_style` to all text of the axes and around them, and return their figure.
+
+    A report uses `caption` for a figure of our own that the user gives none.
+    """
     from matplotlib.figure import Figure
     from matplotlib.text import Text
 
@@ -196,6 +199,8 @@ def finish(ax: Axes) -> Figure:
 
     figure = ax.figure.figure
     assert isinstance(figure, Figure)
+    if caption and isinstance(figure, PaperFigure):
+        figure.set_label(caption)
     around = [*figure.texts, *figure.legends] if isinstance(figure, PaperFigure) else []
     numbers = _number_labels(ax)
     texts = [text for part in (ax, *around) for text in part.findobj(Text) if text not in numbers]

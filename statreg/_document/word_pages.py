@@ -13,7 +13,16 @@ from typing import Any, NamedTuple
 from docx.shape import InlineShape
 from docx.shared import Emu
 
-from statreg._document.blocks import Bullets, Paragraph, Picture, Table, Typeset
+from statreg._document.blocks import (
+    Bullets,
+    Paragraph,
+    Picture,
+    Prose,
+    Reference,
+    Table,
+    Typeset,
+    pieces,
+)
 from statreg._document.word_heights import Box, boxes
 from statreg._document.word_styles import TEXT_HEIGHT
 
@@ -93,20 +102,37 @@ def _shrink(part: Part, room: float) -> bool:
 def _postpone(parts: list[Part], at: int, room: float) -> bool:
     """Let the next part go first, within its section. Tables keep their order, as do pictures."""
     part, is_led = parts[at], at == 0 or parts[at - 1].boxes[-1].leads
-    block = part.block
-    if is_led or at + 1 == len(parts) or not (isinstance(block, Table | Picture) and block.number):
+    if is_led or at + 1 == len(parts) or not _can_move(parts, at):
         return False
     following = parts[at + 1]
     if isinstance(following.block, Paragraph | Bullets):
         can_pass = not following.boxes[-1].leads
     else:
-        other = Picture if isinstance(block, Table) else Table
-        can_pass = isinstance(following.block, other) and following.height <= room
+        is_other_kind = type(following.block) is not type(part.block)
+        can_pass = is_other_kind and _can_move(parts, at + 1) and following.height <= room
     if can_pass:
         for element in following.elements:
             part.elements[0].addprevious(element)
         parts[at : at + 2] = following, part
     return can_pass
+
+
+def _can_move(parts: list[Part], at: int) -> bool:
+    """Text under a table or picture may be about it, unless the text refers to it by number."""
+    block = parts[at].block
+    if not (isinstance(block, Table | Picture) and block.number):
+        return False
+    if not any(isinstance(own.block, Paragraph | Bullets) for own in parts[at + 1 : at + 2]):
+        return True
+    return any(
+        Reference(block.label) in pieces(prose) for own in parts for prose in _prose(own.block)
+    )
+
+
+def _prose(block: Typeset) -> Sequence[Prose]:
+    if isinstance(block, Paragraph):
+        return [block.text]
+    return block.items if isinstance(block, Bullets) else []
 
 
 def _let_break(part: Part, room: float) -> bool:

@@ -1,10 +1,16 @@
 """The expected pages are those that LibreOffice gives these documents."""
 
+import io
+
 import docx
 import pandas as pd
+import pytest
 from matplotlib.figure import Figure
 
 import statreg as sr
+from statreg._document.blocks import Heading, Paragraph, Reference, Table
+from statreg._document.captions import numbered
+from statreg._document.word import write_word
 
 WORDS = "The estimate was adjusted for age, sex and the year of diagnosis. "
 
@@ -43,13 +49,19 @@ def test_a_picture_shrinks_to_fill_a_page(tmp_path):
     assert abs(late.width / late.height - alone.width / alone.height) < 1e-4
 
 
-def test_text_passes_a_table_that_would_leave_a_gap_but_a_heading_does_not(tmp_path):
-    def order(following):
-        document = saved(tmp_path, WORDS * 55, {"Rows": table(25)}, following)
-        return [p.text for p in document.paragraphs[1:] if p.text]
-
-    assert order("More.") == ["More.", "Table 1. Rows"]
-    assert order("# More") == ["Table 1. Rows", "More"]
+@pytest.mark.parametrize(
+    ("mention", "following", "order"),
+    [
+        (Reference("tab:rows"), Paragraph("More"), ["More", "Table 1. Rows"]),
+        (Reference("tab:rows"), Heading("More"), ["Table 1. Rows", "More"]),
+        ("", Paragraph("A note on it"), ["Table 1. Rows", "A note on it"]),
+    ],
+)
+def test_only_other_text_passes_a_table_that_would_leave_a_gap(mention, following, order):
+    rows = Table(("Level",), (("a",),) * 25, ("left",), "Rows", label="tab:rows")
+    blocks = numbered([Paragraph((WORDS * 55, mention)), rows, following])
+    document = docx.Document(io.BytesIO(write_word(blocks)))
+    assert [p.text for p in document.paragraphs[1:] if p.text] == order
 
 
 def test_numbers_have_minus_signs_and_p_values_stay_whole(tmp_path):

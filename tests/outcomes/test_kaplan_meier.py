@@ -139,3 +139,8 @@ def test_all_curves_mark_their_censored_times_or_none_does():
     data = {"t": range(1, 501), "e": [1, 0] * 250, "g": ["a"] * 450 + ["b"] * 50}
     (ax,) = sr.survfit("Surv(t, e) ~ g", data).plot().axes
     assert [line.get_marker() for line in ax.lines] == ["None", "None"]
+
+
+def test_a_report_captions_the_plot():
+    curves = sr.survfit(FORMULA, STUDY, labels={"arm": "Treatment"})
+    assert "Figure 1. Survival by treatment, with 95%" in str(sr.report(curves.plot(), sections=[]))

@@ -62,11 +62,12 @@ def plot_coef(
     places = draw_intervals(ax, names, heights, drawn, float(exponentiate))
     quantity = _quantity(fit, exponentiate, standardize)
     ax.set_xlabel(f"{quantity}, with {100 * level:g}% interval", fontsize=9)
-    ax.set_title(f"Coefficients for {response_words(fit, labels)}", fontsize=10)
+    title = f"Coefficients for {response_words(fit, labels)}"
+    ax.set_title(title, fontsize=10)
     _write_beside(ax, places, texts)
     wrap_labels(ax, _NAME_WIDTH, right - 1.5)  # the title may reach over the margins
     note_below(ax, notes)
-    return finish(ax)
+    return finish(ax, title)
 
 
 def row_inches(names: list[str], width: int) -> np.ndarray:

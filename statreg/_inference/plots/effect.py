@@ -123,7 +123,8 @@ def plot_effect(
         side_legend(ax, ", ".join(titles), handles, [line.label for line in lines])
     ax.set_title(_caption(fit, what, remark, level, bands, has_rates), fontsize=8.5, color="0.3")
     wrap_labels(ax)
-    return finish(ax)
+    columns = (Quantity.of(words, Name(own.name)).name for own in (across, groups) if own)
+    return finish(ax, f"{name} by {' and '.join(columns)}")
 
 
 def _axis(fit: Fitted, given: str, count: int) -> Axis:

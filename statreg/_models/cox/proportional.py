@@ -33,6 +33,10 @@ if TYPE_CHECKING:
 _MOST_PANELS = 12
 _MOST_POINTS = 2_000
 _KNOTS = 4
+_CAPTION = (
+    "Each effect over time, with its 95% confidence band. Under proportional hazards, it stays "
+    "near the dashed line, which is the model's estimate"
+)
 
 
 def _clock(fit: CoxFit) -> Floats:
@@ -72,17 +76,13 @@ def diagnose(fit: CoxFit, labels: Labels | None) -> Diagnosis:
 def _advice(terms: list[str]) -> str:
     return (
         f"The hazard ratio changes with time for {listing(terms, 5)}, so it is only an average. "
-        "Put a factor inside strata(), or split the rows in time with Surv(start, stop, event) and "
-        "let the effect differ by period."
+        "Put a factor inside strata(), with a number cut() into groups first; or split the rows in "
+        "time with Surv(start, stop, event) and let the effect differ by period."
     )
 
 
 def picture(fit: CoxFit, labels: Labels) -> Picture:
-    caption = (
-        "Each effect over time, with its 95% confidence band. Under proportional hazards, it stays "
-        "near the dashed line, which is the model's estimate"
-    )
-    return Picture.of(lambda: plot(fit, labels), caption, label="fig:hazards")
+    return Picture.of(lambda: plot(fit, labels), _CAPTION, label="fig:hazards")
 
 
 class _Effect(NamedTuple):
@@ -144,7 +144,7 @@ def plot(fit: CoxFit, words: Labels) -> Figure:
         if at % across == 0 or effect.scale != shown[at - 1].scale:
             ax.set_ylabel(effect.scale, fontsize=9)
         ax.set_xticks(*ticks)
-        finish(ax)
+        finish(ax, _CAPTION)
     return figure
 
 

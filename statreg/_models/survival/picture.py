@@ -11,6 +11,7 @@ from statreg._document.figures import COLOURS, finish, panel, wrap_labels
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError
 from statreg._models.survival.curves import Curve
+from statreg._models.survival.table import survival_by
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,7 +61,7 @@ def plot_curves(
     ax.set_title(remark, loc="right", fontsize=9)
     wrap_labels(ax)
     _numbers_at_risk(ax, curves, ticks)
-    return finish(ax)
+    return finish(ax, f"{survival_by(by)}, with {100 * level:g}% confidence bands")
 
 
 def draw_curve(

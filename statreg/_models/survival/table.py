@@ -64,11 +64,15 @@ def curves_table(
         header,
         tuple(zip(*cells, strict=True)),
         tuple(align),
-        "Survival" + f" by {listing(own.name for own in by)}" * bool(by),
+        survival_by(by),
         (" ".join(notes),),
         spans=(Span(f"Survival, % {interval}", first, len(columns) - 1),) * (len(columns) > first),
         numbers=tuple(numbers),
     )
+
+
+def survival_by(by: Sequence[Quantity]) -> str:
+    return f"Survival by {listing(own.name for own in by)}" if by else "Survival"
 
 
 def _numbers(column: int, intervals: pd.DataFrame, heading: str) -> list[Numbers]:
