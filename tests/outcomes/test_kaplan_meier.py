@@ -144,3 +144,17 @@ def test_all_curves_mark_their_censored_times_or_none_does():
 def test_a_report_captions_the_plot():
     curves = sr.survfit(FORMULA, STUDY, labels={"arm": "Treatment"})
     assert "Figure 1. Survival by treatment, with 95%" in str(sr.report(curves.plot(), sections=[]))
+
+
+@pytest.mark.parametrize(
+    ("time", "labels", "heading"),
+    [
+        ("months", {"months": "Follow-up (days)"}, "Median, days ("),
+        ("months", {"months": "Years since the day of surgery"}, "Median, years ("),
+        ("months", {"months": "Time since the visit at 2 years"}, "Median ("),
+        ("months / 12", {}, "Median ("),
+        ("months / 12", {"months": "Follow-up (months)"}, "Median ("),
+    ],
+)
+def test_the_table_names_only_a_unit_that_it_is_sure_of(time, labels, heading):
+    assert heading in str(sr.survfit(f"Surv({time}, died) ~ 1", STUDY, times=[1], labels=labels))

@@ -18,11 +18,11 @@ RATIO = ["estimate", "conf_low", "conf_high", "p_value"]
 
 @pytest.fixture(scope="module")
 def study():
-    """Run the page, all but the saving, which the test of the manual does."""
+    """Run the page, all but the document, which the test of the manual writes."""
     names = {}
     for block in re.findall(r"```pycon\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL):
         for example in doctest.DocTestParser().get_examples(block):
-            if ".save(" not in example.source:
+            if "paper" not in example.source:
                 exec(example.source, names)
     return names
 

@@ -105,14 +105,15 @@ def plot_effect(
     has_rates = reference is None and fit.request.data is not None and curves.is_binary(fit)
     rates = curves.observed_rates(fit, across, groups) if has_rates else None
     ax = panel(ax, 6.4, 4.0)
-    handles = [_draw(ax, fit, across, bands[:, own.group, :, own.outcome], own) for own in lines]
-    if rates:
-        _draw_rates(ax, across, *rates, lines)
     if reference is None:
         plain_axis(ax.yaxis, 7)
     else:
+        ratio_axis(ax, bands, "y")  # first, or huge ratios would overflow matplotlib's own limits
+    handles = [_draw(ax, fit, across, bands[:, own.group, :, own.outcome], own) for own in lines]
+    if rates:
+        _draw_rates(ax, across, *rates, lines)
+    if reference is not None:
         ax.axhline(1, color="0.5", linewidth=0.8, zorder=1)
-        ratio_axis(ax, bands, "y")
         if not across.labels:
             _draw_spread(ax, fit, across, lines[0])
             remark += " The grey bar spans the middle 50% and 90% of the rows."

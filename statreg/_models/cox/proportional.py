@@ -151,8 +151,9 @@ def plot(fit: CoxFit, words: Labels) -> Figure:
 def _ticks(x: Floats, times: Floats) -> tuple[Floats, list[str]]:
     """Place round times, about evenly along the clock."""
     x, times = np.sort(x), np.sort(times)
-    wanted = np.interp(np.interp([0.08, 0.36, 0.64, 0.92], [0, 1], x[[0, -1]]), x, times)
-    gap = np.diff(wanted).min() or wanted[-1] or 1
+    places = np.interp([0.08, 0.36, 0.64, 0.92], [0, 1], x[[0, -1]])
+    wanted = np.unique(times[x.searchsorted(places)])
+    gap = min(np.diff(wanted), default=wanted[0] or 1)
     rounded = np.unique(wanted.round(-math.floor(math.log10(gap / 1.5))))
     rounded = rounded[(times[0] <= rounded) & (rounded <= times[-1])]
     return np.interp(rounded, times, x), as_given(rounded.tolist())

@@ -147,9 +147,10 @@ class SurvivalCurves(TableResult):
             None if times is None else self.at(np.unique(checked_times(times))),
             self._words(self._variables, self._labels),
             self._by(self._labels),
-            Quantity.of(self._labels, time_node(schema)),
+            time_node(schema),
+            self._labels,
             level,
-            "N" if self._times.start is None else "Rows",
+            ("N" if self._times.start is None else "Rows") + ", weighted" * (not self._are_counts),
         )
         shown = Printout(self._printed(medians, training), (table,)) if times is None else table
         super().__init__(medians, [shown, *note_blocks(self.notes)], None)

@@ -7,13 +7,15 @@ from statistics import median
 
 import pandas as pd
 
+from statreg._design import Labels
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Align, Numbers, Span, Table
 from statreg._document.reader_numbers import as_given, figure
 from statreg._document.rounding import decimals_for, trimmed
 from statreg._errors import listing
+from statreg._formula import Name, Node
 
-_UNIT = re.compile(r"(?<![a-z])(year|month|week|day|hour|minute)s?(?![a-z])", re.IGNORECASE)
+_UNIT = re.compile(r"(year|month|week|day|hour|minute)s(?![a-z])", re.IGNORECASE)
 _MEDIAN = ["median", "conf_low", "conf_high"]
 _SURVIVAL = ["estimate", "conf_low", "conf_high"]
 _UNKNOWN = "–"
@@ -24,13 +26,14 @@ def curves_table(
     survival: pd.DataFrame | None,
     groups: Sequence[str],
     by: Sequence[Quantity],
-    time: Quantity,
+    time: Node,
+    labels: Labels,
     level: float,
     size: str,
 ) -> Table:
     """`survival` is by group and time, and `size` heads the column of the groups' sizes."""
     interval = f"({100 * level:g}% CI)"
-    unit = found[1].lower() if (found := _UNIT.search(time.label)) else ""
+    unit = _unit(time, labels)
     decimals = decimals_for(median(medians["median"].dropna().tolist() or [1]))
     are_whole = not (medians[_MEDIAN] % 1).any(axis=None)
 
@@ -43,7 +46,7 @@ def curves_table(
         ("Events", [trimmed(figure(x, 1)) for x in medians["events"]]),
         (f"Median{f', {unit}s' * bool(unit)} {interval}", _cells(medians[_MEDIAN], duration)),
     ]
-    notes = [f"Kaplan-Meier estimates. Time is {time.name}. CI, confidence interval."]
+    notes = [f"Kaplan-Meier estimates. Time: {labels.expression(time)}. CI, confidence interval."]
     if medians.isna().any(axis=None):
         notes.append("NR, not reached: the curve or its limit stays above one half.")
     first, numbers = len(columns), []
@@ -73,6 +76,14 @@ def curves_table(
 
 def survival_by(by: Sequence[Quantity]) -> str:
     return f"Survival by {listing(own.name for own in by)}" if by else "Survival"
+
+
+def _unit(time: Node, labels: Labels) -> str:
+    """Read "Follow-up (days)" or "Days since surgery". days / 365 is not in its column's unit."""
+    words = Quantity.of(labels, time)
+    is_named = isinstance(time, Name) or words.label in labels.words.values()
+    found = _UNIT.match(words.unit or words.label)
+    return found[1].lower() if found and is_named else ""
 
 
 def _numbers(column: int, intervals: pd.DataFrame, heading: str) -> list[Numbers]:

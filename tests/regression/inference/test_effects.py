@@ -233,3 +233,11 @@ def test_odds_ratios_against_a_reference_and_observed_rates(cars):
     np.testing.assert_allclose(
         model.plot_effect("wt").axes[0].collections[-1].get_offsets(), halves
     )
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::statreg.StatregWarning")
+def test_infinite_ratios_run_off_the_picture(cars):
+    model = sr.glm("I(wt > 3) ~ wt", cars, family="binomial")
+    figure = model.plot_effect("wt", reference=3)
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_ylim()[1] < 1e7
