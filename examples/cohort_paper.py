@@ -23,7 +23,7 @@ model = sr.glm("death ~ diabetes + age + sex + smoking + ns(bmi, 3)", cohort, fa
 exhibits = {
     "The cohort, by diabetes": sr.describe(cohort, "diabetes", summary="mean", smd=True),
     "Odds of death within five years": sr.model_table(model, crude=True),
-    "Adjusted odds of death by body mass index": model.plot_effect("bmi", reference=25),
+    "Odds ratio for death, by body mass index": model.plot_effect("bmi", reference=25),
 }
 sr.report(exhibits, title="Diabetes and mortality", sections=[]).save("cohort.docx")
 print(sr.model_table(model).inline("diabetesTRUE"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from statreg._design.english import is_plural, mid_sentence
 from statreg._design.labels import Labels
+from statreg._design.profile import Distribution
 from statreg._formula import Name, Node, names_in
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*(?:\(([^()]+)\)|\[([^\[\]]+)\]|, ([^,()]+))")
@@ -105,6 +106,14 @@ class Quantity:
         if self.unit[:1].isdigit() and not _SCALED.fullmatch(self.unit):
             return self.unit
         return _SINGULARS.get(self.unit, self.amount("1") if self.unit else "unit")
+
+
+def are_years(distribution: Distribution) -> bool:
+    """Such a column is written without commas."""
+    if distribution.quantiles is None:
+        return False
+    least, most = distribution.at(0.0, 1.0).values
+    return bool(least >= 1500 and most <= 2200)
 
 
 def _keeps_capital(labels: Labels, title: str) -> bool:

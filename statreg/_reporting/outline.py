@@ -130,7 +130,8 @@ class Outline:
             yield from (Heading(f"How well {models}", level), *performance.blocks())
 
     def _checks(self) -> Iterator[Block]:
-        found = [(study, own) for study in self.studies if (own := list(checks(study)))]
+        each = ((study, list(checks(study, "summary" in self.sections))) for study in self.studies)
+        found = [(study, own) for study, own in each if own]
         if found:
             yield Heading("Appendix: checks")
         for study, own in found:

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from statreg._contract import fitted_of
 from statreg._design import is_dask
-from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Picture, Title
+from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Picture, Table, Title
 from statreg._document.result import Result
 from statreg._document.sections import with_first_caption
 from statreg._errors import StatregError
@@ -45,7 +46,8 @@ def part_blocks(part: Any, name: str, glossary: Glossary | None) -> Iterable[Blo
     if isinstance(part, str):
         return [Heading(name), *prose_blocks(part)] if name else prose_blocks(part)
     if isinstance(part, pd.Series | Mapping) or is_frame(part):
-        return [frame_table(part, name)]
+        table = frame_table(part, name)
+        return [glossary.relabelled(table) if glossary else table]
     if (figure := _figure_of(part)) is not None:
         picture = Picture(figure, name or str(figure.get_label()))
         _ = picture.png  # drawn now, since the user may reuse or clear the figure
@@ -65,7 +67,12 @@ def _for_reader(result: Result) -> list[Block]:
             blocks.append(block)
             continue
         clauses = dict.fromkeys(without_remedies(notes[str(item)] for item in block.items))
-        blocks[-1:] = [Paragraph(f"Note: {'; '.join(clauses)}.")] * bool(clauses)
+        del blocks[-1:]
+        note = f"Note: {'; '.join(clauses)}."
+        if clauses and blocks and isinstance(table := blocks[-1], Table):
+            blocks[-1] = replace(table, footnotes=(*table.footnotes, note))
+        elif clauses:
+            blocks.append(Paragraph(note))
     return blocks
 
 

@@ -99,14 +99,15 @@ class Glossary:
 
         def words(cell: str) -> str:
             name, colon, level = cell.partition(": ")
-            return self.labels.column(name) + colon + level
+            return self._expressions.get(name, self.labels.column(name)) + colon + level
 
         rows = tuple(
             row if at in table.indented else (words(row[0]), *row[1:])
             for at, row in enumerate(table.rows)
         )
         spans = tuple(replace(span, text=words(span.text)) for span in table.spans)
-        return replace(table, rows=rows, spans=spans, caption=words(table.caption))
+        header = tuple(map(words, table.header))
+        return replace(table, header=header, rows=rows, spans=spans, caption=words(table.caption))
 
     def term(self, name: str) -> str:
         if name in self._coefficients:

@@ -196,3 +196,14 @@ def test_a_reports_labels_reach_the_tables_that_it_is_given():
     text = str(sr.report(*parts, labels={"wt": "Weight", "cyl": "Cylinders"}, sections=[]))
     in_order(text, "Weight", "Weight", "Cylinders: 6", "Model 2: Weight; Cylinders")
     assert "wt" not in text
+
+
+def test_a_trees_priors_and_costs_are_in_words(penguins):
+    tree = sr.rpart("sex ~ body_mass", penguins, prior=[0.3, 0.7], loss=[[0, 1], [4, 0]], xval=0)
+    text = str(sr.report(tree, sections=["methods"]))
+    in_order(text, "0.3 for “female”", "4 for predicting “female” where the truth is “male”")
+
+
+def test_the_summary_names_the_model_that_predicts_better(penguins):
+    models = {name: sr.fit(f"body_mass ~ {name}", penguins) for name in ("year", "species")}
+    in_order(str(sr.report(models, sections=["summary"])), "species did better.")

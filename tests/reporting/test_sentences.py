@@ -365,3 +365,18 @@ def test_money_is_rounded_to_cents_and_not_padded():
     model = sr.fit("y ~ h", DATA.assign(y=DATA.y * 10))
     text = results_of(model, labels={"y": "Price ($)"})
     assert f"${-model.coef['he']:.2f} lower" in text
+
+
+def test_a_clear_average_is_not_called_unclear():
+    half = DATA.assign(sign=np.resize([-1, 1], len(DATA)))
+    noise = sr.fit("y ~ flag * sign", half).residuals()
+    error = sr.fit("y ~ flag + sign", half.assign(y=noise)).tidy().std_error["flag"]
+    model = sr.fit("y ~ flag * sign", half.assign(y=noise + 2.2 * error * half.flag))
+    text = results_of(model)
+    assert "The evidence on flag was mixed" in text and "no clear association with sign." in text
+
+
+def test_only_a_column_of_years_loses_its_commas():
+    data = DATA.assign(year=1990 + (5 * DATA.x).round(), pay=DATA.z / 4)
+    text = results_of(sr.glm("event ~ year + pay", data, family="binomial"))
+    assert re.search(r"at \d{4} and .* at 20\d\d\.", text) and re.search(r"at 1,[5-9]\d0\.", text)

@@ -48,6 +48,7 @@ _CLAUSES = {  # by the code of a note, the gravest first
     "offset_misplaced": _FORMULA,
     "response_as_predictor": _FORMULA,
 }
+MOST_IN_SUMMARY = 3
 _MANY_LOST = 0.1
 _CODE = re.compile(r"\w\(|=|`")
 

@@ -11,7 +11,7 @@ from statreg._document.captions import numbered
 from statreg._document.result import Result
 from statreg._errors import Caution, counted, listing
 from statreg._inference.words import capitalized, error_words
-from statreg._reporting.chapters.caveats import cause_of, caveats, unworded
+from statreg._reporting.chapters.caveats import MOST_IN_SUMMARY, cause_of, caveats, unworded
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.findings.evidence import CLEAR
 from statreg._reporting.restyle import Glossary, restyled_table
@@ -26,13 +26,13 @@ def methods(studies: Sequence[Study], has_findings: bool) -> Iterator[Block]:
             name = f"{model.name}: " * (len(study.models) > 1)
             warnings = (f" Warning: {cause_of(note)}." for note in unworded(model))
             yield Paragraph(name + _fitting(model) + "".join(warnings))
-    if has_findings and studies:
-        yield Paragraph(" ".join(dict.fromkeys(_conventions(studies))))
+    conventions = dict.fromkeys(_conventions(studies)) if has_findings and studies else {}
     libraries = (f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
-    yield Paragraph(
-        f"This report was made with statreg {__version__} on Python "
-        f"{platform.python_version()}, with {listing(libraries)}."
+    software = (
+        f"This report was made with statreg {__version__} on Python {platform.python_version()}, "
+        f"with {listing(libraries)}."
     )
+    yield Paragraph(" ".join([*conventions, software]))
 
 
 def _conventions(studies: Sequence[Study]) -> Iterator[str]:
@@ -43,7 +43,10 @@ def _conventions(studies: Sequence[Study]) -> Iterator[str]:
             "clear may still exist. Tests are two-sided and, unless a table's note says so, not "
             "adjusted for their number."
         )
-        if found.measure.has_level:
+        is_averaged = found.fit.link.name != "identity" or not all(
+            own.is_pair and not found.interacts(own) for own in found.subjects
+        )
+        if found.measure.has_level and is_averaged:
             yield (
                 "A predicted value is the average of the model's predictions, with every row "
                 "given the stated value."
@@ -78,8 +81,9 @@ def _fitting(model: Model) -> str:
     )
 
 
-def checks(study: Study) -> Iterator[Block]:
-    if doubts := caveats(study):
+def checks(study: Study, has_summary: bool) -> Iterator[Block]:
+    doubts = caveats(study)
+    if len(doubts) > MOST_IN_SUMMARY * has_summary:
         yield Paragraph("These points limit the results:")
         yield Bullets(tuple(f"{capitalized(clause)}." for clause in doubts))
     for model in study.models:

@@ -63,7 +63,19 @@ class Performance:
             return "" if self.evaluations else " ".join(self._on_own_rows())
         (found,) = self.evaluations
         where = "On the rows held out" if found._trial.folds is None else "In cross-validation"
-        return f"{where}, {self._verdict(found)}."
+        return f"{where}, {self._verdict(found)}{self._best(found)}."
+
+    def _best(self, found: Evaluation) -> str:
+        """Name the model that the verdict's figures put ahead by more than a hundredth."""
+        scores = found.to_frame().iloc[:, :-1]
+        has_many = len(found._target.classes.labels) > 2
+        own = scores.loc["accuracy"] if has_many else scores.iloc[1]
+        ranked = own.dropna().sort_values(ascending=own.name == "rmse")
+        if len(ranked) < 2 or abs(ranked.iloc[0] - ranked.iloc[1]) <= 0.01 * ranked.iloc[:2].max():
+            return ""
+        nouns = {model.name: model.noun for model in self.study.models}
+        best = str(ranked.index[0])
+        return f"; {nouns.get(best, best)} did {'better' if len(ranked) == 2 else 'best'}"
 
     def blocks(self) -> Iterator[Block]:
         if not self.evaluations:

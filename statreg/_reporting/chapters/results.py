@@ -29,6 +29,7 @@ from statreg._reporting.findings.sentences import (
     by_fewest_points,
     effect_sentence,
     interaction_clauses,
+    mixed_sentences,
     response_name,
     unclear_sentence,
 )
@@ -113,6 +114,7 @@ def _findings(
 
 
 def _remaining(found: Findings) -> Iterator[str]:
+    yield from mixed_sentences(found)
     yield unclear_sentence(found)
     unclear = [own for own in found.interactions if own.p_value >= CLEAR]
     if 0 < len(unclear) <= 3:
@@ -143,7 +145,9 @@ def _pictures(found: Findings, clear: list[Evidence], key: str) -> Iterator[Bloc
     effects, is_all = comparable_effects(found)
     if len(found.effects) == 1 or found.measure.classes:
         alone = [own.subject for own in clear or found.effects]
-    elif len(effects) > 1 and not shown_jointly.issuperset(own.subject for own in found.effects):
+    elif len(effects) > 1 and not shown_jointly.issuperset(
+        own.subject for own in clear or found.effects
+    ):
         label, numbers = f"fig:effects{key}", any(own.subject.is_number for own in found.effects)
         steps = ", setting a high value against a low one where a variable is a number" * numbers
         average = " Where variables interact, it shows averages." * bool(found.interactions)

@@ -9,7 +9,7 @@ from statreg._document.blocks import Paragraph
 from statreg._errors import counted, listing
 from statreg._formula import Name
 from statreg._inference.words import kind_words
-from statreg._reporting.chapters.caveats import caveats
+from statreg._reporting.chapters.caveats import MOST_IN_SUMMARY, caveats
 from statreg._reporting.chapters.performance import Performance
 from statreg._reporting.chapters.study import Study
 from statreg._reporting.findings.evidence import Findings, clearest
@@ -21,13 +21,12 @@ from statreg._reporting.findings.sentences import (
 from statreg._reporting.tables.footer import counts_of
 
 _MOST_SENTENCES = 6
-_MOST_CAVEATS = 3
 
 
 def summary(study: Study, performance: Performance, has_appendix: bool) -> Iterator[Paragraph]:
     """Give what was modelled, what was found, and how far to trust it."""
     doubts = caveats(study)
-    shown = doubts[:_MOST_CAVEATS] if has_appendix else doubts
+    shown = doubts[:MOST_IN_SUMMARY] if has_appendix else doubts
     more = "; the appendix has more" * (len(shown) < len(doubts))
     warning = f"Before relying on this, note that {'; '.join(shown)}{more}."
     closing = list(filter(None, (performance.sentence, warning if doubts else "")))
@@ -72,7 +71,7 @@ def _findings(study: Study, room: int) -> list[list[str]]:
         own = list(islice(lines, -(-room // (len(speakers) - at))))
         room -= len(own)
         is_first = not said.setdefault(model.name, [])
-        if own and is_first and len(study.regressions) > 1 and isinstance(model.fit, Parametric):
+        if own and is_first and len(study.models) > 1 and isinstance(model.fit, Parametric):
             own[0] = f"{model.name}: {own[0]}"
         said[model.name] += own
     return [[], *said.values()] if len(said) > 1 else list(said.values())

@@ -1,7 +1,7 @@
 """Each finding as a sentence that claims no cause. Its numbers all come from `Measure`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -61,10 +61,25 @@ def interaction_clauses(found: Findings, evidence: Evidence) -> tuple[str, str]:
 def unclear_sentence(found: Findings) -> str:
     joint = {subject for own in found.interactions if own.is_clear for subject in own.subjects}
     unclear = (own.subject for own in found.effects if own.p_value >= CLEAR)
-    names = [subject.name for subject in unclear if subject not in joint]
+    names = [own.name for own in unclear if own not in joint and not _is_mixed(found, own)]
     if len(names) > 8:
         return f"There was no clear association with {len(names):,} of the variables."
     return f"There was no clear association with {alternatives(names)}." if names else ""
+
+
+def mixed_sentences(found: Findings) -> Iterator[str]:
+    """Own up where the picture shows a clear average, and the variable's test is not clear."""
+    for own in found.effects:
+        if own.p_value >= CLEAR and _is_mixed(found, own.subject):
+            yield (
+                f"The evidence on {own.subject.name} was mixed: its average association was clear, "
+                f"but not its test together with its interactions ({p_clause(own.p_value)})."
+            )
+
+
+def _is_mixed(found: Findings, subject: Subject) -> bool:
+    is_averaged = subject.is_pair and found.interacts(subject)
+    return is_averaged and _excludes(found.contrasts(subject)[0], found.measure.null)
 
 
 def by_fewest_points(subjects: Sequence[Subject]) -> list[Subject]:

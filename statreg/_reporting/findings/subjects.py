@@ -14,7 +14,7 @@ from statreg._design import Distribution, Factor, Labels, Numbers, Variable
 from statreg._design.contrasts import Dummies
 from statreg._design.english import is_adjective, singular
 from statreg._design.profile import SHARES
-from statreg._design.quantities import Quantity
+from statreg._design.quantities import Quantity, are_years
 from statreg._design.values import TIMES
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, trimmed
@@ -177,11 +177,12 @@ def _points(
         gaps = np.diff(found.values)
         if (gaps > 0).all() and np.isfinite(gaps).all():
             each = (found.take(np.array([at])) for at in range(len(shares)))
-            return tuple(_point(name, quantity, own, float(gaps.min())) for own in each)
+            is_year = are_years(distribution) and not quantity.unit
+            return tuple(_point(name, quantity, own, float(gaps.min()), is_year) for own in each)
     return ()
 
 
-def _point(name: str, quantity: Quantity, value: Numbers, gap: float) -> Point:
+def _point(name: str, quantity: Quantity, value: Numbers, gap: float, is_year: bool) -> Point:
     if value.kind in ("date", "datetime"):
         return Point(in_words(value), {name: replace(value, values=value.values.round())})
     number = float(value.values[0])
@@ -189,7 +190,7 @@ def _point(name: str, quantity: Quantity, value: Numbers, gap: float) -> Point:
         number = round(number, 1 - math.floor(math.log10(min(gap, abs(number) / 10 or gap))))
     decimals = max(decimals_for(gap, 2), decimals_for(number, 3))
     text = trimmed(figure(number, decimals))
-    text = text.replace(",", "") if 1500 < number < 2200 and not quantity.unit else text  # a year
+    text = text.replace(",", "") if is_year else text
     words = f"{text} days" if value.kind == "duration" else quantity.exactly(text)
     return Point(words, {name: replace(value, values=np.array([round(number, decimals)]))})
 

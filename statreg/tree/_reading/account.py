@@ -10,7 +10,7 @@ from statreg._arrays import Floats
 from statreg._contract import Account
 from statreg._design import Labels
 from statreg._design.english import is_plural
-from statreg._design.quantities import Quantity
+from statreg._design.quantities import Quantity, are_years
 from statreg._document.blocks import Block, Paragraph, Picture, Reference, Table
 from statreg._document.reader_numbers import figure, percent, shared_decimals
 from statreg._document.sections import first_rows
@@ -96,7 +96,7 @@ def _findings(fit: FittedTree, labels: Labels, rules: Sequence[list[Condition]])
     runs = "run" if is_plural(what) else "runs"
     yield f"{sorts}; the predicted {what} {runs} from {texts[low]} to {texts[high]}."
     ends = [
-        f"{end} where {_clause(labels, rules[at])}"
+        f"{end} where {_clause(fit, labels, rules[at])}"
         for end, at in (("highest", high), ("lowest", low))
         if len(rules[at]) <= _MOST_CONDITIONS
     ]
@@ -158,7 +158,12 @@ def _rule_table(
     return Table(
         ("Rule", heading, "Rows", "Share"),
         tuple(
-            (_rule(labels, rules[at]), texts[at], f"{sizes[at]:,}", _share(fit.shares[leaves[at]]))
+            (
+                _rule(fit, labels, rules[at]),
+                texts[at],
+                f"{sizes[at]:,}",
+                _share(fit.shares[leaves[at]]),
+            )
             for at in order
         ),
         ("left", "left" if len(fit.classes.labels) > 2 else "decimal", "decimal", "decimal"),
@@ -172,18 +177,18 @@ def _share(share: float) -> str:
     return f"{share:.1%}" if share >= 0.0005 else "< 0.1%"
 
 
-def _rule(labels: Labels, conditions: Sequence[Condition]) -> str:
+def _rule(fit: FittedTree, labels: Labels, conditions: Sequence[Condition]) -> str:
     """Give "Contract: Monthly; tenure: at most 34 months", for a table."""
-    pairs = [(_subject(labels, own), _values(labels, own)) for own in conditions]
+    pairs = [(_subject(labels, own), _values(fit, labels, own)) for own in conditions]
     first = Quantity.of(labels, conditions[0].feature.variable.node)
     if pairs[0][0] == first.name:
         pairs[0] = first.title, pairs[0][1]
     return "; ".join(map(": ".join, pairs))
 
 
-def _clause(labels: Labels, conditions: Sequence[Condition]) -> str:
+def _clause(fit: FittedTree, labels: Labels, conditions: Sequence[Condition]) -> str:
     """Give "contract is Monthly and tenure is at most 34 months"."""
-    pairs = ((_subject(labels, own), _values(labels, own)) for own in conditions)
+    pairs = ((_subject(labels, own), _values(fit, labels, own)) for own in conditions)
     clauses = [f"{name} {'are' if is_plural(name) else 'is'} {values}" for name, values in pairs]
     has_list = any(len(own.levels) > 1 for own in conditions)
     return ", and ".join(clauses) if has_list else listing(clauses)
@@ -195,23 +200,26 @@ def _subject(labels: Labels, condition: Condition) -> str:
     return condition.feature.name if is_part else Quantity.of(labels, variable.node).name
 
 
-def _values(labels: Labels, condition: Condition) -> str:
+def _values(fit: FittedTree, labels: Labels, condition: Condition) -> str:
     variable, lower, upper = condition.feature.variable, condition.lower, condition.upper
     if condition.levels:
         *others, last = ({"FALSE": "No", "TRUE": "Yes"}.get(x, x) for x in condition.levels)
         return f"{', '.join(others)} or {last}" if others else last
-    amount = Quantity.of(labels, variable.node).exactly
+    quantity, distribution = Quantity.of(labels, variable.node), fit.profile[variable.name]
+    amount, is_year = quantity.exactly, are_years(distribution) and not quantity.unit
     if variable.kind == "integer":  # "at least 1" says more than "at least 0.5"
         least, most = (
-            _cut(str(_first_above(cut) - is_upper)) if cut else ""
+            _cut(str(_first_above(cut) - is_upper), is_year) if cut else ""
             for cut, is_upper in ((lower, False), (upper, True))
         )
+        if most == "0" and distribution.at(0.0).values[0] == 0:
+            return amount(most)
         if least and most:
             return amount(most) if least == most else f"{least} to {amount(most)}"
         return f"at least {amount(least)}" if least else f"at most {amount(most)}"
     ends = ((lower, "over", "at least"), (upper, "at most", "under"))
     return " but ".join(
-        f"{if_lower if cut.is_lower else otherwise} {amount(_cut(cut.text))}"
+        f"{if_lower if cut.is_lower else otherwise} {amount(_cut(cut.text, is_year))}"
         for cut, if_lower, otherwise in ends
         if cut
     )
@@ -222,11 +230,11 @@ def _first_above(cut: ShownCut) -> int:
     return math.floor(float(cut.text)) + 1 if cut.is_lower else math.ceil(float(cut.text))
 
 
-def _cut(text: str) -> str:
+def _cut(text: str, is_year: bool) -> str:
     """Write a cut in full, with all its digits."""
     try:
         number = float(text)
     except ValueError:  # a date
         return text
     whole, point, decimals = np.format_float_positional(number, trim="-").partition(".")
-    return (f"{int(whole):,}" if abs(number) > 2200 else whole) + point + decimals  # not a year
+    return (whole if is_year or abs(number) < 1000 else f"{int(whole):,}") + point + decimals

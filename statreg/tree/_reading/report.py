@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from statreg._contract import Facts
 from statreg._contract.fitted import Outcome
 from statreg._design import Labels
@@ -10,7 +12,6 @@ from statreg._document.blocks import Block, Heading, Paragraph, Picture
 from statreg._document.rounding import significant
 from statreg._document.sections import captioned, unless_refused
 from statreg._errors import counted, listing
-from statreg.tree._export.r_code import r_options
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.kernels.layout import INFORMATION
 from statreg.tree._reading.labels import nodes_named
@@ -30,6 +31,7 @@ _CRITERIA = {
 }
 _MOST_ROWS = 100  # of the rules and of the cp table
 _MOST_CLASSES = 20
+_MOST_TERMS = 20  # that stand in place of a formula's dot
 _CONFUSION = "Confusion matrix of the training rows, with the predicted classes across"
 
 
@@ -136,21 +138,42 @@ def _error(fit: FittedTree, relative: float) -> str:
     return f"{mean:.1%}" if is_share else significant(mean)
 
 
+def _given_options(fit: FittedTree) -> Iterator[str]:
+    options = fit.options
+    classes = [
+        f"“{Labels.of(fit.schema).level(fit.schema.response, x)}”" for x in fit.classes.labels
+    ]
+    if options.prior is not None:
+        shares = (f"{x:.4g} for {name}" for x, name in zip(options.prior, classes, strict=True))
+        yield f"The prior probabilities were {listing(shares)}."
+    if options.loss is not None:
+        costs = (
+            f"{cost:g} for predicting {classes[said]} where the truth is {classes[true]}"
+            for (true, said), cost in np.ndenumerate(options.loss)
+            if true != said
+        )
+        yield f"An error cost {listing(costs, 12)}."
+    if options.cost:
+        divisors = (f"{cost:g} for {name}" for name, cost in options.cost.items())
+        yield f"A split's gain was divided by its variable's cost: {listing(divisors)}."
+
+
 def _methods(fit: FittedTree) -> str:
     control = fit.options.control
     criterion = _CRITERIA.get(
         fit.method, "entropy" if fit.units.method == INFORMATION else "the Gini index"
     )
+    formula = fit.schema.formula
+    is_spelt_out = formula.has_dot and len(formula.terms) <= _MOST_TERMS
+    text = formula.text_with(formula.terms) if is_spelt_out else formula.text
     sentences = [
-        f"The tree {fit.schema.formula.text} was grown on {counted(fit.nobs, 'row')} by "
-        "recursive "
+        f"The tree {text} was grown on {counted(fit.nobs, 'row')} by recursive "
         "partitioning (Breiman, Friedman, Olshen and Stone, 1984), as in R's rpart, with splits "
         f"chosen to reduce {criterion}. A node needed {counted(control.minsplit, 'row')} to be "
         f"split and a leaf {control.minbucket:,}, the depth was limited to {control.maxdepth}, and "
         f"the complexity parameter (cp) was {control.cp:g}."
     ]
-    if given := [f"{n} = {code}" for n, code in r_options(fit).items() if n in ("parms", "cost")]:
-        sentences.append(f"In R's spelling, it also had {listing(given)}.")
+    sentences += _given_options(fit)
     if control.pruning == "optimal":
         sentences.append("Its subtrees were found by exact weakest-link pruning.")
     if fit.incomplete.any() and control.usesurrogate and control.maxsurrogate:

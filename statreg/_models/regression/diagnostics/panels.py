@@ -84,7 +84,7 @@ def four_panels(
     panels = list(figure.subplots(1 if brief else 2, 2).flat)
     for ax in panels:
         ax.margins(0.05, 0.09)
-        ax.locator_params(nbins=6)
+        ax.locator_params(nbins=5 if brief else 6)
         ax.ticklabel_format(scilimits=(-3, 6))
     if has_events(fit, rows):
         events = Events(rows.observed, rows.eta, rows.weights, fit.link, scale)
