@@ -3,8 +3,10 @@
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -25,11 +27,22 @@ from statreg._document.blocks import (
 )
 from statreg._document.console import display_width
 from statreg._document.spreadsheet import Cell, Grid, grids
+from statreg._document.wrapping import wrap
 from statreg._errors import StatregError
 
 _WIDEST_COLUMN = 60
 _TEXT_WIDTH = 100
+_NOTE_WIDTH = 70
+_USUAL_COLUMN = 9
 _LONGEST_NAME = 31
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409  # points
+# Each kind of text has a style, and points to spare in its row.
+_TEXT_STYLES: dict[str, tuple[dict[str, Any], int]] = {
+    "title": ({"bold": True, "font_size": 16}, 14),
+    "heading": ({"bold": True, "font_size": 13, "valign": "bottom"}, 14),
+    "text": ({}, 5),
+    "link": ({"font_color": "#0B5A94", "underline": 1}, 5),
+}
 
 
 def write_workbook(blocks: Sequence[Typeset], frame: pd.DataFrame | None) -> bytes:
@@ -38,14 +51,17 @@ def write_workbook(blocks: Sequence[Typeset], frame: pd.DataFrame | None) -> byt
         title = title_of(blocks)
         workbook.set_properties({"title": printable(title.text), "author": printable(title.author)})
         book = _Book(workbook)
+        has_text = any(isinstance(block, Paragraph | Bullets | Verbatim) for block in blocks)
+        # A report opens with its findings, and another result with its main table.
+        text = book.text_sheet() if has_text and isinstance(blocks[0], Title) else None
         for position, grid in enumerate(grids(blocks, frame)):
             is_frame = position == 0 and frame is not None
             book.add_grid(grid, "Results" if is_frame else "Table")
         for block in blocks:
             if isinstance(block, Picture):
                 book.add_picture(block)
-        if any(isinstance(block, Paragraph | Bullets | Verbatim) for block in blocks):
-            book.add_text(blocks)
+        if has_text:
+            book.add_text(text or book.text_sheet(), blocks)
     return buffer.getvalue()
 
 
@@ -70,11 +86,23 @@ class _Book:
         for position, cells in enumerate(grid.rows):
             rules = {"top": int(position in parts), "bottom": int(position == len(grid.rows) - 1)}
             for j, cell in enumerate(cells):
-                indent = int(j == 0 and position in indented)
+                indent = int(position in indented if j == 0 else sides[j] == "left")
                 style = {"align": sides[j], "indent": indent, "text_wrap": sides[j] == "left"}
                 self._write(sheet, row + position, j, cell, **style, **rules)
-        for below, note in enumerate(table.footnotes, start=row + len(grid.rows) + 1):
-            self._write(sheet, below, 0, Cell(note), font_size=9)
+            texts = zip(cells, widths, strict=True)
+            _fit_row(
+                sheet, row + position, [(c.value, w) for c, w in texts if isinstance(c.value, str)]
+            )
+        self._add_notes(sheet, row + len(grid.rows) + 1, table.footnotes, widths)
+
+    def _add_notes(self, sheet: Any, top: int, notes: Sequence[str], widths: list[int]) -> None:
+        """Wrap each note in one wide cell. On one line, it would shrink the printed page."""
+        ends = list(accumulate([*widths, *[_USUAL_COLUMN] * _NOTE_WIDTH]))
+        last = max(1, bisect_left(ends, _NOTE_WIDTH))
+        for row, note in enumerate(notes, start=top):
+            sheet.merge_range(row, 0, row, last, "", self._style())
+            self._write(sheet, row, 0, Cell(note), font_size=9, text_wrap=True)
+            _fit_row(sheet, row, [(note, ends[last])])
 
     def _add_head(self, sheet: Any, table: Table, sides: Sequence[str]) -> int:
         """Write the caption, the spans and the header, and return the next row."""
@@ -91,7 +119,8 @@ class _Book:
             row += 1
         for j, heading in enumerate(table.header):
             rules = {"top": int(not table.spans), "bottom": 1}
-            self._write(sheet, row, j, Cell(heading), bold=True, align=sides[j], **rules)
+            style = {"bold": True, "align": sides[j], "indent": int(j > 0 and sides[j] == "left")}
+            self._write(sheet, row, j, Cell(heading), **style, **rules)
         return row + 1
 
     def add_picture(self, picture: Picture) -> None:
@@ -100,11 +129,18 @@ class _Book:
         options = {"image_data": io.BytesIO(picture.png), "description": printable(picture.caption)}
         sheet.insert_image(2, 0, "figure.png", options)
 
-    def add_text(self, blocks: Sequence[Typeset]) -> None:
-        sheet = self._sheet("Text", "Text")
+    def text_sheet(self) -> Any:
+        return self._sheet("Text", "Text")
+
+    def add_text(self, sheet: Any, blocks: Sequence[Typeset]) -> None:
         sheet.set_column(0, 0, _TEXT_WIDTH)
-        for row, (text, bold) in enumerate(_paragraphs(blocks)):
-            self._write(sheet, row, 0, Cell(text), bold=bold, text_wrap=True)
+        for row, (text, kind) in enumerate(_paragraphs(blocks)):
+            style, room = _TEXT_STYLES[kind]
+            name = text.partition(". ")[0]
+            if kind == "link" and self._workbook.get_worksheet_by_name(name):
+                sheet.write_url(row, 0, f"internal:'{name}'!A1")
+            self._write(sheet, row, 0, Cell(text), text_wrap=True, **style)
+            _fit_row(sheet, row, [(text, _TEXT_WIDTH * 11 // style.get("font_size", 11))], room)
 
     def _sheet(self, wish: str, otherwise: str) -> Any:
         """Add a sheet under a name that Excel allows: short, new, and without certain signs."""
@@ -118,6 +154,7 @@ class _Book:
             name = f"{stem} ({count})"
         sheet = self._workbook.add_worksheet(name)
         sheet.fit_to_pages(1, 0)
+        sheet.hide_gridlines(2)
         return sheet
 
     def _write(self, sheet: Any, row: int, column: int, cell: Cell, **style: object) -> None:
@@ -140,29 +177,41 @@ class _Book:
             )
 
 
+def _fit_row(sheet: Any, row: int, texts: Iterable[tuple[str, int]], room: int = 0) -> None:
+    """Give a row the height of its wrapped texts, which not every spreadsheet works out itself."""
+    counts = (
+        sum(len(wrap(x, width)) if display_width(x) > width else 1 for x in text.split("\n"))
+        for text, width in texts
+    )
+    if (height := _LINE_HEIGHT * max(counts, default=1) + room) > _LINE_HEIGHT:
+        sheet.set_row(row, min(height, _TALLEST_ROW))
+
+
 def _column_width(cells: Sequence[Cell]) -> int:
     def width(cell: Cell) -> int:
         if isinstance(cell.value, str):
             return display_width(cell.value)
         if cell.value is None:
             return 0
-        return len(f"{cell.value:,.0f}") + len(cell.look.split(";")[0]) if cell.look else 11
+        if not cell.look or "General" in cell.look:
+            return 11
+        return len(f"{cell.value:,.0f}") + len(cell.look.split(";")[0])
 
     return min(_WIDEST_COLUMN, max(map(width, cells)) + 3)
 
 
-def _paragraphs(blocks: Sequence[Typeset]) -> Iterator[tuple[str, bool]]:
-    """Give each piece of text, and whether it is a heading."""
+def _paragraphs(blocks: Sequence[Typeset]) -> Iterator[tuple[str, str]]:
+    """Give each piece of text, with its kind."""
     for block in blocks:
         match block:
             case Title():
-                yield block.text, True
-                yield from ((line, False) for line in block.byline)
+                yield block.text, "title"
+                yield from ((line, "text") for line in block.byline)
             case Heading():
-                yield block.text, True
+                yield block.text, "heading"
             case Paragraph() | Verbatim():
-                yield plain(block.text), False
+                yield plain(block.text), "text"
             case Bullets():
-                yield from ((f"• {plain(item)}", False) for item in block.items)
+                yield from ((f"• {plain(item)}", "text") for item in block.items)
             case Table() | Picture() if block.full_caption:
-                yield f"[{block.full_caption}]", False
+                yield block.full_caption, "link" if block.name else "text"

@@ -12,7 +12,7 @@ from statreg._contract import Fitted, Observed
 from statreg._design import ModelFrame, as_text
 from statreg._design.operators import vector
 from statreg._document import apa
-from statreg._document.blocks import Align, Paragraph, Table
+from statreg._document.blocks import Align, Paragraph, Span, Table
 from statreg._document.result import TableResult
 from statreg._document.rounding import significant, trimmed
 from statreg._errors import DataError, counted
@@ -123,6 +123,7 @@ def _table(labels: tuple[str, ...], counts: Ints, source: str) -> Table:
         ("left", *counts_align * (len(labels) + 1)),
         caption=f"True class by predicted class, on {source} data",
         rules_above=(len(labels),),
+        spans=(Span("Predicted", 1, len(labels)),),
     )
 
 

@@ -112,3 +112,12 @@ def test_what_a_format_cannot_hold_names_one_that_can(tmp_path):
         words.save(tmp_path / "b.csv")
     words.save(tmp_path / "b.txt")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.txt"]
+
+
+def test_a_reports_workbook_opens_with_its_text_and_links_to_its_tables(tmp_path):
+    sr.report("Long. " * 60, {"Doses": pd.DataFrame({"x": [1]})}, title="T").save(
+        tmp_path / "r.xlsx"
+    )
+    text = openpyxl.load_workbook(tmp_path / "r.xlsx").worksheets[0]
+    assert [cell.hyperlink.location for cell in text["A"] if cell.hyperlink] == ["'Table 1'!A1"]
+    assert text.row_dimensions[2].height >= 4 * 15

@@ -65,7 +65,7 @@ FITS = {
     "instruments": lambda d: sr.fit("log(body_mass) ~ sex | log(bill_len) ~ log(flipper_len)", d),
     "absorbed counts": lambda d: sr.glm("body_mass ~ log(bill_dep) | species", d, family="poisson"),
     "rates": lambda d: sr.glm("body_mass ~ sex + offset(log(bill_len))", d, family="quasipoisson"),
-    "tree of means": lambda d: sr.rpart("log(body_mass) ~ I(bill_len * 1e3) + sex", d, maxdepth=2),
+    "tree of means": lambda d: sr.rpart("log(body_mass) ~ I(bill_len / 1e9) + sex", d, maxdepth=2),
     "tree of rates": lambda d: sr.rpart(
         "cbind(bill_len, body_mass) ~ factor(sex) + bill_dep", d, maxdepth=2
     ),

@@ -81,8 +81,10 @@ def _on_rows(target: Target, trial: Trial) -> Iterator[str]:
         what = "of a known class" if target.kind == "class" else "that is known"
         yield f"Left out: {counted(trial.without_response, 'row')} without a response {what}."
     if trial.unscored:
-        each = [f"{n}: {k:,}" for n, k in zip(target.names, trial.unscored_by, strict=True) if k]
-        who = f"some model ({', '.join(each)})" if len(target.names) > 1 else "the model"
+        lost = {n: k for n, k in zip(target.names, trial.unscored_by, strict=True) if k}
+        who = next(iter(lost)) if len(target.names) > 1 else "the model"
+        if len(lost) > 1:
+            who = f"some model ({', '.join(f'{name}: {k:,}' for name, k in lost.items())})"
         yield (
             f"Left out: {counted(trial.unscored, 'row')} that {who} could not score, for a "
             "missing predictor or a level that it was not fitted on."

@@ -23,7 +23,7 @@ from statreg.tree._fit import FittedTree
 from statreg.tree._growing.control import whole_number
 from statreg.tree._pictures.arrangement import spread_out
 from statreg.tree._pictures.colours import Colour, Palette, palette, shades, tint
-from statreg.tree._pictures.drawing import node_labels, with_minus
+from statreg.tree._pictures.drawing import node_labels, shown_number
 from statreg.tree._reading.labels import condition_into
 
 _MOST_LEAVES = 40
@@ -257,7 +257,7 @@ def _value_fills(fit: FittedTree, shown: Ints, colours: Palette) -> list[Colour]
 def _branch_lines(fit: FittedTree, at: int) -> list[str]:
     condition = condition_into(fit, at, 4)
     if not condition.levels:
-        return wrap(condition.bounds("", with_minus).lstrip(), 20)
+        return wrap(condition.bounds("", shown_number).lstrip(), 20)
     levels = [level.strip() or '""' for level in condition.levels[:_MOST_LEVELS]]
     if more := len(condition.levels) - len(levels):
         levels.append(f"and {more:,} more")
@@ -277,7 +277,8 @@ def _key(fit: FittedTree, shown: Ints, counts: bool) -> str:
         one, many = (count, f"{count}s") if counts else ("probability", "probabilities")
         figures = f"{many} of {listing(labels)}" if few else f"its {one}"
         figures = f"probability of {labels[1]}" if len(labels) == 2 and not counts else figures
-        key = f"Each node: predicted {name}; {figures}; {size}."
+        costs = "" if fit.loss is None else ", by least cost"
+        key = f"Each node: predicted {name}{costs}; {figures}; {size}."
     else:
         value = {"poisson": "rate of events", "exp": "relative risk"}.get(
             fit.method, f"mean {name}"

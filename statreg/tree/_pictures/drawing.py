@@ -1,15 +1,19 @@
 """What a tree's pictures share: the nodes' labels."""
 
 import re
+from decimal import Decimal
 
 from statreg.tree._fit import FittedTree
 from statreg.tree._reading.labels import value_labels
 
 
-def with_minus(number: str) -> str:
+def shown_number(number: str) -> str:
+    """Write a number for a reader: with a true minus, and without an exponent unless it is vast."""
+    if re.fullmatch(r"-?[\d.]+e[-+](0\d|1[0-5])", number):
+        number = f"{Decimal(number):f}"
     return re.sub("^-", "−", number)
 
 
 def node_labels(fit: FittedTree) -> list[str]:
     labels = value_labels(fit, 3)
-    return labels if fit.method == "class" else [with_minus(label) for label in labels]
+    return labels if fit.method == "class" else [shown_number(label) for label in labels]

@@ -25,7 +25,7 @@ from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.colours import Palette, shades, tint
-from statreg.tree._pictures.drawing import node_labels, with_minus
+from statreg.tree._pictures.drawing import node_labels, shown_number
 from statreg.tree._pictures.regions import Box, divide
 from statreg.tree._pictures.scales import Scale, feature_scale, response_scale
 from statreg.tree._reading.labels import feature_value_label
@@ -220,8 +220,9 @@ def _notes(
 ) -> Iterator[str]:
     if held:
         values = (
-            f"{fit.features[i].name}\xa0=\xa0{with_minus(feature_value_label(fit.features[i], x))}"
-            for i, x in held.items()
+            f"{feature.name}\xa0=\xa0{shown_number(feature_value_label(feature, held[at]))}"
+            for at, feature in enumerate(fit.features)
+            if at in held
         )
         kinds = ("most frequent level" if fit.features[i].levels else "median" for i in held)
         judged = " and are classified by the whole tree" * (fit.method == "class")
