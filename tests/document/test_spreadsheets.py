@@ -85,7 +85,9 @@ def test_text_never_becomes_a_formula(tmp_path, text):
         result.save(tmp_path / "a.xlsx")
         book = openpyxl.load_workbook(tmp_path / "a.xlsx")
         cells = [cell for sheet in book for row in sheet for cell in row if cell.value]
-        assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
+        assert {cell.data_type for cell in cells} == {"s"}
+        links = {(c.hyperlink.target, c.hyperlink.location) for c in cells if c.hyperlink}
+        assert links <= {(None, "'Table 1'!A1")}  # from the text to the table's own sheet
         assert {text, f"Table 1. {text}"} & {cell.value for cell in cells}
         fields = [field.strip() for row in saved(result, tmp_path / "a.csv") for field in row]
         assert not [field for field in fields if field.startswith(tuple("=+-@"))]
