@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -85,6 +85,15 @@ class Effects(TableResult):
     ) -> None:
         super().__init__(frame, blocks, phrase)
         self._listed = listed
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the table, and not the model with its rows."""
+        return TableResult, (self._frame, self._blocks(), self._wording)
 
 
 def effects(

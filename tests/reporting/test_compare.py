@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -214,6 +215,13 @@ def test_effects_in_a_report_are_one_table_in_words():
     assert "Cylinders: 6 (versus 4)" in text and "90% CI" in text and "dY/dX" not in text
 
 
+def test_effects_keep_their_model_under_a_caption_but_not_in_a_pickle():
+    effects = SMALL.effects().with_caption("Slopes")
+    assert rows_of(sr.compare(effects))["wt"] == ["-5.344***"]
+    packed = pickle.dumps(effects)
+    assert str(pickle.loads(packed)) == str(effects) and b"Valiant" not in packed
+
+
 def test_omit_reaches_effects():
     rows = rows_of(sr.compare(LARGE.effects(), omit=["cyl", "hp"]))
     assert rows["cyl"] == ["Yes"] and "wt" in rows and not {"hp", "cyl: 6"} & set(rows)
@@ -238,6 +246,7 @@ def test_shuffled_rows_are_the_same_rows():
         ((SMALL,), {"statistics": ["r2"]}, "none of these models has"),
         ((SMALL,), {"rows": {"Controls": "No"}}, "list of 1 cell"),
         ((LOGIT.effects(),), {"exponentiate": True}, "ratio=True"),
+        ((sr.fit("mpg ~ wt | cyl", CARS),), {"omit": "z"}, "They have wt"),
         ((SMALL,), {"digits": -1}, "whole number"),
         ((SMALL,), {"stars": [0.05]}, "stars takes"),
         ((SMALL,), {"exponentiate": [True, False]}, "exponentiate takes"),

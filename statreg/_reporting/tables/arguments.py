@@ -58,9 +58,10 @@ def omitted(fits: Sequence[Parametric], omit: str | Sequence[str]) -> list[froze
     spellings = [{p.name: _spellings(fit, p) for p in fit.parameters} for fit in fits]
     known = {name for own in spellings for names in own.values() for name in names}
     for name in sorted(wanted - known, key=str):
+        shown = {n for fit in fits for p in fit.parameters[fit.shown] for n in _spellings(fit, p)}
         raise StatregError(
             f"omit names {name!r}, which is no coefficient of these models."
-            f"{suggestion(str(name), sorted(known))} They have {listing(sorted(known), 12)}."
+            f"{suggestion(str(name), sorted(shown))} They have {listing(sorted(shown), 12)}."
         )
     return [frozenset(name for name in own if own[name] & wanted) for own in spellings]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._contract import Parameter
-from statreg._design import Labels
+from statreg._design import INTERCEPT, Labels
 from statreg._document.blocks import Numbers, Span, Table, cell_text, labelled_numbers
 from statreg._document.reader_numbers import as_given
 from statreg._document.result import TableResult
@@ -180,10 +180,12 @@ def _checked_stars(stars: bool | Mapping[str, float]) -> list[tuple[str, float]]
 
 def _frame(models: Sequence[Shown], labels: Mapping[str, str]) -> pd.DataFrame:
     """Stack the tidy tables. Only labels given for coefficients rename their rows."""
-    parameters = [parameter for model in models for parameter in model.fit.parameters]
+    parameters = [
+        parameter for model in models for parameter in model.fit.parameters[model.fit.shown]
+    ]
     known = {name for p in parameters for name in (p.name, *p.parts, *p.term)}
     known |= {name for model in models for name in model.labels.columns}
-    if labels and not any(str(name).startswith(tuple(known)) for name in labels):
+    if labels and not any(str(name).startswith((*known, INTERCEPT)) for name in labels):
         name = next(iter(labels))
         raise StatregError(
             f"labels names {name!r}, which is no column or coefficient of these models."
