@@ -14,7 +14,7 @@ from statreg._files.header import Layout
 
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "합계", "총계", "合計"}
 # A bare "Total" among the rows is a level in official statistics, which its user may want.
-_SUBTOTAL = r"(?i)\s*(?:sub-?total.*|\S.* (?:sub-?)?total:?|total \S.*|소계|小計)\s*"
+_SUBTOTAL = r"\s*(?:sub-?total.*|\S.* (?:sub-?)?total:?|total \S.*|소계|小計)\s*"
 _LABEL_COLUMNS = 3
 _NEAR_END = 200  # rows, among which the last subtotal stands
 _TOLERANCE = 1e-3  # cells may have been saved rounded
@@ -54,8 +54,8 @@ def _without_subtotals(layout: Layout, grid: pd.DataFrame) -> pd.DataFrame:
     """Drop rows such as "North Total", if each holds the sum of the rows since the one before."""
     is_labelled = np.zeros(len(grid), bool)
     for at in columns_of("O", grid)[:_LABEL_COLUMNS]:
-        if grid[at].iloc[-_NEAR_END:].str.fullmatch(_SUBTOTAL, na=False).any():
-            is_labelled |= grid[at].str.fullmatch(_SUBTOTAL, na=False).to_numpy(bool)
+        if grid[at].iloc[-_NEAR_END:].str.fullmatch(_SUBTOTAL, case=False, na=False).any():
+            is_labelled |= grid[at].str.fullmatch(_SUBTOTAL, case=False, na=False).to_numpy(bool)
     ends = np.flatnonzero(is_labelled)
     if not 1 < len(ends) < len(grid) / 2:
         return grid
