@@ -3,15 +3,20 @@
     python tools/fuzz_formulas.py [SECONDS] [SEED]
 
 Any text must give a model or a StatregError, and soon. What parses must print and parse back to
-the same tree, and a model must predict a training row alone as it fitted it.
+the same tree. A model must predict a training row alone as it does among the others, and predict
+the same once it is saved and loaded, or fitted again to its formula as update() spells it.
 """
 
 import random
+import signal
 import sys
+import tempfile
 import time
 import traceback
 import warnings
 from collections import Counter
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -31,6 +36,18 @@ CONSTANTS = (
 OPERATORS = "+ - * / ^ : %in% %% %/% == != < >= & |".split()
 SCRAPS = [*OPERATORS, *"()[],~.`'\"\\=!#$%{} \n\0é몸\u0301²٣\ud800", "::", "\\u00", "1e", "0x", "L"]
 NAMES = [name for name in FUNCTIONS if not name.startswith("[")]
+GROUPS = ["g", "h", "o", "k", "gna", "l", "code"]
+# Each kind of model, with its usual responses and the syntax that is its own.
+KINDS = {
+    "fit": (sr.fit, ["y"], "sections"),
+    "glm": (partial(sr.glm, family="poisson"), ["k", "t"], "sections"),
+    "lmer": (sr.lmer, ["y"], "random"),
+    "glmer": (partial(sr.glmer, family="binomial"), ["e", "cbind(k, t)"], "random"),
+    "coxph": (sr.coxph, ["Surv"], "strata"),
+    "polr": (sr.polr, ["o"], ""),
+    "multinom": (sr.multinom, ["g"], ""),
+    "rpart": (partial(sr.rpart, minsplit=6, xval=0), ["y", "g", "Surv"], ""),
+}
 
 
 def sample_data() -> pd.DataFrame:
@@ -53,6 +70,8 @@ def sample_data() -> pd.DataFrame:
             "span": pd.to_timedelta(rows**2, "h"),
             "code": ["4", "6", "10"] * 8,
             "empty": np.nan,
+            "t": rng.integers(1, 15, 24),
+            "e": (rng.random(24) < 0.7).astype(int),
         }
     )
 
@@ -83,18 +102,65 @@ def argument(rng: random.Random, depth: int) -> str:
     return rng.choice(CONSTANTS) if rng.random() < 0.7 else expression(rng, depth)
 
 
-def formula(rng: random.Random) -> str:
-    text = ("y" if rng.random() < 0.9 else expression(rng, 1)) + " ~ "
-    text += expression(rng, rng.choice([1, 1, 2, 3]))
+def usually(rng: random.Random, names: list[str]) -> str:
+    return rng.choice(names) if rng.random() < 0.8 else expression(rng, rng.choice([0, 1, 2]))
+
+
+def several(rng: random.Random, names: list[str], operators: str | list[str]) -> str:
+    text = usually(rng, names)
+    while rng.random() < 0.35:
+        text += f" {rng.choice(operators)} {usually(rng, names)}"
+        text = f"({text})" if rng.random() < 0.15 else text
+    return text
+
+
+def times(rng: random.Random) -> str:
+    start = [usually(rng, ["t / 2", "0", "k"])] * (rng.random() < 0.2)
+    event = [usually(rng, ["e", "l", "e + 1", "k > 1", "event = e"])] * (rng.random() < 0.9)
+    return f"Surv({', '.join([*start, usually(rng, ['t', 'x', 'span']), *event])})"
+
+
+def extension(rng: random.Random, syntax: str) -> str:
+    text = ""
+    if syntax == "sections":
+        if rng.random() < 0.5:
+            text += " | " + several(rng, [*GROUPS, "0"], "+++^^-:")
+        if rng.random() < 0.35:
+            sides = (several(rng, NUMBERS + GROUPS[:2], "++++:*-") for _ in range(2))
+            text += " | {} ~ {}".format(*sides)
+    while syntax == "random" and (not text or rng.random() < 0.3):
+        effects, bar = (
+            several(rng, ["1", "1", "0 + x", "z", "l"], "+++-*:"),
+            rng.choice(["|", "||"]),
+        )
+        text += (
+            f" {rng.choice('+' * 12 + '-*:')} ({effects} {bar} {several(rng, GROUPS, '/:/:+*')})"
+        )
+    while syntax == "strata" and rng.random() < 0.5:
+        text += f" {rng.choice('+++++-*:')} strata({several(rng, GROUPS, ',')})"
+    return text
+
+
+def formula(rng: random.Random, kind: str) -> str:
+    _, responses, syntax = KINDS[kind]
+    text = (
+        rng.choice(responses) if rng.random() < 0.92 else rng.choice([expression(rng, 1), "Surv"])
+    )
+    text = f"{times(rng) if text == 'Surv' else text} ~ "
+    depth = rng.choice([0, 0, 1, 1, 2, 3])
+    text += expression(rng, depth) if depth else several(rng, ["x", "z", "g", "1"], "+*")
     while rng.random() < 0.3:
         text += rng.choice("+++-*:/^") + rng.choice([expression(rng, 1), *"012."])
-    while rng.random() < 0.15:
+    text += extension(rng, syntax)
+    while rng.random() < 0.1:
+        text += extension(rng, rng.choice(["sections", "random", "strata"]))
+    while rng.random() < 0.1:
         at = rng.randrange(len(text) + 1)
         text = text[:at] + rng.choice(SCRAPS) + text[at + rng.randrange(3) :]
     return text
 
 
-def check(text: str, data: pd.DataFrame) -> None:
+def check(kind: str, text: str, data: pd.DataFrame) -> None:
     """Raise a StatregError for a refused formula, and anything else for a broken promise."""
     left, right = parse_formula(text)
     printed = f"{'' if left is None else deparse(left)} ~ {deparse(right)}"
@@ -102,15 +168,35 @@ def check(text: str, data: pd.DataFrame) -> None:
         assert parse_formula(printed) == (left, right), "prints as another formula"
     except sr.FormulaError as error:
         raise AssertionError("prints as no formula") from error
-    model = sr.fit(text, data)
-    fitted = model.fitted
+    model = KINDS[kind][0](text, data)
+    if {"separation", "not_converged"} & {note.code for note in model.notes}:
+        return  # its estimates are arbitrary
     try:
-        alone = model.predict(data.loc[fitted.index[-1:]])
+        check_model(model, data.loc[model.fitted.index])
     except sr.StatregError as error:
-        assert "row positions" in str(error), "refuses a training row"
-        return
-    scale = np.abs(fitted).max() + np.nansum(np.abs(model.model_matrix() * model.coef))
-    assert abs(alone.iloc[0] - fitted.iloc[-1]) <= 1e-6 * scale, "depends on the other rows"
+        assert "row positions" in str(error), f"refuses its own: {error}"
+
+
+def check_model(model, rows: pd.DataFrame) -> None:
+    def predicted(own, data):
+        values = own.predict(data)
+        return (values if values.dtype.kind == "f" else own.predict_proba(data)).to_numpy(float)
+
+    with tempfile.TemporaryDirectory() as folder:
+        sr.save_model(model, path := Path(folder, "model.statreg"))
+        loaded = sr.load_model(path)
+    assert loaded.summary().to_frame().equals(model.summary().to_frame()), "loads another table"
+    whole = predicted(model, rows)
+    is_near = partial(np.allclose, rtol=0, atol=1e-4 * np.nanmax(np.abs([*whole.flat, 1])))
+    assert np.array_equal(predicted(loaded, rows), whole, equal_nan=True), "differs once loaded"
+    assert is_near(predicted(model, rows[-1:]), whole[-1:], equal_nan=True), "depends on other rows"
+    if "rows_dropped" not in dict(model.notes):  # as in R, update() forgets subtracted variables
+        again = model.update(". ~ .")
+        assert is_near(predicted(again, rows), whole, equal_nan=True), "is respelt as another"
+
+
+def give_up(*_) -> None:
+    raise TimeoutError("slow")
 
 
 def main(seconds: float = 600, seed: float = 0) -> None:
@@ -118,23 +204,26 @@ def main(seconds: float = 600, seed: float = 0) -> None:
     warnings.simplefilter("ignore", sr.StatregWarning)
     rng, data = random.Random(seed), sample_data()
     outcomes, places = Counter[str](), Counter[str]()
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
-        text, start, fault = formula(rng), time.process_time(), ""
+    signal.signal(signal.SIGPROF, give_up)
+    while time.process_time() < seconds:
+        kind = rng.choice(["fit", "fit", *KINDS])
+        text, fault = formula(rng, kind), ""
+        signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
         try:
-            check(text, data)
-            outcomes["fitted"] += 1
+            check(kind, text, data)
+            outcomes[kind] += 1
         except sr.StatregError:
             outcomes["refused"] += 1
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             last = next((f for f in reversed(frames) if "statreg" in f.filename), frames[-1])
-            fault = f"{last.name}:{last.lineno} {type(error).__name__}: {str(error)[:50]}"
-        if fault := fault or "slow" * (time.process_time() - start > SLOW_SECONDS):
+            fault = f"{last.name}:{last.lineno} {type(error).__name__}: {str(error)[:70]}"
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        if fault:
             outcomes["faults"] += 1
             places[fault] += 1
-            if places[fault] <= 6:
-                print(f"{text!a}\n    {fault!a}", flush=True)
+            if places[fault] <= 3:
+                print(f"{kind}: {text!a}\n    {fault!a}", flush=True)
     print(dict(outcomes))
     sys.exit(bool(places))
 

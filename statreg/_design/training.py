@@ -19,9 +19,10 @@ from statreg._design.request import Request
 from statreg._design.rows import Kept, Needs, RowCounts, RowRule
 from statreg._design.schema import LOGICAL_LEVELS, ModelFrame, Schema, Variable, total_offset
 from statreg._design.strata import refuse_groups
+from statreg._design.tables import Table
 from statreg._design.values import Factor, Matrix, Numbers, Value
 from statreg._errors import Caution, DataError, FormulaError, Note, StatregError
-from statreg._formula import Formula, Name, Node, expand
+from statreg._formula import Formula, Name, Node, error_at, expand
 from statreg._parts import Parts
 from statreg._stored import kept, primed, stored
 
@@ -82,16 +83,15 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
     usable = tables.map(_rule(request, formula, learned, needs))
     counts: RowCounts = usable.reduce(attrgetter("row_counts"), add)
     checks.require_rows(counts)
+    refuse_positional_groups(formula, learned, tables.sample)
     values = usable.sample.values
     notes = [*formula.notes, *counts.notes, *checks.row_notes(counts)]
 
     def describe(label: str, is_predictor: bool = False) -> Variable:
         node, value = formula.variables[label], values[label]
-        # What follows from the columns alone has no values where there are no rows.
-        positional = (empty := without_rows(label)) is None or len(empty) > 0
-        made = partial(
-            Variable, label, node, tuple(learned.row_columns(node)), positional=positional
-        )
+        sources = tuple(learned.row_columns(node))
+        positional = _is_positional(without_rows(label))
+        made = partial(Variable, label, node, sources, positional=positional)
         if isinstance(value, Factor):
             levels = _levels(node, value, counts.levels[label], counts.kept, needs)
             contrast = value.contrast if len(levels) == len(value.known) else None
@@ -113,6 +113,21 @@ def learn(request: Request, needs: Needs = _REGRESSION) -> Training:
     schema = Schema(formula, response, predictors, offsets, learned, labels, instruments)
     training = Training(request, needs, schema, counts, (*notes, *_ratio_notes(schema)))
     return primed(training, frames=usable.map(partial(_settle, schema)))
+
+
+def refuse_positional_groups(formula: Formula, learned: Learned, sample: Table) -> None:
+    """New rows would be given the groups of the old ones."""
+    for label in formula.groupings:
+        if _is_positional(_without_rows(formula, Scope(sample, learned, no_rows=True), label)):
+            raise error_at(
+                formula.variables[label].span,
+                "These groups are made from row positions. Add them to the data as a column.",
+            )
+
+
+def _is_positional(without_rows: Value | None) -> bool:
+    """What follows from the columns alone has no values where there are no rows."""
+    return without_rows is None or len(without_rows) > 0
 
 
 def _rule(request: Request, formula: Formula, learned: Learned, needs: Needs) -> RowRule:

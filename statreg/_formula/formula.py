@@ -63,9 +63,16 @@ class Formula:
     def used(self) -> tuple[str, ...]:
         """The variables whose values bear on the fit."""
         in_bars = {node for bar in self.random for node in walk(bar)}
-        grouping = [label for factor in self.absorbed for label in factor]
-        grouping += [label for label, node in self.variables.items() if node in in_bars]
-        return tuple(dict.fromkeys((self.response, *self.regressors, *self.offsets, *grouping)))
+        random = (label for label, node in self.variables.items() if node in in_bars)
+        labels = self.response, *self.regressors, *self.offsets, *self.groupings, *random
+        return tuple(dict.fromkeys(labels))
+
+    @property
+    def groupings(self) -> tuple[str, ...]:
+        """The variables that make absorbed factors, or the groups of random terms."""
+        after_bars = {node for bar in self.random for node in walk(bar.operands[1])}
+        random = (label for label, node in self.variables.items() if node in after_bars)
+        return (*(label for factor in self.absorbed for label in factor), *random)
 
     def text_with(self, terms: Iterable[Term]) -> str:
         """Spell out the formula with other terms, keeping all else."""
@@ -79,6 +86,8 @@ class Formula:
 
         terms = list(terms)
         exogenous = spelt(term for term in terms if term not in self.endogenous)
+        if set(terms) & set(self.absorbed):  # or it would read as the notation of AER's ivreg
+            exogenous = f"({exogenous or 1})"
         random = (f"({deparse(bar)})" for bar in self.random)
         first = " + ".join(filter(None, [exogenous, *self.offsets, *random])) or "1"
         return (

@@ -13,6 +13,7 @@ import numpy as np
 from statreg._design import Request, Training
 from statreg._design.evaluate import require_names
 from statreg._design.strata import refuse_groups
+from statreg._design.training import refuse_positional_groups
 from statreg._errors import DataError, listing
 from statreg._formula import Chain, Formula, error_at, expand, parse_formula
 from statreg._lstsq import Problem, Solution
@@ -47,6 +48,7 @@ def pooled_request(request: Request, formula: Formula) -> Request:
 
 def whole_training(pooled: Regression, request: Request, formula: Formula) -> Training:
     """Restate what the pooled model learned for the formula with its random terms."""
+    refuse_positional_groups(formula, pooled.schema.learned, request.sample)
     notes = tuple(dict.fromkeys((*formula.notes, *pooled.training.notes)))
     schema = replace(pooled.schema, formula=formula)
     return replace(pooled.training, request=request, schema=schema, notes=notes)

@@ -195,13 +195,8 @@ def _with_offset(frame: ModelFrame, effects: Floats) -> ModelFrame:
 
 
 def _require_columns(schema: Schema, frame: ModelFrame) -> None:
-    for label in (label for factor in schema.formula.absorbed for label in factor):
-        if not (sources := schema.learned.row_columns(schema.formula.variables[label])):
-            raise DataError(
-                f"{label} is made from row positions, which new data does not share. Add it to "
-                "the data as a column and fit again."
-            )
-        require_columns(frame.table, sources)
+    for label in schema.formula.groupings:
+        require_columns(frame.table, schema.learned.row_columns(schema.formula.variables[label]))
 
 
 def _unseen_note(factor: AbsorbedFactor, new: list[str], rows: pd.Index, unseen: Unseen) -> Note:
