@@ -35,3 +35,18 @@ def test_a_term_that_is_also_absorbed_survives_an_update():
     model = sr.fit("y ~ g * x | g + k", DATA)
     expected = sr.fit("y ~ g * x + z | g + k", DATA).coef
     assert model.update("~ . + z").coef.to_dict() == pytest.approx(expected.to_dict(), nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("call", "in_r"),
+    [
+        ('gsub("k|kg", "", s)', ["12", "3\n", "٣4"]),
+        ('gsub("k|kg", "", s, perl = TRUE)', ["12g", "3\n", "٣4"]),
+        ('gsub("3$", "", s)', ["12kg", "3\n", "٣4"]),
+        (r'gsub("\\d", "", s)', ["kg", "\n", "٣"]),
+    ],
+)
+def test_patterns_match_as_in_r(call, in_r):
+    data = {"s": ["12kg", "3\n", "٣4"] * 2, "y": [1, 2, 3] * 2}
+    coef = sr.fit(f"y ~ 0 + {call}", data).coef.sort_values()
+    assert [name.rpartition(")")[2] for name in coef.index] == in_r

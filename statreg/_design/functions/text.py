@@ -17,7 +17,8 @@ _MAX_PASTED_LENGTH = 1_000
 _SPACES = " \t\r\n"
 # Letters, escaped signs, \d, \s, \w and [sets], with . ^ $ |. Without groups and repeats, a
 # pattern cannot backtrack for long.
-_SIMPLE_PATTERN = re.compile(r"(?:[^\\\[\](){}*+?]|\\[dswDSW\W]|\[[^\[\]\\]+\])*", re.ASCII)
+_PIECE = re.compile(r"[^\\\[\](){}*+?]|\\[dswDSW\W]|\[[^\[\]\\]+\]", re.ASCII)
+_AS_IN_R = {"$": r"\Z", r"\d": "[0-9]", r"\D": "[^0-9]"}
 
 
 def _text(arguments: Arguments, name: str = "x") -> Factor:
@@ -63,8 +64,10 @@ def grepl(arguments: Arguments) -> Value:
 
 def gsub(arguments: Arguments) -> Value:
     pattern, replacement = _pattern(arguments), arguments.string("replacement")
-    if pattern.search("") or "\\" in replacement or len(replacement) > 1:
-        raise arguments.invalid("replacement", "one character or none, for a pattern of some text")
+    if "\\" in replacement or len(replacement) > 1:  # so that no label grows
+        raise arguments.invalid("replacement", "one character or none")
+    if pattern.search(""):
+        raise arguments.invalid("pattern", 'some text to replace; for the sign $, write "[$]"')
     return _respelt(_text(arguments), lambda label: pattern.sub(replacement, label))
 
 
@@ -73,13 +76,28 @@ def _pattern(arguments: Arguments) -> re.Pattern[str]:
     if arguments.flag("fixed", False):
         return re.compile(re.escape(pattern))
     rule = "text with . ^ $ | and [sets], without groups or repeats, or go with fixed = TRUE"
-    if not _SIMPLE_PATTERN.fullmatch(pattern) or re.search(r"\\[<>]", pattern):
+    pieces = _PIECE.findall(pattern)
+    if "".join(pieces) != pattern or {r"\<", r"\>"} & set(pieces):
         raise arguments.invalid("pattern", rule)
+    if not arguments.flag("perl", False):
+        pattern = _as_posix(pieces)
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
             return re.compile(pattern, re.DOTALL | re.I * arguments.flag("ignore.case", False))
     except re.error:
         raise arguments.invalid("pattern", rule) from None
+
+
+def _as_posix(pieces: list[str]) -> str:
+    """R takes the longest alternative that matches, and Python the first."""
+    alternatives: list[list[str]] = [[]]
+    for piece in pieces:
+        if piece == "|":
+            alternatives.append([])
+        else:
+            alternatives[-1].append(piece)
+    alternatives.sort(key=lambda own: -sum(piece not in ("^", "$") for piece in own))
+    return "|".join("".join(_AS_IN_R.get(piece, piece) for piece in own) for own in alternatives)
 
 
 def paste(separator: str, arguments: Arguments) -> Value:
