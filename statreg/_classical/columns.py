@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,10 +29,13 @@ from statreg._parts import InMemory
 class Column:
     """One expression of the formula, on the complete rows."""
 
-    name: str  # as R prints it
-    label: str  # for a reader
+    node: Node
     all_rows: Numbers | Factor
     complete: Ints
+
+    @property
+    def name(self) -> str:
+        return deparse(self.node)
 
     @cached_property
     def value(self) -> Numbers | Factor:
@@ -61,6 +64,32 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Subject:
+    """What a test or a table is of, which a report may word with labels of its own."""
+
+    nodes: tuple[Node, ...]
+    joined_by: str
+    labels: Labels
+    groups: tuple[str, ...] = ()  # two levels of the last, whose order gives a difference its sign
+
+    def relabelled(self, given: Mapping[str, str]) -> "Subject":
+        return replace(self, labels=replace(self.labels, words={**self.labels.words, **given}))
+
+    def name(self, position: int) -> str:
+        return self.labels.expression(self.nodes[position])
+
+    def level(self, position: int, level: str) -> str:
+        return self.labels.level(deparse(self.nodes[position]), level)
+
+    def group_names(self) -> list[str]:
+        return [self.level(-1, group) for group in self.groups]
+
+    def __str__(self) -> str:
+        words = self.joined_by.join(map(self.labels.expression, self.nodes))
+        return f"{words} ({' against '.join(self.group_names())})" if self.groups else words
+
+
+@dataclass(frozen=True)
 class Rows:
     columns: tuple[Column, ...]
     labels: Labels
@@ -68,6 +97,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.columns[0].value)
+
+    def subject(self, joined_by: str = "", groups: tuple[str, ...] = ()) -> Subject:
+        """A third column holds weights."""
+        return Subject(tuple(own.node for own in self.columns[:2]), joined_by, self.labels, groups)
 
 
 def complete_rows(
@@ -87,7 +120,7 @@ def complete_rows(
     require_rows(counts)
     notes, columns = [*scope.notes, *row_notes(counts)], []
     for node, value in zip(nodes, values, strict=True):
-        columns.append(Column(deparse(node), labels.expression(node), value, kept))
+        columns.append(Column(node, value, kept))
         if isinstance(value, Numbers):
             notes += unit_notes(deparse(node), value.kind)
     return Rows(tuple(columns), labels, tuple(dict.fromkeys(notes)))

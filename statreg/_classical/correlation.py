@@ -95,7 +95,7 @@ def cor_test(
                 "Check how the rows were selected."
             )
     figures = METHODS[method](x, y, alternative, level)
-    return HypothesisTest(figures, f"{a.name} and {b.name}", f"{a.label} and {b.label}", rows.notes)
+    return HypothesisTest(figures, f"{a.name} and {b.name}", rows.subject(" and "), rows.notes)
 
 
 def _pearson(x: Floats, y: Floats, alternative: str, level: float) -> Figures:

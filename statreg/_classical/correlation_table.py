@@ -144,4 +144,5 @@ def _table(
         footnotes.append("– Under three complete rows, or a constant or infinite variable.")
     header = ("Variable", *(str(number) for number in range(1, len(labels))))
     caption = f"{method.capitalize()}'s correlations"
-    return Table(header, rows, labelled_numbers(len(across)), caption, tuple(footnotes))
+    align, bounded = labelled_numbers(len(across)), tuple(range(1, len(header)))
+    return Table(header, rows, align, caption, tuple(footnotes), bounded=bounded)

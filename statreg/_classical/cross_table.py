@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats
-from statreg._classical.columns import Rows
+from statreg._classical.columns import Rows, Subject
 from statreg._classical.counts import chi_squared, fisher, with_odds_ratio
 from statreg._classical.figures import TWO_SIDED, checked_alternative
 from statreg._classical.result import HypothesisTest
@@ -81,16 +81,13 @@ class Crosstab(TableResult):
     def __init__(self, rows: Rows, percent: str | None) -> None:
         a, b = rows.columns[:2]
         self._counts = _count(rows)
-        self._name, self._label = f"{a.name} and {b.name}", f"{a.label} by {b.label}"
+        self._name, self._subject = f"{a.name} and {b.name}", rows.subject(" by ")
         self.notes = rows.notes
-        worded = self._counts.rename(
-            index=partial(rows.labels.level, a.name),
-            columns=partial(rows.labels.level, b.name),
-        )
-        layout: Block = _table(worded, a.label, b.label, percent)
+        table = partial(_table, self._counts, self._subject, percent)
+        layout: Block = table({})
         if percent is None:
             frame = self._counts
-            layout = Printout("\n".join(_r_lines(frame)), (layout,))
+            layout = Printout("\n".join(_r_lines(frame)), (layout,), for_reader=table)
         else:
             shares = _shares(self._counts.to_numpy(), percent)
             frame = pd.DataFrame(100 * shares, self._counts.index, self._counts.columns)
@@ -161,7 +158,7 @@ class Crosstab(TableResult):
         if has_ratio:
             figures = with_odds_ratio(figures, counts, level)
         said = [Note(*note) for note in self.notes]  # which have warned once already
-        return HypothesisTest(figures, self._name, self._label, [*said, *notes])
+        return HypothesisTest(figures, self._name, self._subject, [*said, *notes])
 
 
 def _count(rows: Rows) -> pd.DataFrame:
@@ -222,7 +219,11 @@ def _r_lines(table: pd.DataFrame) -> Iterator[str]:
             yield pad_right(table.index.name, margin) + line[margin:]
 
 
-def _table(table: pd.DataFrame, down: str, across: str, percent: str | None) -> Table:
+def _table(
+    table: pd.DataFrame, subject: Subject, percent: str | None, labels: Mapping[str, str]
+) -> Table:
+    subject = subject.relabelled(labels)
+    table = table.rename(index=partial(subject.level, 0), columns=partial(subject.level, 1))
     counts = table.to_numpy()
     totalled = np.vstack([counts, counts.sum(axis=0)])
     totalled = np.column_stack([totalled, totalled.sum(axis=1)])
@@ -233,11 +234,11 @@ def _table(table: pd.DataFrame, down: str, across: str, percent: str | None) -> 
             cells[i][j] += "" if np.isnan(share) else f" ({share:.1%})"
     align: list[Align] = ["right"] * totalled.shape[1]
     return Table(
-        (down, *table.columns, "Total"),
+        (subject.name(0), *table.columns, "Total"),
         tuple((level, *row) for level, row in zip((*table.index, "Total"), cells, strict=True)),
         ("left", *align),
-        caption=f"{down} by {across}",
-        spans=(Span(across, 1, len(table.columns)),),
+        caption=str(subject),
+        spans=(Span(subject.name(1), 1, len(table.columns)),),
         footnotes=() if percent is None else (f"Count (percentage of the {percent}).",),
         rules_above=(len(table),),
     )

@@ -83,7 +83,7 @@ def t_test(
         figures = two_sample_t(samples.groups, moments, equal_var, mu, alternative, level)
     else:
         figures = _one_sample_t(moments[0], samples.paired, mu, alternative, level)
-    return HypothesisTest(figures, samples.name, samples.label, samples.notes)
+    return HypothesisTest(figures, samples.name, samples.subject, samples.notes)
 
 
 def oneway_test(formula: str, data: Any, *, equal_var: bool = False) -> HypothesisTest:
@@ -108,12 +108,12 @@ def oneway_test(formula: str, data: Any, *, equal_var: bool = False) -> Hypothes
     --------
     >>> import statreg as sr
     >>> sr.oneway_test("mpg ~ cyl", sr.datasets.load("mtcars")).inline()
-    'F(2, 18) = 31.62, p < .001, η² = .73'
+    'F(2, 18.03) = 31.62, p < .001, η² = .73'
     """
     check_choice("equal_var", equal_var, (False, True))
     samples = read_groups(formula, data, ranked=False, joined_by=" and ")
     figures = oneway(samples.groups, [Moments.of(values) for values in samples.values], equal_var)
-    return HypothesisTest(figures, samples.name, samples.label, samples.notes)
+    return HypothesisTest(figures, samples.name, samples.subject, samples.notes)
 
 
 def _one_sample_t(

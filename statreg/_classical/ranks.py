@@ -65,7 +65,7 @@ def wilcox_test(
         figures = rank_sum(Tally.of(shifted), Tally.of(others[0]), mu, alternative)
     else:
         figures = _signed_rank(shifted, samples.paired, mu, alternative)
-    return HypothesisTest(figures, samples.name, samples.label, samples.notes)
+    return HypothesisTest(figures, samples.name, samples.subject, samples.notes)
 
 
 def kruskal_test(formula: str, data: Any) -> HypothesisTest:
@@ -92,7 +92,7 @@ def kruskal_test(formula: str, data: Any) -> HypothesisTest:
     """
     samples = read_groups(formula, data, ranked=True, joined_by=" by ")
     figures = kruskal([Tally.of(values) for values in samples.values])
-    return HypothesisTest(figures, samples.name, samples.label, samples.notes)
+    return HypothesisTest(figures, samples.name, samples.subject, samples.notes)
 
 
 def rank_sum(first: Tally, second: Tally, mu: float = 0.0, alternative: str = TWO_SIDED) -> Figures:

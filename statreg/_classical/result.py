@@ -2,11 +2,12 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 import pandas as pd
 
+from statreg._classical.columns import Subject
 from statreg._classical.figures import TWO_SIDED, Estimate, Figures
 from statreg._document import apa
 from statreg._document.blocks import Align, Printout, Table
@@ -14,7 +15,7 @@ from statreg._document.console import named_vector_lines
 from statreg._document.numbers import format_number, format_numbers, format_p_values
 from statreg._document.result import TableResult, note_blocks
 from statreg._document.rounding import fixed, interval_texts, p_cell, trimmed
-from statreg._errors import Note, warn
+from statreg._errors import Note, listing, warn
 
 _R_WIDTH = 71
 _RELATIONS = {TWO_SIDED: "not equal to", "less": "less than", "greater": "greater than"}
@@ -25,13 +26,16 @@ _SUMS_OF_RANKS = ("W", "V", "S", "T")
 class HypothesisTest(TableResult):
     """The result of a test. `notes` holds what is worth knowing about it."""
 
-    def __init__(self, figures: Figures, name: str, label: str, notes: Iterable[Note]) -> None:
+    def __init__(
+        self, figures: Figures, name: str, subject: Subject, notes: Iterable[Note]
+    ) -> None:
         self._figures = figures
         self.notes = (*notes, *figures.notes)
         text = "\n".join(_r_lines(figures, name))
         if (effect := figures.effect) and not figures.is_correlation:
             text += f"\n\nEffect size: {effect.name} = {format_number(effect.value, 4)}"
-        printout = Printout(text, (_table(figures, label),))
+        table = partial(_table, figures, subject)
+        printout = Printout(text, (table({}),), for_reader=table)
         phrase = partial(_only_phrase, in_apa_style(figures))
         super().__init__(_frame(figures, name), [printout, *note_blocks(self.notes)], phrase)
         warn(self.notes)
@@ -139,7 +143,8 @@ def _r_figures(figures: Figures) -> Iterator[str]:
     yield f"p-value {p}" if p.startswith("<") else f"p-value = {p}"
 
 
-def _table(figures: Figures, label: str) -> Table:
+def _table(figures: Figures, subject: Subject, labels: Mapping[str, str]) -> Table:
+    subject = subject.relabelled(labels)
     cells = {"N": _count(figures.n)}
     if (estimate := figures.estimate) and estimate.has_interval:
         cells[estimate.name], cells[_interval_heading(estimate)] = _estimate_texts(estimate)
@@ -153,20 +158,28 @@ def _table(figures: Figures, label: str) -> Table:
     if figures.effect:
         cells.setdefault(figures.effect.name, fixed(figures.effect.value, 2))
     align: list[Align] = ["center"] * len(cells)
-    caption = f"{figures.method[0].upper()}{figures.method[1:]}: {label}"
+    caption = f"{figures.method[0].upper()}{figures.method[1:]}: {subject}"
+    shares = [figures.effect.name] if figures.effect and figures.effect.at_most_one else []
+    if figures.is_correlation and estimate:
+        shares.append(_interval_heading(estimate))
     return Table(
-        tuple(cells), (tuple(cells.values()),), tuple(align), caption, tuple(_footnotes(figures))
+        tuple(cells),
+        (tuple(cells.values()),),
+        tuple(align),
+        caption,
+        tuple(_footnotes(figures, subject.group_names())),
+        bounded=tuple(at for at, heading in enumerate(cells) if heading in shares),
     )
 
 
-def _footnotes(figures: Figures) -> Iterator[str]:
+def _footnotes(figures: Figures, groups: list[str]) -> Iterator[str]:
     if len(figures.sample_estimates) > 1 and (estimate := figures.estimate):
         decimals = len(_estimate_texts(estimate)[0].partition(".")[2])
-        means = (f"{name} is {fixed(x, decimals)}" for name, x in figures.sample_estimates.items())
-        yield f"The {', and the '.join(means)}."
+        means = zip(groups, figures.sample_estimates.values(), strict=True)
+        yield f"The mean is {listing(f'{fixed(x, decimals)} for {name}' for name, x in means)}."
     if figures.null and figures.alternative:
         what, value = figures.null
         side = "Two-sided" if figures.alternative == TWO_SIDED else "One-sided"
         relation = _RELATIONS[figures.alternative].replace("not equal to", "different from")
-        what = "correlation" if figures.is_correlation else what
+        what = "correlation" if figures.is_correlation else what.partition(" between group ")[0]
         yield f"{side} test of whether the {what} is {relation} {value:,.15g}."

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats
-from statreg._classical.columns import Rows, complete_rows
+from statreg._classical.columns import Rows, Subject, complete_rows
 from statreg._design import Factor, Request
 from statreg._errors import DataError, Note, listing
 from statreg._formula import Call, Chain, Name, Node, Number, deparse, error_at, parse_formula
@@ -20,7 +20,7 @@ class Samples:
     """The numbers of one sample, the differences of pairs, or the numbers of each group."""
 
     name: str  # R's "data:" line
-    label: str
+    subject: Subject
     values: tuple[Floats, ...]
     groups: tuple[str, ...]  # none for one sample or pairs
     paired: bool
@@ -44,7 +44,7 @@ def read_samples(formula: str, data: Any, *, ranked: bool, several: str = "") ->
     if not _is_pair(left):
         rows = complete_rows([left], Request.of(formula, data))
         (y,) = rows.columns
-        return Samples(y.name, y.label, (y.numbers(ranked=ranked),), (), False, rows.notes)
+        return Samples(y.name, rows.subject(), (y.numbers(ranked=ranked),), (), False, rows.notes)
     if len(left.children) != 2:
         raise error_at(left.span, "Pair takes two columns, as in Pair(after, before) ~ 1.")
     rows = complete_rows(left.children, Request.of(formula, data))
@@ -58,8 +58,7 @@ def read_samples(formula: str, data: Any, *, ranked: bool, several: str = "") ->
         differences = first.numbers(ranked=ranked) - second.numbers(ranked=ranked)
     if np.isnan(differences).any():
         raise DataError("Both values of a pair are infinite. Correct or drop such rows.")
-    label = f"{first.label} minus {second.label}"
-    return Samples(deparse(left), label, (differences,), (), True, rows.notes)
+    return Samples(deparse(left), rows.subject(" minus "), (differences,), (), True, rows.notes)
 
 
 def read_groups(formula: str, data: Any, *, ranked: bool, joined_by: str) -> Samples:
@@ -114,7 +113,5 @@ def _grouped(
     in_order = numbers[np.argsort(factor.codes, kind="stable")]
     values = tuple(np.split(in_order, np.cumsum(sizes[sizes > 0])[:-1]))
     name = f"{y.name}{joined_by}{g.name}"
-    label = f"{y.label} by {g.label}"
-    if len(groups) == 2:  # whose order gives a difference its sign
-        label += f" ({' against '.join(rows.labels.level(g.name, group) for group in groups)})"
-    return Samples(name, label, values, groups, False, rows.notes)
+    subject = rows.subject(" by ", groups if len(groups) == 2 else ())
+    return Samples(name, subject, values, groups, False, rows.notes)

@@ -13,7 +13,7 @@ from statreg._formula import Call, Formula, deparse, error_at, expand, names_in,
 def refuse_groups(formula: Formula, request: Request) -> None:
     for label, node in formula.variables.items():
         if isinstance(node, Call) and node.function == "Error" and len(node.arguments) == 1:
-            fixed = formula.text_with(term for term in formula.terms if label not in term)
+            fixed = _without(formula, label, node)
             same = " + ".join([fixed, *_random_terms(node, request)])
             raise error_at(
                 node.span,
@@ -28,6 +28,14 @@ def refuse_groups(formula: Formula, request: Request) -> None:
             f"({deparse(bar)}) is a random term. Fit this formula with lmer(), or for events and "
             "counts with glmer(). For a logical 'or', write I(a | b).",
         )
+
+
+def _without(formula: Formula, label: str, error: Call) -> str:
+    """Keep the user's own spelling where the strata come last, as they usually do."""
+    before, found, after = formula.text.rpartition(f" + {deparse(error)}")
+    if found and not after:
+        return before
+    return formula.text_with(term for term in formula.terms if label not in term)
 
 
 def _random_terms(error: Call, request: Request) -> list[str]:

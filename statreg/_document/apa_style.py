@@ -21,8 +21,7 @@ from statreg._document.blocks import (
 
 _QUOTED = re.compile(r"\bp [<=>] \.\d")
 _IN_PROSE = re.compile(r"\b(p [<=>] )0(?=\.\d)")
-_IN_CELL = re.compile(r"^([<>]? ?-?)0(?=\.\d)")
-_BOUNDED = re.compile(r"p|p-value|(Partial )?[ηωε]²|Cramér's V")  # headings
+_IN_CELL = re.compile(r"(?<![\d,.])0(?=\.\d)")
 
 
 def in_one_style(blocks: Sequence[Block]) -> Sequence[Block]:
@@ -37,11 +36,11 @@ def _without_zeros(block: Typeset) -> Typeset:
         case Bullets(items):
             return Bullets(tuple(map(_prose, items)))
         case Table():
-            bounded = [at for at, name in enumerate(block.header) if _BOUNDED.fullmatch(name)]
+            bounded = [at for at, name in enumerate(block.header) if name in ("p", "p-value")]
+            bounded += block.bounded
             rows = tuple(
                 tuple(
-                    _IN_CELL.sub(r"\1", cell) if at in bounded else cell
-                    for at, cell in enumerate(row)
+                    _IN_CELL.sub("", cell) if at in bounded else cell for at, cell in enumerate(row)
                 )
                 for row in block.rows
             )

@@ -163,6 +163,7 @@ class Table(Captioned):
     spans: tuple[Span, ...] = ()  # a row of headings above the header, from left to right
     indented: tuple[int, ...] = ()  # the rows whose first cell belongs under an earlier row's
     numbers: tuple[Numbers, ...] = ()
+    bounded: tuple[int, ...] = ()  # the columns, beside p-values, whose figures cannot exceed 1
     main: bool = False  # the one that a result's caption belongs to, where that is not the first
 
     kind: ClassVar[str] = "Table"

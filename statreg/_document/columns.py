@@ -14,6 +14,7 @@ class Column(NamedTuple):
     cells: Sequence[str]
     align: Align = "decimal"
     numbers: Mapping[str, Floats] = {}  # behind the cells, by their headings in a spreadsheet
+    is_bounded: bool = False  # its figures cannot exceed 1
 
 
 def interval_column(heading: str, figures: Floats, level: float, *, ratio: bool = False) -> Column:
@@ -38,6 +39,7 @@ def table_of(caption: str, columns: Sequence[Column], notes: tuple[str, ...]) ->
         tuple(column.align for column in columns),
         caption,
         notes,
+        bounded=tuple(at for at, column in enumerate(columns) if column.is_bounded),
         numbers=tuple(
             Numbers(at, tuple(values.tolist()), heading)
             for at, column in enumerate(columns)

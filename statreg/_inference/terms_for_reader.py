@@ -47,7 +47,9 @@ def terms_table(
 
     def column(heading: str, name: str, cell: Callable[[float], str]) -> Column:
         values = frame[name].to_numpy(float)
-        return Column(heading, list(map(cell, values)), numbers={"": values})
+        return Column(
+            heading, list(map(cell, values)), numbers={"": values}, is_bounded=name in _SIZES
+        )
 
     columns = [Column("Term", [names.get(label, label) for label in frame.index], "left")]
     if has_sums:

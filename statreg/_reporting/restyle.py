@@ -129,7 +129,7 @@ def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
     has_printout = any(isinstance(block, Printout) for block in blocks)
     for block in blocks:
         if isinstance(block, Printout) and block.for_reader:
-            yield _captioned_as(block, block.for_reader(glossary.labels.words))
+            yield restyled_table(_captioned_as(block, block.for_reader(glossary.labels.words)))
             continue
         for own in typeset([block]):
             if isinstance(own, Table):

@@ -212,3 +212,18 @@ def test_equal_variances_are_a_remedy_where_welchs_test_has_no_answer():
         model = sr.fit(formula.replace("~ ", "~ factor(") + ")", CARS)
         ours = sr.oneway_test(formula, CARS, equal_var=True).to_frame().p_value.item()
         assert ours == pytest.approx(model.anova().to_frame().p_value.iloc[0])
+
+
+def test_a_reports_labels_reach_tests_and_counts():
+    labels = {"mpg": "Economy", "am": "Gearbox", "am0": "Auto", "am1": "Manual", "cyl4": "Four"}
+    parts = sr.t_test("mpg ~ am", CARS), sr.crosstab("~ cyl + am", CARS)
+    text = " ".join(str(sr.report(*parts, labels=labels, sections=[])).split())
+    assert "Economy by Gearbox (Auto against Manual)" in text
+    assert "The mean is 17.15 for Auto and 24.39 for Manual." in text
+    assert "Auto Manual Total" in text and "Four 3 8 11" in text
+
+
+def test_correlations_follow_a_text_in_apa_style():
+    test, table = sr.cor_test("~ mpg + wt", CARS), sr.correlations(CARS[["mpg", "wt"]])
+    text = " ".join(str(sr.report(f"So {test.inline()}.", test, table, sections=[])).split())
+    assert "-.868 -.934 to -.744 -9.56 30 < .001" in text and "-.87***" in text
