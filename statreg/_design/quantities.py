@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statreg._design.english import is_plural, mid_sentence
 from statreg._design.labels import Labels
 from statreg._design.profile import Distribution
+from statreg._design.schema import Variable
 from statreg._formula import Name, Node, names_in
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*(?:\(([^()]+)\)|\[([^\[\]]+)\]|, ([^,()]+))")
@@ -62,6 +63,12 @@ class Quantity:
             return Quantity(label, title, f"“{title}”", unit)
         name = title if _keeps_capital(labels, title) else mid_sentence(title)
         return Quantity(label, title, name, unit)
+
+    @staticmethod
+    def of_response(labels: Labels, response: Variable, is_rate: bool) -> "Quantity":
+        """A rate's response gives the exposure first, and then what is counted."""
+        is_pair = is_rate and len(response.columns) > 1 and bool(response.sources)
+        return Quantity.of(labels, Name(response.sources[-1]) if is_pair else response.node)
 
     @property
     def is_plural(self) -> bool:

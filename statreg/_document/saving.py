@@ -23,7 +23,8 @@ def check_destination(path: str | os.PathLike[str], endings: Sequence[str] = END
     target = Path(path).expanduser()
     if target.suffix.lower() not in endings:
         known = f"The endings are {listing(endings)}" if endings[1:] else f"End it in {endings[0]}"
-        raise StatregError(f"The ending of {target.name!r} names no format. {known}.")
+        remedy = " To keep a model, use save_model(model, path)." * (target.suffix == ".statreg")
+        raise StatregError(f"The ending of {target.name!r} names no format. {known}.{remedy}")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {str(target.parent)!r}. Create it first.")
     if target.is_dir():

@@ -142,7 +142,7 @@ class Outline:
     def _printouts(self) -> Iterator[Block]:
         for study in self.studies:
             for model in study.models:
-                yield Heading(f"Appendix: {model.name} of {model.fit.schema.response.prose}")
+                yield Heading(f"Appendix: {model.name} of {study.response.name}")
                 yield from for_analyst(model)
 
 

@@ -207,3 +207,16 @@ def test_a_trees_priors_and_costs_are_in_words(penguins):
 def test_the_summary_names_the_model_that_predicts_better(penguins):
     models = {name: sr.fit(f"body_mass ~ {name}", penguins) for name in ("year", "species")}
     in_order(str(sr.report(models, sections=["summary"])), "species did better.")
+
+
+def test_a_tree_of_rates_is_about_what_it_counts(penguins):
+    tree = sr.rpart("cbind(bill_len, body_mass) ~ sex", penguins, xval=0)
+    text = str(sr.report(tree, labels=LABELS, sections=["results"]))
+    in_order(text, "An analysis of body mass", "The tree for body mass", "rate of body mass")
+
+
+def test_the_summary_owns_up_to_predictions_that_are_no_use(penguins):
+    events = sr.glm("sex ~ year", penguins.assign(sex=penguins.sex == "male"), family="binomial")
+    in_order(str(sr.report(events, sections=["summary"])), "not clearly better than chance.")
+    numbers = sr.fit("bill_len ~ noise", penguins.assign(noise=np.resize([0, 1, 1, 0], 344)))
+    in_order(str(sr.report(numbers, sections=["summary"])), "no better than the")

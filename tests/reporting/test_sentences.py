@@ -151,7 +151,7 @@ def check_sentence(judge, sentence):
         changes = [(claim, start, start + value_of(step[1] or "1"))]
     elif step := re.search("each (doubling|10% rise)", claim):
         changes = [(claim, start, start * (2 if step[1] == "doubling" else 1.1))]
-    elif base := re.search(rf"compared with ({VALUE}), it was (.*)", claim):
+    elif base := re.search(rf"compared with (?:the value at )?({VALUE}), it was (.*)", claim):
         clauses = re.findall(rf"([^()]*? (?:for|at) ({VALUE}) \(.*?\))", base[2])
         changes = [(text, value_of(base[1]), value_of(level)) for text, level in clauses]
     elif ends := re.search(rf"(?:for|at) ({VALUE}) than (?:for|at) ({VALUE})", claim):

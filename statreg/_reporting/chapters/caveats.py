@@ -14,6 +14,7 @@ _CLAUSES = {  # by the code of a note, the gravest first
     "absorbed_predictor": "some variables do not vary within the groups, so they have no estimate",
     "groups_decide_outcome": "the outcome hardly varies within groups, so estimates mean little",
     "groups_also_fixed": "a grouping is both fixed and random, so its tests mean nothing",
+    "offset_not_logged": "the exposure seems to lack its logarithm, so the estimates mean little",
     "weak_instruments": "the instruments may be weak, so the estimates may be biased",
     "instruments_disagree": "the instruments lead to different estimates",
     "short_groups": "the groups are small, which biases the estimates away from zero",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from statreg._arrays import Floats
 from statreg._contract import Fitted
 from statreg._document.blocks import Block, Paragraph, Picture, Reference
 from statreg._document.captions import main_table
@@ -63,19 +64,7 @@ class Performance:
             return "" if self.evaluations else " ".join(self._on_own_rows())
         (found,) = self.evaluations
         where = "On the rows held out" if found._trial.folds is None else "In cross-validation"
-        return f"{where}, {self._verdict(found)}{self._best(found)}."
-
-    def _best(self, found: Evaluation) -> str:
-        """Name the model that the verdict's figures put ahead by more than a hundredth."""
-        scores = found.to_frame().iloc[:, :-1]
-        has_many = len(found._target.classes.labels) > 2
-        own = scores.loc["accuracy"] if has_many else scores.iloc[1]
-        ranked = own.dropna().sort_values(ascending=own.name == "rmse")
-        if len(ranked) < 2 or abs(ranked.iloc[0] - ranked.iloc[1]) <= 0.01 * ranked.iloc[:2].max():
-            return ""
-        nouns = {model.name: model.noun for model in self.study.models}
-        best = str(ranked.index[0])
-        return f"; {nouns.get(best, best)} did {'better' if len(ranked) == 2 else 'best'}"
+        return f"{where}, {self._verdict(found)}."
 
     def blocks(self) -> Iterator[Block]:
         if not self.evaluations:
@@ -118,46 +107,51 @@ class Performance:
         yield Picture.of(plot, "ROC, calibration and gain curves", label=name)
 
     def _verdict(self, found: Evaluation) -> str:
-        scores = found.to_frame()
+        scores, response = self._chief_scores(found), self.study.response
         nouns = {model.name: model.noun for model in self.study.models}
-        names = [nouns.get(name, name) for name in scores.columns[:-1]]
+        names = [nouns.get(name, name) for name in scores.index[:-1]]
 
         def each(texts: Sequence[str]) -> str:
             pairs = zip(texts, names, strict=False)
             return listing(f"{x} for {name}" for x, name in pairs) if len(names) > 1 else texts[0]
 
-        is_transformed = not isinstance(self.study.first.fit.schema.response.node, Name)
-        if "rmse" in scores.index and is_transformed:  # whose errors have no unit to speak of
-            shares = [percent(max(0, x)) for x in scores.loc["r_squared"]]
+        merits = -scores.to_numpy() if scores.name == "rmse" else scores.to_numpy()
+        against = "against" if merits[:-1].max() > merits[-1] else "no better than the"
+        if scores.name == "r_squared":
             has_absorbed = any(model.fit.facts.absorbed for model in self.study.models)
-            return (
-                f"the share of variation explained in {self.study.response.name} was "
-                f"{each(shares)}{', fixed effects included' * has_absorbed}"
+            shares = each([percent(max(0, x)) for x in scores])
+            text = f"the share of variation explained in {response.name} was {shares}"
+            text += ", fixed effects included" * has_absorbed
+        elif scores.name == "rmse":
+            decimals = response.decimals(decimals_for(scores.min()))
+            errors = [response.gap(figure(x, decimals)) for x in scores]
+            text = f"the typical error of a prediction was {each(errors)}"
+            text += f", {against} {errors[-1]} for always guessing the mean"
+        elif scores.name == "accuracy":
+            text = f"the share of right predictions was {each(list(map(percent, scores)))}"
+            text += (
+                f", {against} {percent(scores.iloc[-1])} for always choosing the commonest class"
             )
-        if "rmse" in scores.index:
-            response = self.study.response
-            decimals = response.decimals(decimals_for(scores.loc["rmse"].min()))
-            errors = [response.gap(figure(x, decimals)) for x in scores.loc["rmse"]]
-            return (
-                f"the typical error of a prediction was {each(errors)}, "
-                f"{_against(-scores.loc['rmse'])} {errors[-1]} "
-                "for always guessing the mean"
-            )
-        if "concordance" in scores.index:
-            shares = [figure(x, 2) for x in scores.loc["concordance"]]
-            return f"the concordance was {each(shares)}, where 0.5 is chance and 1 is perfect"
-        if len(found._target.classes.labels) == 2 and not pd.isna(scores.loc["auc"]).any():
-            areas = [figure(x, 2) for x in scores.loc["auc"]]
-            return (
-                f"the area under the ROC curve was {each(areas)}, where 0.5 is chance and 1 is "
-                "perfect"
-            )
-        shares = list(map(percent, scores.loc["accuracy"]))
-        return (
-            f"the share of right predictions was {each(shares)}, "
-            f"{_against(scores.loc['accuracy'])} {shares[-1]} for always choosing the "
-            "commonest class"
-        )
+        else:
+            what = "area under the ROC curve" if scores.name == "auc" else "concordance"
+            text = f"the {what} was {each([figure(x, 2) for x in scores])}"
+            text += ", where 0.5 is chance and 1 is perfect"
+            if (found.intervals["conf_low"] <= 0.5).all():
+                return f"{text}; that is not clearly better than chance"
+        return text + _winner(merits[:-1], names)
+
+    def _chief_scores(self, found: Evaluation) -> pd.Series:
+        """Choose the one score that a sentence gives, for each model and then the baseline."""
+        scores = found.to_frame()
+        if "rmse" in scores.index:  # the errors of a transformed response have no unit to speak of
+            is_plain = isinstance(self.study.first.fit.schema.response.node, Name)
+            name = "rmse" if is_plain else "r_squared"
+        elif "concordance" in scores.index:
+            name = "concordance"
+        else:
+            has_area = len(found._target.classes.labels) == 2 and scores.loc["auc"].notna().all()
+            name = "auc" if has_area else "accuracy"
+        return scores.iloc[scores.index.get_loc(name)]
 
     def _on_own_rows(self) -> Iterator[str]:
         for model, fit in self.study.regressions[-1:]:
@@ -168,9 +162,12 @@ class Performance:
                 yield f"In its own rows, {name} accounts for {percent(share)} of the variation."
 
 
-def _against(scores: pd.Series) -> str:
-    """The last score is the baseline's, and higher is better."""
-    return "against" if scores.iloc[:-1].max() > scores.iloc[-1] else "no better than the"
+def _winner(merits: Floats, names: Sequence[str]) -> str:
+    """Name a model that leads the next by more than a hundredth of its score."""
+    first, *others = np.argsort(-merits)
+    if not (others and merits[first] - merits[others[0]] > 0.01 * abs(merits[first])):
+        return ""
+    return f"; {names[first]} did {'best' if others[1:] else 'better'}"
 
 
 def _overlap(models: Sequence[Model]) -> bool:

@@ -68,15 +68,16 @@ class Study:
 
     @cached_property
     def response(self) -> Quantity:
-        return Quantity.of(self.first.labels, self.first.fit.schema.response.node)
+        fit = self.first.fit
+        is_rate = fit.facts.outcome == "rate"
+        return Quantity.of_response(self.first.labels, fit.schema.response, is_rate)
 
     @cached_property
     def topic(self) -> Quantity:
         """The response without a logarithm around it."""
-        node = self.first.fit.schema.response.node
-        log = logarithm(node)
+        log = logarithm(self.first.fit.schema.response.node)
         is_plain = log is not None and isinstance(log.of, Name)
-        return Quantity.of(self.first.labels, log.of if log and is_plain else node)
+        return Quantity.of(self.first.labels, log.of) if log and is_plain else self.response
 
     @cached_property
     def shares_rows(self) -> bool:

@@ -273,7 +273,8 @@ def _by_condition(found: Findings, across: Subject, down: Subject) -> str:
         for at in (estimates.argmin(), estimates.argmax())
     )
     base, other = across.points
-    sides = f"for {across.level(other)} against {across.level(base)}"
+    against = base.words if across.is_number else across.level(base)
+    sides = f"for {across.level(other)} against {against}"
     if across.form == "yes":
         sides = f"{across.place(other)} against without"
     reach = f"was {least} and {most}" if len(contrasts) == 2 else f"ran from {least} to {most}"
@@ -292,7 +293,7 @@ def _bends(found: Findings, subject: Subject) -> str:
     each = [
         _level_clause(measure, *pair, contrasts) for pair in zip(places, contrasts, strict=True)
     ]
-    return f"compared with {middle.words}, {_it_was(found)} {listing(each)}"
+    return f"compared with the value at {middle.words}, {_it_was(found)} {listing(each)}"
 
 
 def _extremes(found: Findings, subject: Subject) -> str:

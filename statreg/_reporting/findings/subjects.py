@@ -80,8 +80,9 @@ class Subject:
     def level(self, point: Point) -> str:
         """Keep a level from reading as part of the sentence."""
         if _NUMBER.fullmatch(point.words):
-            pair = self.name, point.words
-            return " ".join(pair[::-1] if self.quantity.is_plural else pair)
+            if not self.quantity.is_plural:
+                return f"{self.name} {point.words}"
+            return f"{point.words} {(point.words == '1' and singular(self.name)) or self.name}"
         stands_out = all(
             re.match(r"[\d$€£]", own.words) or own.words[:1].isupper() for own in self.points
         )

@@ -15,7 +15,6 @@ from statreg._document.blocks import Block, Paragraph, Picture, Reference, Table
 from statreg._document.reader_numbers import figure, percent, shared_decimals
 from statreg._document.sections import first_rows
 from statreg._errors import listing
-from statreg._formula import Name
 from statreg.tree._fit import FittedTree
 from statreg.tree._pictures.diagram import draw_tree
 from statreg.tree._pictures.survival import MOST_PANELS, draw_survival
@@ -26,6 +25,7 @@ from statreg.tree._reading.printing import VALUES
 from statreg.tree._reading.wording import in_words
 
 _MOST_RULES = 30
+_CUT_DIGITS = 4  # at least, as in the diagram
 _MOST_CONDITIONS = 4  # in a sentence
 _HEADINGS = VALUES | {"class": "Probability"}
 
@@ -36,10 +36,14 @@ def account(fit: FittedTree, labels: Labels) -> Account:
         finding = "The tree has no split, so it predicts the same for every row."
         return Account((finding,), (Paragraph(finding),))
     worded = in_words(fit, labels)
-    rules = list(leaf_conditions(worded))
+    rules = list(leaf_conditions(worded, _CUT_DIGITS))
     return Account(
         tuple(_findings(fit, labels, rules)), tuple(_results(fit, labels, worded, rules))
     )
+
+
+def _response(fit: FittedTree, labels: Labels) -> Quantity:
+    return Quantity.of_response(labels, fit.schema.response, fit.method == "poisson")
 
 
 def _leaf_values(fit: FittedTree) -> Floats:
@@ -58,18 +62,18 @@ def _leaf_texts(fit: FittedTree, labels: Labels) -> list[str]:
     if fit.method == "class":
         return list(map(percent, values))
     decimals = shared_decimals([(np.abs(values).max(), values.min(), values.max())])
-    decimals = Quantity.of(labels, fit.schema.response.node).decimals(decimals)
+    decimals = _response(fit, labels).decimals(decimals)
     return [figure(value, decimals) for value in values]
 
 
 def _predicted(fit: FittedTree, labels: Labels) -> str:
     response = fit.schema.response
-    name = Quantity.of(labels, response.node).name
+    name = _response(fit, labels).name
     if fit.method == "class":
         second = labels.level(response, fit.classes.labels[-1])
         return f"probability of {name}" + f" “{second}”" * (second.lower() not in ("1", "yes"))
     if fit.method == "poisson":
-        return f"rate of {labels.expression(Name(response.sources[-1]))}"
+        return f"rate of {name}"
     if fit.method == "exp":
         return "risk of the event (relative to all rows)"
     return name + " less the offset" * bool(fit.schema.offsets)
@@ -90,7 +94,7 @@ def _findings(fit: FittedTree, labels: Labels, rules: Sequence[list[Condition]])
         return
     values, texts = _leaf_values(fit), _leaf_texts(fit, labels)
     if fit.method == "anova":
-        texts = list(map(Quantity.of(labels, fit.schema.response.node).amount, texts))
+        texts = list(map(_response(fit, labels).amount, texts))
     low, high = int(values.argmin()), int(values.argmax())
     what = _predicted(fit, labels)
     runs = "run" if is_plural(what) else "runs"
@@ -120,7 +124,7 @@ def _results(
             "splits gain; one that could stand in for a split shares its credit."
         )
     yield Paragraph((Reference("fig:tree"), " shows the tree, and ", Reference("tab:rules"), text))
-    caption = f"The tree for {Quantity.of(labels, fit.schema.response.node).name}"
+    caption = f"The tree for {_response(fit, labels).name}"
     yield Picture.of(partial(draw_tree, worded, None), caption, label="fig:tree")
     yield first_rows(_rule_table(fit, labels, worded, rules), _MOST_RULES)
     if fit.method == "exp" and fit.tree.home is not None and len(rules) <= MOST_PANELS:
@@ -153,7 +157,7 @@ def _rule_table(
     if fit.options.prior is not None or fit.options.loss is not None:
         notes.append("Predictions follow the priors and costs that were given.")
     what = "class" if len(fit.classes.labels) > 2 else _predicted(fit, labels)
-    if fit.method == "anova" and (unit := Quantity.of(labels, fit.schema.response.node).unit):
+    if fit.method == "anova" and (unit := _response(fit, labels).unit):
         what += f" ({unit})"
     return Table(
         ("Rule", heading, "Rows", "Share"),

@@ -132,11 +132,11 @@ def leaf_rules(fit: FittedTree) -> Iterator[str]:
     return (" and ".join(map(str, own)) or "all rows" for own in leaf_conditions(fit))
 
 
-def leaf_conditions(fit: FittedTree) -> Iterator[list[Condition]]:
+def leaf_conditions(fit: FittedTree, digits: int = 7) -> Iterator[list[Condition]]:
     """Yield each leaf's conditions, merged by feature."""
     paths: list[dict[str, Condition]] = [{}]
     for node in range(1, len(fit.tree.nodes)):
-        above, new = paths[fit.tree.nodes[node]["parent"]], condition_into(fit, node)
+        above, new = paths[fit.tree.nodes[node]["parent"]], condition_into(fit, node, digits)
         name = new.feature.name
         paths.append({**above, name: above[name].narrowed(new) if name in above else new})
     for leaf in np.flatnonzero(fit.tree.is_leaf):
