@@ -92,7 +92,7 @@ class Model:
         >>> import statreg as sr
         >>> model = sr.glm("am ~ wt", sr.datasets.load("mtcars"), family="binomial")
         >>> model.plot_effect("wt", reference=3).axes[0].get_ylabel()
-        'Odds ratio for am, against 3'
+        'Odds ratio for am'
         """
         from statreg._inference.plots.effect import plot_effect
 

@@ -71,7 +71,7 @@ def test_partial_dependence_is_the_average_prediction(small):
     tree = sr.rpart(FORMULA, small)
     ax = tree.plot_effect("x").axes[0]
     x, risks = ax.lines[0].get_data()
-    assert ax.get_ylabel() == "Relative hazard" and risks[-1] > risks[0]
+    assert ax.get_ylabel() == "Relative risk" and risks[-1] > risks[0]
     assert_allclose(risks[[0, -1]], [tree.predict(small.assign(x=at)).mean() for at in x[[0, -1]]])
 
 

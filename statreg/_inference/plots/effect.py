@@ -250,7 +250,8 @@ def _response_words(fit: Fitted, words: Labels) -> str:
     if undone := response_transformation(fit):
         kind = ", geometric mean" if undone.ratio_heading else ", back-transformed"
         return words.expression(undone.of) + (kind if undone.remark else "")
-    return {"time": "Relative hazard", "rate": "Rate"}.get(fit.facts.outcome, name)
+    relative = "Relative hazard" if fit.facts.ratio else "Relative risk"
+    return {"time": relative, "rate": "Rate"}.get(fit.facts.outcome, name)
 
 
 def _ratio_words(fit: Fitted, words: Labels) -> str:
