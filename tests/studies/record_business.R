@@ -9,7 +9,7 @@ read_stays <- function(path) {
 }
 march <- read_stays("march.xlsx")
 model <- lm(Rate ~ Channel + Room + Guests + Weekend, march)
-table <- coeftest(model, vcovHC(model, "HC3"))
+table <- coeftest(model, vcovHC(model, "HC1"))
 april <- read_stays("april.xlsx")
 april$Room[!april$Room %in% model$xlevels$Room] <- NA
 expected <- predict(model, april)
