@@ -19,6 +19,13 @@ def says_yes(labels: Labels, variable: Variable | str, levels: Sequence[str]) ->
     return words in _NO_AND_YES
 
 
+def group_words(labels: Labels, variable: Variable | str, levels: Sequence[str]) -> list[str]:
+    """Name the groups of a variable. Under a label, a bare 0 and 1 read as No and Yes."""
+    words = [labels.level(variable, level) for level in levels]
+    name = variable if isinstance(variable, str) else variable.prose
+    return ["No", "Yes"] if words == ["0", "1"] and name in labels.words else words
+
+
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -295,3 +295,11 @@ def test_quartiles_stay_exact_where_partitions_hold_too_many_values_to_tally():
 def test_bad_options_name_their_cause(options, message):
     with pytest.raises(sr.StatregError, match=message):
         sr.describe(PENGUINS, **options)
+
+
+def test_the_groups_of_a_labelled_0_1_column_are_no_and_yes():
+    cars, labels = CARS[["am", "qsec", "vs"]], {"am": "Manual"}
+    assert "Characteristic 0 1 Overall" in words(sr.describe(cars, "am"))
+    assert "Characteristic No Yes Overall" in words(sr.describe(cars, "am", labels=labels))
+    legend = sr.survfit("Surv(qsec, vs) ~ am", cars).plot(labels=labels).axes[0].get_legend()
+    assert [text.get_text() for text in legend.get_texts()] == ["No", "Yes"]

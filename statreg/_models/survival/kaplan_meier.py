@@ -36,6 +36,7 @@ from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult, note_blocks
 from statreg._document.rounding import p_clause
 from statreg._errors import Caution, DataError, FormulaError, Note, StatregError, warn
+from statreg._inference.words import group_words
 from statreg._models.survival.curves import Curve
 from statreg._models.survival.log_rank import log_rank
 from statreg._models.survival.picture import plot_curves
@@ -250,7 +251,7 @@ class SurvivalCurves(TableResult):
         """Name the groups for a reader."""
         rows = np.unique(self._groups(variables).codes, return_index=True)[1]
         cells = [
-            [labels.level(v, own.levels[code]) for code in own.codes[rows]]
+            np.array(group_words(labels, v, own.levels), object)[own.codes[rows]]
             for v, own in zip(self._variables, self._factors, strict=True)
             if v in variables
         ]

@@ -15,6 +15,7 @@ from statreg._document.blocks import Align, Span, Table
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, fixed, p_cell, trimmed
 from statreg._formula import Name
+from statreg._inference.words import group_words
 from statreg._reporting.description.counting import Groups
 from statreg._reporting.description.summaries import STATISTICS, Levels, Record, Summary
 
@@ -143,7 +144,7 @@ def table_one(summaries: Sequence[Summary], groups: Groups, style: Style) -> Tab
             rows.append([*row, *(_compared(summary, marks) if position == compared else blank)])
     by = groups.by or ""
     by_label = style.labels.column(by)
-    columns = [style.level(by, level) for level in groups.levels]
+    columns = group_words(style.labels, by, groups.levels)
     columns += ["Missing"] if groups.has_missing else []
     align: list[Align] = ["left"]
     align += ["center"] * len(groups.sizes)
