@@ -133,7 +133,7 @@ def test_rows_that_some_model_cannot_score_are_counted(study):
     result = sr.evaluate(line, tree, data=new, names=["line", "tree"])
     assert result.to_frame().loc["nobs"].tolist() == [15] * 3
     text = " ".join(str(result).split())
-    assert "4 rows that some model (line: 4) could not score" in text
+    assert "4 rows that line could not score" in text
     assert "1 row without a response" in text
     air = sr.datasets.load("airquality")
     shared = sr.evaluate(sr.fit("Ozone ~ Solar.R + Wind", air), sr.rpart("Ozone ~ .", air))

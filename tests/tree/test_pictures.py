@@ -122,3 +122,9 @@ def test_the_cp_plot_is_filled_by_the_errors_to_choose_among():
     table, (bottom, top) = tree.cp_table().to_frame(), tree.plot_cp().axes[0].get_ylim()
     low, high = (table.xerror - table.xstd).min(), (table.xerror + table.xstd).max()
     assert bottom < low < high < top and high - low > 0.6 * (top - bottom)
+
+
+def test_large_and_tiny_numbers_are_written_in_full():
+    data = {"x": np.arange(40) * 1e-9, "y": np.repeat([250_000.0, 1_500_000.0], 20)}
+    texts = {text.get_text() for text in sr.rpart("y ~ x", data).plot().axes[0].texts}
+    assert {"250,000", "1,500,000", "< 0.0000000195"} <= texts

@@ -8,9 +8,11 @@ from statreg.tree._reading.labels import value_labels
 
 
 def shown_number(number: str) -> str:
-    """Write a number for a reader: with a true minus, and without an exponent unless it is vast."""
+    """Write a number for a reader: a true minus, commas, and no exponent unless it is vast."""
     if re.fullmatch(r"-?[\d.]+e[-+](0\d|1[0-5])", number):
         number = f"{Decimal(number):f}"
+    if re.fullmatch(r"-?\d{5,}(\.\d+)?", number):  # four digits may be a year
+        number = f"{Decimal(number):,f}"
     return re.sub("^-", "−", number)
 
 

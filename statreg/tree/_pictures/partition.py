@@ -24,6 +24,7 @@ from statreg._document.figures import (
 from statreg._document.wrapping import wrapped
 from statreg._errors import StatregError, counted, listing, suggestion
 from statreg.tree._fit import FittedTree
+from statreg.tree._growing.features import Feature
 from statreg.tree._pictures.colours import Palette, shades, tint
 from statreg.tree._pictures.drawing import node_labels, shown_number
 from statreg.tree._pictures.regions import Box, divide
@@ -220,9 +221,8 @@ def _notes(
 ) -> Iterator[str]:
     if held:
         values = (
-            f"{feature.name}\xa0=\xa0{shown_number(feature_value_label(feature, held[at]))}"
-            for at, feature in enumerate(fit.features)
-            if at in held
+            f"{fit.features[i].name}\xa0=\xa0{_held_value(fit.features[i], x)}"
+            for i, x in held.items()
         )
         kinds = ("most frequent level" if fit.features[i].levels else "median" for i in held)
         judged = " and are classified by the whole tree" * (fit.method == "class")
@@ -238,3 +238,8 @@ def _notes(
     reasons["far beyond the axes"] = fit.nobs - visible - missing
     if left_out := [f"{counted(count, 'row')} {why}" for why, count in reasons.items() if count]:
         yield f"Not shown: {listing(left_out)}."
+
+
+def _held_value(feature: Feature, value: float) -> str:
+    label = feature_value_label(feature, value)
+    return label if feature.levels else shown_number(label)

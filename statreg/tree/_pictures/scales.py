@@ -13,6 +13,7 @@ from statreg._arrays import Floats, Ints
 from statreg._design import SECONDS_PER_DAY
 from statreg._document.console import display_width
 from statreg._document.wrapping import wrapped
+from statreg._inference.plots.axes import plain_axis
 from statreg.tree._fit import FittedTree
 
 _MOST_TICKS = 60
@@ -73,6 +74,8 @@ class Scale:
         elif self.kind in ("date", "datetime"):
             axis.set_major_locator(locator := dates.AutoDateLocator())  # type: ignore[no-untyped-call]
             axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        elif not 1e-3 < max(map(abs, self.span)) < 1e4:  # a year needs no comma
+            plain_axis(axis, 5)
 
 
 def feature_scale(fit: FittedTree, position: int) -> Scale:
