@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from statreg._document.blocks import (
     Align,
@@ -67,17 +68,16 @@ def write_pdf(blocks: Sequence[Typeset]) -> bytes:
         layout = folder / "pdf.typ"
         layout.write_bytes(files(__package__).joinpath("pdf.typ").read_bytes())
         font_folders = [str(Path(font.path).parent) for font in fonts]
-        compiler = typst.Compiler(str(layout), font_paths=font_folders, ignore_system_fonts=True)
 
-        def write(draft: Draft) -> None:
+        def compiler(draft: Draft) -> Any:
+            """Make a new one each time, since a query in typst 0.14 reads no file twice."""
             (folder / "document.json").write_text(json.dumps(details | draft._asdict()), "utf-8")
+            return typst.Compiler(str(layout), font_paths=font_folders, ignore_system_fonts=True)
 
         def measure(draft: Draft) -> Pages:
-            write(draft)
-            return Pages.of(json.loads(compiler.query("<pages>", field="value", one=True)))
+            return Pages.of(json.loads(compiler(draft).query("<pages>", field="value", one=True)))
 
-        write(best_draft(entries, measure))
-        pdf: bytes = compiler.compile()
+        pdf: bytes = compiler(best_draft(entries, measure)).compile()
         return pdf
 
 

@@ -204,7 +204,7 @@ def contrasts_table(
     notes = words.notes(
         f"{kind} of the estimated marginal {words.measure()[1]}",
         frame,
-        _weights_sentence(compared, cells[means.groups()[0]], ratio),
+        _weights_sentence(compared, cells[means.groups()[0]], undone[0].link.name if ratio else ""),
         _adjustment_sentence(words, adjust),
         *sentences,
         has_errors=not ratio,
@@ -240,7 +240,7 @@ def _tests(frame: pd.DataFrame, df: float) -> Iterator[Column]:
     yield Column("p", list(map(p_cell, p_values)), numbers={"": p_values})
 
 
-def _weights_sentence(compared: Compared, levels: np.ndarray, are_powers: bool) -> str:
+def _weights_sentence(compared: Compared, levels: np.ndarray, scale: str) -> str:
     if compared.weights is None or compared.weights.size > _MOST_WEIGHTS:
         return ""
     each = (
@@ -248,7 +248,7 @@ def _weights_sentence(compared: Compared, levels: np.ndarray, are_powers: bool) 
         for name, row in zip(compared.names, compared.weights, strict=False)
     )
     gap = "; " if any("," in level for level in levels) else ", "
-    lead = "On the log scale, the" if are_powers else "The"
+    lead = f"On the {scale} scale, the" if scale else "The"
     return f"{lead} weights of ({gap.join(levels)}) are {listing(each, _MOST_WEIGHTS)}."
 
 

@@ -26,8 +26,8 @@ _SIZES = {"partial_eta_squared": "Partial η²", "partial_omega_squared": "Parti
 
 
 def has_residuals(frame: pd.DataFrame) -> bool:
-    """Tell whether the last row holds the residuals, where each term has no error of its own."""
-    return "df_denominator" not in frame and list(frame.index[-1:]) == ["Residuals"]
+    """Tell whether the last row holds the residuals, and not a term of that name."""
+    return list(frame.index[-1:]) == ["Residuals"] and math.isnan(frame["statistic"].iloc[-1])
 
 
 def terms_table(
