@@ -162,7 +162,10 @@ def restyled_table(table: Table) -> Table:
         elif table.align[at] == "decimal":
             columns[at] = list(map(_number, cells))
     rows = tuple(zip(*columns, strict=True))
-    return replace(table, rows=rows, footnotes=tuple(map(_in_prose, table.footnotes)))
+    header = tuple("p" if words == "p-value" else words for words in table.header)
+    return replace(
+        table, header=header, rows=rows, footnotes=tuple(map(_in_prose, table.footnotes))
+    )
 
 
 def _reworded(table: Table, glossary: Glossary) -> Table:

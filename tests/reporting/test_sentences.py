@@ -320,6 +320,8 @@ def test_slopes_that_are_alike_are_no_interaction_however_they_are_coded():
 def test_a_u_shape_is_not_called_unclear():
     data = DATA.assign(u=(DATA.x - 3) ** 2 + np.log(DATA.y) / 10)
     assert "varied with x along a curve" in results_of(sr.fit("u ~ poly(x, 2)", data))
+    straight = sr.fit("u ~ x", data.assign(u=sr.fit("u ~ x", data).residuals()))
+    assert "with x, though a curve that the model misses could hide one" in results_of(straight)
 
 
 def test_what_only_the_order_of_terms_identifies_is_not_interpreted():
@@ -359,6 +361,7 @@ def test_a_rate_is_not_given_as_a_predicted_count():
     model = sr.glm("count ~ k + offset(log(w))", DATA, family="poisson")
     text = results_of(model)
     assert "it was highest for" in text and "predicted mean" not in text
+    assert "Rates are relative to w." in text
 
 
 def test_money_is_rounded_to_cents_and_not_padded():

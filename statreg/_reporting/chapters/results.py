@@ -9,11 +9,13 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Bullets, Paragraph, Picture, Prose, Reference, Table
 from statreg._document.captions import numbered
 from statreg._document.figures import panel
 from statreg._document.rounding import p_clause
 from statreg._errors import StatregError, counted, listing
+from statreg._formula import Name
 from statreg._inference.plots.effect import plot_effect
 from statreg._inference.words import capitalized, kind_words
 from statreg._reporting.chapters.study import Study
@@ -83,6 +85,15 @@ def _introduction(study: Study, tables: list[Table]) -> Prose:
         text += " Each compares cases that are alike in the model's other variables."
     if any(found.measure.log_unit for _, found in study.findings):
         text += " Ratios and percentages compare geometric means."
+    exposures = dict.fromkeys(
+        Quantity.of(found.labels, Name(name)).name
+        for _, found in study.findings
+        for offset in found.fit.schema.offsets
+        for name in offset.sources
+        if found.measure.is_rate
+    )
+    if exposures:
+        text += f" Rates are relative to {listing(exposures)}."
     return (*references, text)
 
 

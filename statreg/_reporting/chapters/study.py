@@ -40,6 +40,10 @@ class Model:
     def account(self) -> Account:
         return self.fit.account(self.labels, checks=self.with_checks)
 
+    @property
+    def misses_curve(self) -> bool:
+        return any(note.code == "curvature" for note in self.account.doubts)
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -112,7 +116,9 @@ class Study:
             speakers = speakers[-1:]
         columns = [column for table in self.tables for column in table]
         tests = {column.model.fit: column.tests for column in columns}
-        return [(own, Findings(fit, own.labels, tests[fit])) for own, fit in speakers]
+        return [
+            (own, Findings(fit, own.labels, tests[fit], own.misses_curve)) for own, fit in speakers
+        ]
 
     def label(self, kind: str, name: str) -> str:
         return f"{kind}:{name}{self.key}"

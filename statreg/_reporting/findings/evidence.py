@@ -41,6 +41,7 @@ class Findings:
     fit: Parametric
     labels: Labels
     tests: Mapping[Term, JointTest]  # those that the model's table shows
+    misses_curve: bool  # by the checks of the model
 
     @cached_property
     def subjects(self) -> list[Subject]:

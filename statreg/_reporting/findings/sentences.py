@@ -61,10 +61,12 @@ def interaction_clauses(found: Findings, evidence: Evidence) -> tuple[str, str]:
 def unclear_sentence(found: Findings) -> str:
     joint = {subject for own in found.interactions if own.is_clear for subject in own.subjects}
     unclear = (own.subject for own in found.effects if own.p_value >= CLEAR)
-    names = [own.name for own in unclear if own not in joint and not _is_mixed(found, own)]
-    if len(names) > 8:
-        return f"There was no clear association with {len(names):,} of the variables."
-    return f"There was no clear association with {alternatives(names)}." if names else ""
+    subjects = [own for own in unclear if own not in joint and not _is_mixed(found, own)]
+    names = alternatives([own.name for own in subjects])
+    names = f"{len(subjects):,} of the variables" if len(subjects) > 8 else names
+    may_hide = found.misses_curve and any(own.is_number for own in subjects)
+    doubt = ", though a curve that the model misses could hide one" * may_hide
+    return f"There was no clear association with {names}{doubt}." if subjects else ""
 
 
 def mixed_sentences(found: Findings) -> Iterator[str]:

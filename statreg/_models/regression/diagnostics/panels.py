@@ -18,6 +18,7 @@ from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure
 from statreg._document.wrapping import wrapped
 from statreg._errors import DataError, counted
+from statreg._inference.plots.axes import plain_axis
 from statreg._inference.plots.binning import is_zero_or_one
 from statreg._inference.words import response_words
 from statreg._models.regression.diagnostics.binned_panels import (
@@ -84,8 +85,8 @@ def four_panels(
     panels = list(figure.subplots(1 if brief else 2, 2).flat)
     for ax in panels:
         ax.margins(0.05, 0.09)
-        ax.locator_params(nbins=5 if brief else 6)
-        ax.ticklabel_format(scilimits=(-3, 6))
+        plain_axis(ax.xaxis, 4 if brief else 5)
+        plain_axis(ax.yaxis, 6)
     if has_events(fit, rows):
         events = Events(rows.observed, rows.eta, rows.weights, fit.link, scale)
         _binned(panels[0], panels[1], events)
@@ -100,7 +101,7 @@ def four_panels(
         draw_last(panels[-1])
         title = f"Residuals for {response_words(fit, labels or Labels.of(fit.schema))}"
         figure.suptitle(wrapped(title, 90), fontsize=10)
-    if len(rows.index) > marks.MOST_POINTS:
+    if len(rows.index) > marks.MOST_POINTS and not (brief and has_events(fit, rows)):
         remarks = [f"{counted(len(rows.index), 'row')}; darker cells hold more.", *remarks]
     if remarks := [*remarks, *marks.key_to_rows(figure)]:
         figure.supxlabel(wrapped(" ".join(remarks), 115), fontsize=8.5, color="0.35")
