@@ -1,4 +1,4 @@
-"""Remake the pictures by running the pages that show them. Needs pdftoppm and LibreOffice.
+"""Remake the pictures by running the pages that show them. Needs pdftoppm, LibreOffice and LaTeX.
 
 python docs/pictures/remake.py
 """
