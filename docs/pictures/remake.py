@@ -35,6 +35,19 @@ def first_two_pages(pdf: str) -> Image.Image:
     return both
 
 
+def latex_table(name: str) -> Image.Image:
+    Path("table.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,dcolumn,threeparttable}\pagestyle{empty}"
+        rf"\begin{{document}}\input{{{name}}}\end{{document}}"
+    )
+    subprocess.run(["pdflatex", "-interaction=batchmode", "table.tex"], check=True)
+    subprocess.run(
+        ["pdftoppm", "-png", "-r", "130", "-singlefile", "table.pdf", "table"], check=True
+    )
+    page = Image.open("table.png")
+    return ImageOps.expand(page.crop(ImageOps.invert(page).getbbox()), 12, "white")
+
+
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     run_examples(HERE.parent.parent / "README.md")
     save_small(first_two_pages("penguins.pdf"), "report.png")
@@ -45,3 +58,8 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     run_examples(HERE.parent / "studies" / "cohort.md")
     subprocess.run(["soffice", "--headless", "--convert-to", "pdf", "cohort.docx"], check=True)
     save_small(first_two_pages("cohort.pdf"), "cohort.png")
+    run_examples(HERE.parent / "studies" / "panel.md")
+    save_small(latex_table("demand"), "panel.png")
+    credit = run_examples(HERE.parent / "studies" / "credit-scoring.md")
+    credit["tree"].plot(labels=credit["labels"]).savefig("tree.png", dpi=90)
+    save_small(Image.open("tree.png"), "credit-tree.png")
