@@ -40,6 +40,12 @@ def private(module: str, name: str) -> object:
     return MagicMock(name=f"{module}.{name}, which is gone")
 
 
+def patch(monkeypatch, target, *arguments) -> None:
+    """A test still runs where the private name that it would have replaced is gone."""
+    with contextlib.suppress(AttributeError):
+        monkeypatch.setattr(target, *arguments)
+
+
 @contextlib.contextmanager
 def going_on():
     try:
@@ -61,12 +67,18 @@ def pytest_runtest_call():
 
 class Lenient(ast.NodeTransformer):
     def visit_ImportFrom(self, node):
-        if not re.match(r"statreg(\.\w+)*\._", node.module or ""):
+        if not any(re.match(r"statreg(\.\w+)*\._", f"{node.module}.{n.name}") for n in node.names):
             return node
         return [
             ast.parse(f"{n.asname or n.name} = check_release.private({node.module!r}, {n.name!r})")
             for n in node.names
         ]
+
+    def visit_Call(self, node):
+        if ast.unparse(node.func) == "monkeypatch.setattr" and not node.keywords:
+            node.args.insert(0, node.func.value)
+            node.func = ast.parse("check_release.patch", mode="eval").body
+        return self.generic_visit(node)
 
     def visit_Assert(self, node):
         wrapper = ast.parse("with check_release.going_on(): pass").body[0]
@@ -93,6 +105,8 @@ def main(commit: str, *arguments: str) -> int:
         git = ["git", "archive", "--output", f"{release}.zip", commit]
         subprocess.run(git, cwd=ROOT, check=True)
         shutil.unpack_archive(f"{release}.zip", release)
+        if (shared := ROOT.parent / "shared").exists():  # optional data, which tests find there
+            Path(folder, "shared").symlink_to(shared)
         page = docstrings_as_page(release / "statreg")
         (release / "docs" / "docstrings.md").write_text(page, "utf-8")
         shutil.rmtree(release / "statreg")
