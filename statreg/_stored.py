@@ -4,6 +4,8 @@ A record is a frozen dataclass or a named tuple, marked `@stored`. Its name and 
 of the file format, except for fields that do not compare, such as a number of threads. Fields hold
 no rows, unless they are marked `PER_ROW`. What is worked out from the rows on first use is a
 `cached_property`; or `@kept`, if a model that has left its rows behind must still know it.
+
+To rename or remove any of these names takes a migration: see `_storage/migrations.py`.
 """
 
 from dataclasses import fields, is_dataclass, replace
