@@ -15,28 +15,17 @@ from statreg._formula import Chain, parse_expression
 from statreg._inference.words import parameter_parts
 
 _HEADINGS = {
-    **{"estimate": "Estimate", "ratio": "Ratio"},
-    **{"contrast": "Comparison", "variable": "Variable", "Std. Error": "SE"},
-    **{
-        "lower.CL": "CI, from",
-        "asymp.LCL": "CI, from",
-        "upper.CL": "CI, to",
-        "asymp.UCL": "CI, to",
-    },
+    **{"expression": "Expression", "estimate": "Estimate", "Std. Error": "SE"},
+    **dict.fromkeys(("lower.CL", "asymp.LCL"), "CI, from"),
+    **dict.fromkeys(("upper.CL", "asymp.UCL"), "CI, to"),
     **{"t.ratio": "t", "z.ratio": "z", "t value": "t", "z value": "z", "F value": "F"},
-    **{"Chisq": "χ²", "LR Chisq": "χ²", "Sum Sq": "Sum of squares", "Mean Sq": "Mean square"},
-    **{"Df": "df", "Res.Df": "Residual df", "Resid. Df": "Residual df", "NumDF": "df"},
-    **{
-        "DenDF": "Denominator df",
-        "Resid. Dev": "Residual deviance",
-        "RSS": "Residual sum of squares",
-    },
+    **{"Chisq": "χ²", "LR Chisq": "χ²", "p.value": "p", "Df": "df", "Res.Df": "Residual df"},
+    **{"Resid. Df": "Residual df", "NumDF": "df", "DenDF": "Denominator df"},
+    **{"Sum Sq": "Sum of squares", "Sum of Sq": "Sum of squares", "Mean Sq": "Mean square"},
+    **{"RSS": "Residual sum of squares", "Resid. Dev": "Residual deviance"},
     **{"npar": "Parameters", "logLik": "Log-likelihood", "-2*log(L)": "Deviance"},
-    **{"Std.Dev.": "SD", "expression": "Expression"},
-    **{"Sum of Sq": "Sum of squares", "p.value": "p", "p-value": "p"},
 }
-_CELLS = {"nonEst": "Not estimable", "dY/dX": "Slope", INTERCEPT: "Intercept", "NULL": "None"}
-_CELLS |= {"<none>": "None"}
+_CELLS = {"nonEst": "Not estimable", INTERCEPT: "Intercept", "NULL": "None", "<none>": "None"}
 _EXPONENT = re.compile(r"(?<![\w.])-?\d+(?:\.(\d+))?e[-+]\d+(?!\w)")
 _P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
 _ADVICE = re.compile(r" (Use|Give) \w+=[^.]*\.")
@@ -52,24 +41,16 @@ class Glossary:
     def __init__(self, fits: Sequence[Fitted], given: Mapping[str, str] | None) -> None:
         own = {name: words for fit in fits for name, words in fit.schema.labels.items()}
         self.labels, self._coefficients = Labels({**own, **(given or {})}), dict[str, str]()
-        self._levels, self._expressions = {" - ": " minus "}, dict[str, str]()
+        self._expressions = dict[str, str]()
         for fit in fits:
             labels = Labels.of(fit.schema, given)
             for code, node in fit.schema.formula.variables.items():
                 if not code.replace(".", "_").isidentifier():
                     self._expressions[code] = labels.expression(node)
-            for variable in fit.schema.predictors.values():
-                for level in variable.levels:
-                    words = labels.level(variable, level)
-                    self._levels |= {level: words, variable.prose + level: words}
             for parameter in fit.parameters if isinstance(fit, Parametric) else ():
                 assert isinstance(fit, Parametric)
                 parts = parameter_parts(fit, labels, parameter)
                 self._coefficients[parameter.name] = " × ".join(parts)
-
-    def contrast(self, text: str) -> str:
-        """Word each level in "dose0 - dose60"."""
-        return "".join(self._levels.get(piece, piece) for piece in re.split(r"( [-/] )", text))
 
     def note(self, text: str) -> str:
         lead, _, names = text.partition(": ")
@@ -79,7 +60,6 @@ class Glossary:
             return f"CI, {100 * float(names):g}% confidence interval."
         if lead.startswith("Model ") and " ~ " in names and (terms := self._terms(names)):
             return f"{lead}: {terms}"
-        text = text.replace("dY/dX is the slope,", "A slope is the change")
         for code in sorted(self._expressions, key=len, reverse=True):
             text = text.replace(code, self._expressions[code])
         return _COMPOUND_NAME.sub(lambda name: self.labels.column(name[0]), text)
@@ -178,12 +158,8 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
     for at, (heading, side, own) in enumerate(columns[: -1 if has_stars else None]):
         if heading == "df" and set(own) <= {"Inf", "NA"}:
             continue
-        if side == "left" and (
-            heading in ("variable", "Term", "Groups", "Name") or (not heading and not at)
-        ):
+        if side == "left" and (heading == "Term" or (not heading and not at)):
             own = tuple(_CELLS.get(cell) or glossary.term(cell) for cell in own)
-        elif heading == "contrast":
-            own = tuple(_CELLS.get(cell) or glossary.contrast(cell) for cell in own)
         elif side == "left":
             own = tuple(glossary.labels.level(heading, cell) if cell else "" for cell in own)
         else:
