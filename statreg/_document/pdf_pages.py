@@ -11,6 +11,7 @@ Entry = dict[str, Any]  # a block as pdf.typ reads it
 
 # Lengths are shares of a page's height.
 _LARGEST_GAP = 0.12  # at the foot of a page
+_LARGEST_WAIT = 0.25  # the gap that is worth it to keep a float in its section
 _LEAST_TO_BREAK = 0.22  # the room into which a table may start, to go on on the next page
 _LEAST_LAST_PAGE = 0.5  # below which a tighter setting is tried
 _SPACE, _HEADING = 0.04, 0.06  # what a picture needs above it, and a heading
@@ -77,7 +78,7 @@ def _without_gaps(
             _keep_order(draft.blocks, pages, start) or _close_gap(draft.blocks, pages, start)
             for start in pages.starts
         )
-        if not any(changes):
+        if not (any(changes) or _let_heading_go(draft.blocks, pages)):
             return draft, pages
 
 
@@ -133,9 +134,23 @@ def _may_float(entries: list[Entry], position: int) -> bool:
 
 
 def _float(entries: list[Entry], position: int) -> None:
-    """Where another has the same caption, only the section tells them apart, so it stays in it."""
+    """It stays in its section, which alone tells it apart where another has the same caption."""
     entry = entries[position]
     entry["fit"] = "float"
+    heading = next((other for other in entries[position:] if other["kind"] == "heading"), {})
     if sum(other.get("topic") == entry["topic"] for other in entries) > 1:
-        headings = (other for other in entries[position:] if other["kind"] == "heading")
-        next(headings, {})["waits"] = True
+        heading.update(waits=True, may_go=False)
+    elif "waits" not in heading:
+        heading.update(waits=True, may_go=True)
+
+
+def _let_heading_go(entries: list[Entry], pages: Pages) -> bool:
+    """Let a section start before the last one's floats, where waiting leaves a large gap."""
+    for position, entry in enumerate(entries):
+        before = [end for end in pages.ends if end.position < position]
+        if not (entry.get("may_go") and before) or 1 - before[-1].depth <= _LARGEST_WAIT:
+            continue
+        if any(own.position < position and own.page > before[-1].page for own in pages.starts):
+            entry.update(waits=False, may_go=False)
+            return True
+    return False

@@ -273,6 +273,13 @@ def test_a_table_floats_past_a_heading_only_if_its_caption_names_it(tmp_path, ca
     assert ("Next" in pages(tmp_path / "a.pdf")[0]) == is_passed
 
 
+def test_a_heading_waits_for_a_table_where_the_gap_is_small(tmp_path):
+    pytest.importorskip("typst")
+    blocks = [*[Paragraph("before")] * 27, rows(30, "A"), Heading("Next"), Paragraph("after")]
+    result(*numbered(blocks)).save(tmp_path / "a.pdf")
+    assert re.findall("Table 1|Next", " ".join(pages(tmp_path / "a.pdf"))) == ["Table 1", "Next"]
+
+
 def test_a_pdf_does_not_end_in_a_lone_figure(tmp_path):
     pytest.importorskip("typst")
     result(*[Paragraph("before")] * 27, picture(3)).save(tmp_path / "a.pdf")
