@@ -303,3 +303,17 @@ def test_the_groups_of_a_labelled_0_1_column_are_no_and_yes():
     assert "Characteristic No Yes Overall" in words(sr.describe(cars, "am", labels=labels))
     legend = sr.survfit("Surv(qsec, vs) ~ am", cars).plot(labels=labels).axes[0].get_legend()
     assert [text.get_text() for text in legend.get_texts()] == ["No", "Yes"]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        (("Automatic", "Manual"), ["am", "Automatic 19 (59.4%)", "Manual 13 (40.6%)"]),
+        (("No", "Yes"), ["am 13 (40.6%)"]),
+        (("Yes", "No"), ["am 19 (59.4%)"]),
+    ],
+)
+def test_labels_decide_whether_a_0_1_column_says_yes(names, rows):
+    labels = dict(zip(("am0", "am1"), names, strict=True))
+    lines = words(sr.describe(CARS[["am"]], summary="mean", labels=labels))
+    assert [line for line in lines if line.startswith(("am", *names))] == rows

@@ -19,6 +19,7 @@ from statreg._reporting.description.comparisons import compare_groups, standardi
 from statreg._reporting.description.counting import Groups, count_columns, find_groups
 from statreg._reporting.description.layout import Style, overview, table_one
 from statreg._reporting.description.summaries import STATISTICS, Summary, summarize
+from statreg._reporting.tables.arguments import check_digits
 
 _SUMMARIES = ("mean", "median", "both")
 
@@ -91,7 +92,7 @@ def describe(
     if (tests or smd) and len(groups.levels) < 2:
         raise DataError(f"{by!r} has fewer than two groups to compare. Check how rows were chosen.")
     default = summary if isinstance(summary, str) else "both"
-    summaries = list(_summaries(tables, names, groups, chosen, default, tests, smd))
+    summaries = list(_summaries(tables, names, groups, style.labels, chosen, default, tests, smd))
     frame = _frame(summaries, groups)
     if by is None and summary is None:
         return Description(frame, overview(summaries, style))
@@ -101,7 +102,7 @@ def describe(
 def describe_parts(tables: Parts[Table], chosen: Mapping[str, str], labels: Labels) -> Block:
     """Give Table 1 of some columns, each with its chosen summary. Rows count as `CASES` says."""
     groups = find_groups(tables, None)
-    summaries = _summaries(tables, list(chosen), groups, chosen, "median", False, False)
+    summaries = _summaries(tables, list(chosen), groups, labels, chosen, "median", False, False)
     return table_one(list(summaries), groups, Style(labels, {}))
 
 
@@ -140,8 +141,7 @@ def _digits(digits: int | Mapping[str, int] | None, names: Collection[str]) -> M
     by_column = digits if isinstance(digits, Mapping) else dict.fromkeys(names, digits)
     _check_columns("digits", by_column, names)
     for count in by_column.values():
-        if not (pd.api.types.is_integer(count) and 0 <= count <= 15):
-            raise StatregError(f"digits={count!r} is not possible. Give a whole number, 0 to 15.")
+        check_digits(count)
     return by_column
 
 
@@ -149,13 +149,14 @@ def _summaries(
     tables: Parts[Table],
     names: Sequence[str],
     groups: Groups,
+    labels: Labels,
     chosen: Mapping[str, str],
     default: str,
     tests: bool,
     smd: bool,
 ) -> Iterator[Summary]:
     for column in count_columns(tables, learn_column_types(tables, names), names, groups):
-        summary = summarize(column, groups, chosen.get(column.name), default)
+        summary = summarize(column, groups, labels, chosen.get(column.name), default)
         yield replace(
             summary,
             test=compare_groups(summary, column, groups) if tests else None,

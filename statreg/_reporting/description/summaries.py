@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from statreg._arrays import Ints
+from statreg._design import Labels
 from statreg._errors import StatregError, counted
+from statreg._inference.words import says_yes
 from statreg._reporting.description.counting import Column, Groups, Sample
 
 STATISTICS = ("mean", "sd", "min", "q1", "median", "q3", "max")
 
 _MOST_LEVELS, _COMMONEST_LEVELS = 20, 10
-_NO_AND_YES = (("no", "yes"), ("n", "y"), ("false", "true"), ("0", "1"))
 
 Record = dict[str, Any]  # a row of the result's frame
 
@@ -55,7 +56,9 @@ class Summary:
         return test if self.smd is None else test | {"smd": self.smd}
 
 
-def summarize(column: Column, groups: Groups, chosen: str | None, default: str) -> Summary:
+def summarize(
+    column: Column, groups: Groups, labels: Labels, chosen: str | None, default: str
+) -> Summary:
     name, kind = column.name, column.type.kind
     if kind in ("text", "factor", "logical"):
         if chosen not in (None, "counts"):
@@ -63,7 +66,7 @@ def summarize(column: Column, groups: Groups, chosen: str | None, default: str) 
                 f"{name!r} holds categories, which have counts and no {chosen}. Leave it out of "
                 "summary, or convert it to numbers."
             )
-        levels = _levels(column)
+        levels = _levels(column, labels)
         records = [
             _of_levels(levels.names, *own) for own in zip(levels.counts, groups.sizes, strict=True)
         ]
@@ -81,10 +84,10 @@ def summarize(column: Column, groups: Groups, chosen: str | None, default: str) 
             f"{name!r} has over {_MOST_LEVELS} different values, too many to count one by one. "
             "Merge them into fewer, for example with pandas.cut."
         )
-    return Summary(name, kind, shown, records, _levels(column))
+    return Summary(name, kind, shown, records, _levels(column, labels))
 
 
-def _levels(column: Column) -> Levels:
+def _levels(column: Column, labels: Labels) -> Levels:
     by_group = column.by_level()
     overall = by_group[-1]
     if column.type.kind == "factor":
@@ -92,15 +95,15 @@ def _levels(column: Column) -> Levels:
     if len(overall) > _MOST_LEVELS:
         return _commonest(overall, by_group)
     names = column.in_order(list(overall.index))
-    return Levels(names, _counts_of(names, by_group), _yes_among(names, column))
+    return Levels(names, _counts_of(names, by_group), _yes_among(names, column, labels))
 
 
-def _yes_among(names: Sequence[str], column: Column) -> str | None:
+def _yes_among(names: Sequence[str], column: Column, labels: Labels) -> str | None:
     # One word alone, such as "N", may mean something else; one number or truth value cannot.
     if column.samples and names in (("0",), ("1",), ("FALSE",), ("TRUE",)):
-        return "TRUE" if column.type.kind == "logical" else "1"
-    in_order = sorted(names, key=str.casefold)
-    return in_order[1] if tuple(map(str.casefold, in_order)) in _NO_AND_YES else None
+        names = ("FALSE", "TRUE") if column.type.kind == "logical" else ("0", "1")
+    in_order = sorted(names, key=lambda level: labels.level(column.name, level).casefold())
+    return in_order[1] if says_yes(labels, column.name, in_order) else None
 
 
 def _counts_of(names: Sequence[str], by_group: Sequence[pd.Series]) -> Ints:
