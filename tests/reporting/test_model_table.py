@@ -108,3 +108,20 @@ def test_inline_and_spreadsheets(tmp_path):
 def test_bad_options_are_named(options, words):
     with pytest.raises(sr.StatregError, match=words):
         sr.model_table(LOGIT, **options)
+
+
+@pytest.mark.filterwarnings("ignore:.*clusters")
+@pytest.mark.parametrize("differing", ["weights", "cluster", "column"])
+def test_models_share_a_crude_column_only_if_their_values_agree(differing):
+    cars = sr.datasets.load("mtcars")
+
+    def fitted(formula, values):
+        if differing == "column":
+            return sr.fit(formula, cars.assign(wt=cars.wt * values))
+        return sr.fit(formula, cars, **{differing: values.to_numpy()})
+
+    first, same, other = (fitted("mpg ~ wt + hp", own) for own in (cars.cyl, cars.cyl, cars.gear))
+    assert "Crude" in sr.model_table(first, same, crude=True).to_frame().index
+    found = sr.model_table(first, other, crude=True).to_frame().loc[("(2), crude", "wt")]
+    alone = fitted("mpg ~ wt", cars.gear).tidy().loc["wt"]
+    np.testing.assert_allclose(found[alone.index].astype(float), alone)

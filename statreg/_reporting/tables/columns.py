@@ -12,7 +12,6 @@ from statreg._document.apa import ABBREVIATIONS
 from statreg._formula import Term
 from statreg._inference.effects_for_reader import Effect, Listed, Worded
 from statreg._inference.words import capitalized, ratio_name
-from statreg._reporting.tables.footer import same_rows
 from statreg._reporting.tables.joint_tests import JointTest, fitted_alone, joint_tests
 from statreg._reporting.tables.lines import Figures, Group, groups_of
 
@@ -74,7 +73,7 @@ def columns_of(models: Sequence[Shown], crude: bool) -> list[Column]:
     """Models of one kind, response and rows share their crude column."""
     families: list[list[Shown]] = []
     for model in models:
-        if families and _are_alike(families[-1][0], model):
+        if crude and families and _are_alike(families[-1][0], model):
             families[-1].append(model)
         else:
             families.append([model])
@@ -95,12 +94,18 @@ def columns_of(models: Sequence[Shown], crude: bool) -> list[Column]:
 
 
 def _are_alike(one: Shown, other: Shown) -> bool:
+    """One name can stand for other values in each model, so the values are compared."""
+
     def traits(model: Shown) -> tuple[object, ...]:
         fit, formula = model.fit, model.fit.schema.formula
-        setting = fit.estimates.errors, fit.request.weights, formula.offsets, formula.random
+        clusters = [own.codes.tobytes() for own in fit.training.frames.sample.clusters]
+        setting = fit.estimates.errors, clusters, formula.random
         return model.as_ratios, fit.facts, formula.response, *setting
 
-    return traits(one) == traits(other) and same_rows(one.fit, other.fit)
+    first, second = one.fit.training.checksums, other.fit.training.checksums
+    return traits(one) == traits(other) and all(
+        first[n] == second[n] for n in first.keys() & second
+    )
 
 
 def _alone(columns: Sequence[Column]) -> Iterator[Parametric]:
