@@ -60,7 +60,7 @@ def set_page(document: Any) -> None:
 def set_styles(document: Any, other_fonts: Sequence[str]) -> None:
     for name, own in STYLES.items():
         if name not in document.styles:
-            document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+            document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, builtin=name.startswith("toc"))
         style = document.styles[name]
         ornaments = "w:pPr/w:pBdr | w:pPr/w:contextualSpacing | w:rPr/w:spacing | w:rPr/w:rFonts"
         for part in style.element.xpath(ornaments):  # the template's, with its theme fonts

@@ -15,13 +15,13 @@ from statreg._design.profile import SHARES
 from statreg._errors import StatregError, listing
 from statreg._inference.averages import Quantities, estimated
 from statreg._inference.marginal import Asked, marginal_means, to_undo
+from statreg._inference.plots.binning import bin_count
 from statreg._inference.response_scale import as_ratios, response_transformation
 from statreg._inference.tidy import tidy_frame
 from statreg._inference.what_if import Prediction, averaged
 from statreg._stored import without_rows
 
 _BAND = ["estimate", "conf_low", "conf_high"]
-_MOST_BINS, _ROWS_IN_A_BIN = 10, 15
 
 
 class Axis(NamedTuple):
@@ -131,7 +131,7 @@ def observed_rates(fit: Fitted, x: Axis, by: Axis | None) -> tuple[Floats, Float
     """Return the places and the rates of groups of rows, by the values of `by` and along x."""
     lines, edges = len(by.points) if by else 1, np.empty(0)
     if not x.labels:
-        bins = int(np.clip(fit.nobs // (_ROWS_IN_A_BIN * lines), 2, _MOST_BINS))
+        bins = bin_count(fit.nobs // lines)
         quantiles = fit.profile[x.name].at(*SHARES).values
         edges = np.unique(np.interp(np.arange(1, bins) / bins, SHARES, quantiles))
     work = partial(_rate_sums, without_rows(fit), x, by, edges)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 import pandas as pd
 
-from statreg._contract import Combinations, Fitted, Parametric
+from statreg._contract import Fitted, Parametric
 from statreg._contract.estimates import check_level
 from statreg._design import Distribution, Numbers, Variable
 from statreg._design.values import parse_numbers
@@ -19,7 +19,6 @@ from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._formula import Name
 from statreg._inference.averages import Quantities, estimated
 from statreg._inference.effects_for_reader import Effect, Listed, effects_table
-from statreg._inference.grid import Settings
 from statreg._inference.means_table import estimate_blocks, setting_text
 from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
@@ -46,25 +45,6 @@ _PREDICTED = {  # where it is not the response itself: what changes, and what is
     "class": ("probability", "probabilities"),
     "time": ("the hazard, relative to a row with mean numbers and reference levels", "hazards"),
 }
-
-
-class Change(NamedTuple):
-    """Average predictions at two settings, and the second less the first; one for each outcome."""
-
-    before: Combinations
-    after: Combinations
-    difference: Combinations
-
-
-def average_change(fit: Parametric, before: Settings, after: Settings) -> Change:
-    """Give every row used the values of `before`, then of `after`, and average its predictions.
-
-    A setting maps a column, or a variable such as cut(x, 3), to one value, as in `grid.frame_at`.
-    A figure that the data cannot estimate is NaN.
-    """
-    found = averaged(fit, [Prediction(before), Prediction(after)]).found
-    first, second = found.take(0), found.take(1)
-    return Change(*(estimated(fit, own) for own in (first, second, second.minus(first))))
 
 
 class _Effect(NamedTuple):

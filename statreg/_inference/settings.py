@@ -38,6 +38,8 @@ def spelt(fit: Fitted, name: str) -> str:
 
 def column_of(fit: Fitted, name: str) -> str:
     """Take a column's name, or that of a variable made from one, such as factor(cyl)."""
+    if not isinstance(name, str):
+        raise StatregError(f"Give the name of a column, not a {type(name).__name__}.")
     variable = fit.schema.predictors.get(spelt(fit, name))
     is_alias = variable and len(variable.sources) == 1 and name not in fit.schema.learned.columns
     return variable.sources[0] if variable and is_alias else name

@@ -6,6 +6,8 @@ import numpy as np
 
 from statreg._arrays import Floats, Ints
 
+_MOST_BINS, _ROWS_IN_A_BIN = 10, 15
+
 
 @dataclass(frozen=True)
 class Bins:
@@ -28,6 +30,10 @@ class Bins:
 
     def means(self, values: Floats) -> Floats:
         return np.bincount(self.codes, self.weights * values) / self.sizes
+
+
+def bin_count(rows: int) -> int:
+    return min(max(rows // _ROWS_IN_A_BIN, 2), _MOST_BINS)
 
 
 def is_zero_or_one(values: Floats) -> bool:

@@ -130,8 +130,6 @@ def plot_effect(
 
 def _axis(fit: Fitted, given: str, count: int) -> Axis:
     """A quantity gets `count` points over its range, or else a low, a middle and a high one."""
-    if not isinstance(given, str):
-        raise StatregError(f"plot_effect takes the name of a column, not a {type(given).__name__}.")
     if (name := column_of(fit, given)) not in fit.schema.predictor_columns:
         raise no_predictor(fit, given)
     distribution = fit.profile[name]

@@ -23,11 +23,11 @@ from statreg._document.figures import (
     side_legend,
     wrap_labels,
 )
-from statreg._errors import DataError, StatregError, listing, suggestion
+from statreg._errors import DataError, StatregError
 from statreg._inference.grid import frame_at, typical
-from statreg._inference.plots.binning import Bins, is_zero_or_one
+from statreg._inference.plots.binning import Bins, bin_count, is_zero_or_one
 from statreg._inference.prediction import intervals
-from statreg._inference.settings import in_words
+from statreg._inference.settings import column_of, in_words, no_predictor
 from statreg._inference.words import event_words, value_words
 
 if TYPE_CHECKING:
@@ -39,7 +39,6 @@ _MOST_GROUPS = 16
 _FEW_VALUES = 6  # up to which each value of a numeric `by` gets a line
 _MOST_HELD_NAMED = 6
 _MOST_TICKS = 40
-_MOST_BINS, _ROWS_IN_A_BIN = 10, 15
 _MOST_IN_A_RUG = 1_000
 
 
@@ -88,12 +87,9 @@ def plot_fit(
     ax: Axes | None,
 ) -> Figure:
     check_level(level)
-    x, by = _column_named(fit, x), None if by is None else _column_named(fit, by)
+    x, by = column_of(fit, x), None if by is None else column_of(fit, by)
     if x not in (columns := fit.schema.predictor_columns):
-        raise StatregError(
-            f"The model has no predictor {x!r}.{suggestion(x, columns)} It is made from "
-            f"{listing(columns) if columns else 'no column'}."
-        )
+        raise no_predictor(fit, x)
     if x not in fit.profile.distributions:
         raise StatregError(f"{x} names rows, so the model has no line along it. Choose another.")
     if by == x:
@@ -135,14 +131,6 @@ def plot_fit(
     ax.set_title(_caption(fit, labels, held, level) + remark, fontsize=8.5, color="0.3")
     wrap_labels(ax)
     return finish(ax)
-
-
-def _column_named(fit: Parametric, name: str) -> str:
-    """Accept a column, or a variable that is made from one, such as log(hp) or factor(cyl)."""
-    if not isinstance(name, str):
-        raise StatregError(f"plot_fit takes the name of a column, not a {type(name).__name__}.")
-    variable = fit.schema.predictors.get(name)
-    return variable.sources[0] if variable and len(variable.sources) == 1 else name
 
 
 def _read_column(
@@ -223,7 +211,7 @@ def _draw_rates(
         rows = group.rows
         style: dict[str, Any] = {"marker": group.marker, "edgecolors": group.colour}
         if across.labels is None:
-            count = int(np.clip(len(rows) // _ROWS_IN_A_BIN, 2, _MOST_BINS))
+            count = bin_count(len(rows))
             rug = rows[marks.some_rows(len(rows), _MOST_IN_A_RUG)]
             ax.scatter(x[rug], y[rug], 30, group.colour, marker="|", linewidths=0.6, alpha=0.5)
         else:

@@ -1,18 +1,20 @@
 """The log-rank test that groups share one survival curve, as R's survdiff."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from statreg._arrays import Floats
 from statreg._contract import Test
 from statreg._design import Factor, FollowUp
-from statreg._document import apa
 from statreg._document.blocks import Printout, Table, labelled_numbers
 from statreg._document.console import matrix_lines
 from statreg._document.numbers import format_number, format_numbers, format_p_values
 from statreg._document.result import TableResult
 from statreg._document.rounding import fixed, p_clause, trimmed
 from statreg._errors import DataError
+from statreg._inference.phrases import term_phrase
 from statreg._models.survival.risk_sets import RiskSets
 
 
@@ -60,10 +62,7 @@ def log_rank(
         {"statistic": test.statistic, "df": df, "p_value": test.p_value}, index=["log_rank"]
     )
     return TableResult(
-        frame, [Printout("\n".join([call, "", *lines, "", verdict]), (table,))], _say
+        frame,
+        [Printout("\n".join([call, "", *lines, "", verdict]), (table,))],
+        partial(term_phrase, np.inf),
     )
-
-
-def _say(row: pd.Series) -> str:
-    chi_squared = apa.statistic_clause("χ²", row["statistic"], row["df"])
-    return apa.phrase(chi_squared, apa.p_clause(row["p_value"]))

@@ -8,7 +8,7 @@ from statreg._contract import Fitted, Parametric
 from statreg._design import Labels, Matrix
 from statreg._design.checksums import ROWS
 from statreg._document.reader_numbers import figure
-from statreg._document.rounding import decimals_for
+from statreg._document.rounding import decimals_for, p_cell
 from statreg._errors import StatregError, listing, suggestion
 from statreg._formula import Term, parse_expression
 from statreg._inference.words import capitalized
@@ -119,7 +119,7 @@ def _text(name: str, value: float, digits: int | None) -> str:
     if name in ("nobs", "events", "df_residual"):
         return figure(value, 0)
     if name == "p_value":
-        return "< 0.001" if value < 0.001 else figure(value, 3)
+        return p_cell(value)
     if digits is not None:
         return figure(value, max(digits, 2 * name.endswith("r_squared")))
     if name in ("log_likelihood", "aic", "bic", "first_stage_f"):

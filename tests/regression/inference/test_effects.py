@@ -7,8 +7,6 @@ import pandas as pd
 import pytest
 
 import statreg as sr
-from statreg._design import Numbers
-from statreg._inference.effects import average_change
 from statreg._models.glm.record import GlmFit
 
 pytestmark = pytest.mark.filterwarnings("ignore::statreg.StatregWarning")
@@ -120,14 +118,6 @@ def test_by_keeps_to_the_combinations_that_occur(cars):
     model = sr.fit("mpg ~ factor(cyl) * factor(gear)", cars)
     frame = model.effects("gear", by="cyl").to_frame()
     assert list(frame.estimate.isna()) == [False, False, True, False, False, False]
-
-
-def test_average_change_is_that_of_predict(cars):
-    model = sr.glm("vs ~ log(hp) + am", cars, family="binomial", link="probit")
-    low, high = ({"hp": Numbers(np.array([hp]))} for hp in (100.0, 150.0))
-    expected = [model.predict(cars.assign(hp=hp)).mean() for hp in (100, 150)]
-    found = [own.estimates[0] for own in average_change(model._fit, low, high)]
-    np.testing.assert_allclose(found, [*expected, np.diff(expected)[0]])
 
 
 @dataclass(frozen=True, eq=False)
