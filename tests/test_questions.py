@@ -12,6 +12,7 @@ import pytest
 
 import statreg as sr
 from statreg._document.result import Result
+from statreg._models.likelihood.newton import Point
 from tests.storage.kinds import DATA
 from tools.questions import QUESTIONS, Case, members
 
@@ -246,3 +247,7 @@ def test_a_profile_limit_that_is_not_found_warns_on_every_model(monkeypatch):
 def test_an_offset_on_the_wrong_scale_is_named(fitter, y):
     with pytest.raises(sr.DataError, match=r"offset\(log"):
         fitter(f"{y} ~ x + offset(1e6 * y)", DATA)
+
+
+def test_a_step_that_overflows_both_ways_leaks_no_warning():
+    assert not Point(0.0, np.zeros(2), np.diag([np.inf, -np.inf])).is_possible

@@ -36,7 +36,7 @@ class Point:
 
     @property
     def is_possible(self) -> bool:
-        return bool(np.isfinite(self.value + self.score.sum() + self.information.sum()))
+        return all(np.isfinite(own).all() for own in (self.value, self.score, self.information))
 
     @property
     def root(self) -> Floats:
