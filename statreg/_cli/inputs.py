@@ -37,7 +37,7 @@ class Mentions:
     in_flags: tuple[str, ...]
 
     def renaming(self, columns: Iterable[str]) -> dict[str, str]:
-        """Match each name that is no column to the only column that differs in case alone."""
+        """Match each name that is no column to the only one that differs in case or spacing."""
         columns, names = list(columns), (*self.in_formula, *self.in_flags)
         renamed = {}
         for name in set(names).difference(columns):
@@ -95,7 +95,7 @@ def _names_in_expression(text: str) -> list[str]:
 
 
 def _folded(name: object) -> str:
-    return unicodedata.normalize("NFC", str(name)).casefold()
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 
 @contextmanager

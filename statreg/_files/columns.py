@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 import pandas as pd
@@ -188,7 +188,8 @@ def _numbers(
     at = next((at for at, cell in enumerate(cells) if "," in cell or "." in cell), None)
     if len(marks) > 1 and at is not None:
         mark, other = (",", ".") if "," in cells[at] else (".", ",")
-        if mark != layout.likely_mark:
+        # Money seldom has three decimals, so "1.200 €" is in doubt whatever else the file shows.
+        if mark != layout.likely_mark or any(map(numbers.CURRENCY.search, cells[:_SAMPLE])):
             large, small = (numbers.to_numbers([signed[at]], each)[0] for each in (other, mark))
             options = f'thousands="{mark}"', f'decimal="{mark}"'
             column.refuse(cells[at], f"{large} or {small}", *options)
@@ -250,7 +251,10 @@ def _units_in(column: _Column, cell: str) -> str:
 
 
 def _words_among(kind: str, column: _Column, odd: list[str]) -> str:
-    cause = f"it holds {kind}, but also {listing(map(column.place, odd[:3]))}. Correct such cells"
+    places = listing(map(column.place, odd[:3]))
+    if set(odd).issuperset(filterfalse(is_gap, column.distinct)):
+        return f"it holds {places}. Correct such cells"
+    cause = f"it holds {kind}, but also {places}. Correct such cells"
     if len(odd) > 3:
         return cause
     missing = dict.fromkeys(["", "NA", *filter(is_gap, column.distinct), *odd])

@@ -108,15 +108,18 @@ def _without_repeated_headers(layout: Layout, grid: pd.DataFrame) -> pd.DataFram
 def _without_footer(layout: Layout, grid: pd.DataFrame, short: Collection[int]) -> pd.DataFrame:
     """Drop remarks: last rows with words in their first cell alone, that stand apart."""
     lines, start = grid.index, len(grid)
+    margin = next((at for at, name in enumerate(layout.names) if name), 0)
     for at in range(len(grid) - 1, 0, -1) if grid.shape[1] > 1 else ():
-        first, *others = row_cells(grid, at)
+        cells = row_cells(grid, at)
+        left = 0 if any(cells[:margin]) else margin  # a sheet may start in its second column
+        first, *others = cells[left:]
         if any(others) or not is_word(first):
             break
-        is_phrase_under_numbers = " " in first and 0 in layout.value_columns
+        is_phrase_under_numbers = " " in first and left in layout.value_columns
         if is_phrase_under_numbers or lines[at] in short or lines[at] > lines[at - 1] + 1:
             start = at
     if start < len(grid):
-        remark = row_cells(grid, start)[0][:40]
+        remark = "".join(row_cells(grid, start))[:40]
         layout.say(f"has text below the table, from {remark!r} on line {lines[start]}: left out.")
     return grid.iloc[:start]
 

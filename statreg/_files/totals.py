@@ -1,22 +1,23 @@
-"""Rows that add up other rows. A label and a sum prove one, and either alone raises a doubt."""
+"""Rows that add up other rows. They are left out only where both a label and a sum prove it."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from statreg._arrays import Floats
+from statreg._arrays import Bools, Floats, Ints
 from statreg._errors import listing
 from statreg._files import numbers
 from statreg._files.cells import columns_of, row_cells
-from statreg._files.columns import convert
 from statreg._files.header import Layout
 
-_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "합계", "총계", "合計"}
-# A bare "Total" among the rows is a level in official statistics, which its user may want.
-_SUBTOTAL = r"\s*(?:sub-?total.*|\S.* (?:sub-?)?total:?|total \S.*|소계|小計)\s*"
-_LABEL_COLUMNS = 3
-_NEAR_END = 200  # rows, among which the last subtotal stands
+_TOTALS = "totals?|grand total|sum|summe|gesamt|gesamtergebnis|합계|총계|合計"
+_SUBTOTAL = "sub-?total|zwischensumme|소계|小計"
+_LABEL = rf"\s*(?:{_TOTALS}|(?:{_SUBTOTAL}).*|total \S.*|\S.* (?:total|{_SUBTOTAL}|ergebnis)):?\s*"
+_LABEL_COLUMNS = 6
+_NEAR_END = 200  # rows at either end, among which some subtotal stands
+_MOST_LISTED = 20  # lines in a remedy
 _TOLERANCE = 1e-3  # cells may have been saved rounded
 
 
@@ -25,7 +26,7 @@ def without_totals(layout: Layout, grid: pd.DataFrame) -> pd.DataFrame:
         return _without_subtotals(layout, grid)
     line, rows = grid.index[-1], _without_subtotals(layout, grid.iloc[:-1])
     together = grid if len(rows) == len(grid) - 1 else grid.loc[[*rows.index, line]]
-    if any(map(_ends_in_sum, _amounts(layout, together, -1))):
+    if any(map(_ends_in_sum, _amounts(together, -1))):
         layout.say(f"has totals on line {line}: left out.")
         return rows
     layout.say(f"has a row labelled {label!r} on line {line}.", unless_data=[line])
@@ -44,38 +45,77 @@ def _last_label(grid: pd.DataFrame) -> str | None:
     labels = (
         cell
         for at, cell in enumerate(row_cells(grid, -1) if len(grid) > 2 else ())
-        if cell.casefold().rstrip(":") in {*_TOTALS, "mean", "average"}
+        if re.fullmatch(f"(?:{_TOTALS}|mean|average):*", cell, re.IGNORECASE)
         and (grid[at] == grid[at].iloc[-1]).sum() == 1
     )
     return next(labels, None)
 
 
 def _without_subtotals(layout: Layout, grid: pd.DataFrame) -> pd.DataFrame:
-    """Drop rows such as "North Total", if each holds the sum of the rows since the one before."""
-    is_labelled = np.zeros(len(grid), bool)
-    for at in columns_of("O", grid)[:_LABEL_COLUMNS]:
-        if grid[at].iloc[-_NEAR_END:].str.fullmatch(_SUBTOTAL, case=False, na=False).any():
-            is_labelled |= grid[at].str.fullmatch(_SUBTOTAL, case=False, na=False).to_numpy(bool)
-    ends = np.flatnonzero(is_labelled)
-    if not 1 < len(ends) < len(grid) / 2:
+    """Drop rows such as "North Total" if all of them add up, and speak of them if some do."""
+    tiers = _labelled_rows(grid)
+    if not tiers:
         return grid
-    for values in _amounts(layout, grid, ends[0]):
-        if all(map(_ends_in_sum, np.split(values, ends + 1)[:-1])):
-            layout.say(f"has subtotals on lines {listing(grid.index[ends])}: left out.")
-            return grid[~is_labelled]
+    places = np.hstack(list(tiers.values()))
+    labels = pd.concat([grid[at].iloc[rows] for at, rows in tiers.items()]).str.strip()
+    is_data, lines = ~np.isin(np.arange(len(grid)), places), sorted({*labels.index.tolist()})
+    # A label that recurs in full rows, as "Total" or "Total fat" does, is a level to its user.
+    recurring = places[labels.duplicated() & ~labels.str.contains(_SUBTOTAL, case=False)]
+    are_data = len(lines) == 1 or any(_is_full(grid, row) for row in recurring[:_MOST_LISTED])
+    adds_up = False
+    for values in _amounts(grid, places[0]):
+        fits, is_telling = _sums_above(values, is_data, list(tiers.values()))
+        if fits.all() and is_telling.any() and not are_data:
+            layout.say(f"has subtotals on lines {listing(lines)}: left out.")
+            return grid[is_data]
+        upside_down = [len(grid) - 1 - rows[::-1] for rows in tiers.values()]
+        is_on_top = _sums_above(values[::-1], is_data[::-1], upside_down)[1]
+        adds_up |= max(is_telling.mean(), is_on_top.mean()) >= 1 / 3
+    if adds_up:
+        layout.say(
+            f"seems to have totals on line{'s' * (len(lines) > 1)} {listing(lines)}, such as "
+            f"{labels.iloc[0][:40]!r}: kept as data.",
+            unless_data=lines if len(lines) <= _MOST_LISTED else (),
+        )
     return grid
 
 
-def _amounts(layout: Layout, grid: pd.DataFrame, row: int) -> Iterator[Floats]:
-    """Yield the columns of numbers that have one in this row. $1,200 adds up as 1200 does."""
+def _labelled_rows(grid: pd.DataFrame) -> dict[int, Ints]:
+    """Give the positions of the rows whose label says "total", by the label's column."""
+    found = {}
+    for at in columns_of("O", grid)[:_LABEL_COLUMNS]:
+        ends = pd.concat([grid[at].iloc[:_NEAR_END], grid[at].iloc[-_NEAR_END:]])
+        if ends.str.fullmatch(_LABEL, case=False, na=False).any():
+            found[at] = np.flatnonzero(grid[at].str.fullmatch(_LABEL, case=False, na=False))
+    return found
+
+
+def _is_full(grid: pd.DataFrame, row: int) -> bool:
+    return row_cells(grid, row).count("") <= row_cells(grid, row - 1).count("")
+
+
+def _sums_above(values: Floats, is_data: Bools, tiers: list[Ints]) -> tuple[Bools, Bools]:
+    """Tell which labelled rows hold the sum of the data since the last label in their column.
+
+    The second answer leaves out the sums that prove nothing: zero, or that of a single row.
+    """
+    amounts = np.where(is_data & np.isfinite(values), values, 0)
+    sums, counts = (
+        np.hstack([np.diff(np.cumsum(own)[rows], prepend=0) for rows in tiers])
+        for own in (amounts, amounts != 0)
+    )
+    fits = np.isclose(sums, values[np.hstack(tiers)], _TOLERANCE, 0)
+    return fits, fits & (counts > 1) & (sums != 0)
+
+
+def _amounts(grid: pd.DataFrame, row: int) -> Iterator[Floats]:
+    """Yield the columns that have a number in this row, and text under either decimal mark."""
     for at, cell in enumerate(row_cells(grid, row)):
         if any(map(str.isdigit, cell)):
-            column = grid[at]
-            if column.dtype.kind == "O":
-                bare = column.str.replace(numbers.CURRENCY.pattern, "", regex=True)
-                column = convert(at, bare, layout)[0]
-            if column.dtype.kind in "if":
-                yield column.to_numpy(float)
+            if grid[at].dtype.kind == "O":
+                yield from (numbers.rough_amounts(grid[at], mark) for mark in ".,")
+            else:
+                yield grid[at].to_numpy(float)
 
 
 def _ends_in_sum(values: Floats) -> bool:

@@ -361,5 +361,58 @@ def test_subtotals_are_left_out(read, repeats, label):
 
 
 def test_rows_that_only_resemble_subtotals_stay(read):
-    assert len(read("sex,n\nF,1\nM,2\nTotal,3\nF,2\nM,2\nTotal,4\n")) == 6
+    sales = "Crest,1\nColgate Total,1\nOral B,3\nColgate Total,3\nAim,1\n"
+    assert len(read("product,units\n" + sales)) == 5
     assert len(read("test,x\nLDL,1\nHDL,2\nTotal fat,7\nLDL,2\nHDL,2\nTotal fat,4\n")) == 6
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        ("F,1 M,2 Total,3 F,2 M,2 Total,4", [4, 7]),
+        ("HDL,1 LDL,2 Total_fat,3 HDL,2 LDL,2 Total_fat,4", [4, 7]),
+        ("N,1 N,2 N_Total,3 S,4 S,6 S_Total,9", [4, 7]),
+        ("N_Total,3 N,1 N,2 S_Total,10 S,4 S,6", [2, 5]),
+        ("Total,9 a,1 b,2 c,6", [2]),
+        ("a,1 b,2 c,4 Total_March,7", [5]),
+    ],
+)
+def test_totals_that_may_be_data_are_kept_with_a_warning(read, rows, lines):
+    text = "label,x\n" + rows.replace(" ", "\n").replace("_", " ")
+    with pytest.warns(sr.StatregWarning, match="kept as data") as caught:
+        assert len(read(text)) == len(rows.split())
+    assert f"skip={lines}" in str(caught[0].message)
+    assert not read(text, skip=lines)["label"].str.contains("Total").any()
+
+
+def test_subtotals_of_two_tiers_are_left_out(read):
+    north = "N,a,1\nN,a,2\n,a Total,3\nN,b,4\n,b Total,4\nN Total,,7\n"
+    south = "S,a,4\nS,a,6\n,a Total,10\nS Total,,10\n"
+    with pytest.warns(sr.StatregWarning, match="totals on line"):
+        frame = read(f"region,shop,x\n{north}{south}Grand Total,,17\n")
+    assert frame["x"].tolist() == [1, 2, 4, 4, 6]
+
+
+def test_a_sheet_with_a_margin_saved_as_it_is_shown(read):
+    text = """,City,Sales
+,Austin," $1,500 "
+,Austin, $  -   
+,Austin, $   700 
+,Austin Total," $2,200 "
+,Waco, $(50)
+,Waco, $150 
+,Waco Total, $100 
+,Grand Total," $2,300 "
+,,
+,* preliminary,
+"""  # noqa: W291
+    with pytest.warns(sr.StatregWarning, match="left out"):
+        frame = read(text, numbers=["Sales"], thousands=",")
+    assert frame["Sales"].tolist() == [1500, 0, 700, -50, 150]
+
+
+@pytest.mark.parametrize("rows", ["1.200 €\t3\n950 €\t4", "1.200\t12,50 €\n950\t3,20 €"])
+def test_a_point_before_three_digits_is_in_doubt_among_money(read, rows):
+    with pytest.raises(sr.DataError, match=r"can be 1200 or 1\.2"):
+        read("a\tb\n" + rows, numbers=["a", "b"])
+    assert read("a\tb\n" + rows, numbers=["a", "b"], thousands=".")["a"].tolist() == [1200, 950]
