@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import filterfalse, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -252,7 +252,7 @@ def _units_in(column: _Column, cell: str) -> str:
 
 def _words_among(kind: str, column: _Column, odd: list[str]) -> str:
     places = listing(map(column.place, odd[:3]))
-    if set(odd).issuperset(filterfalse(is_gap, column.distinct)):
+    if {cell for cell in column.distinct if not is_gap(cell)} <= set(odd):
         return f"it holds {places}. Correct such cells"
     cause = f"it holds {kind}, but also {places}. Correct such cells"
     if len(odd) > 3:
