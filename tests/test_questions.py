@@ -251,3 +251,17 @@ def test_an_offset_on_the_wrong_scale_is_named(fitter, y):
 
 def test_a_step_that_overflows_both_ways_leaks_no_warning():
     assert not Point(0.0, np.zeros(2), np.diag([np.inf, -np.inf])).is_possible
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_score_that_meets_a_new_level_names_a_way_on(kind):
+    model, rows = cases(kind)[0].model, DATA.assign(g=["new", *DATA.g[1:]])
+    with pytest.raises(sr.DataError, match=r"'new'.*evaluate\(model, data="):
+        model.score(rows)
+    assert sr.evaluate(model, data=rows).to_frame().loc["nobs"].min() >= len(DATA) - 1
+    with pytest.raises(sr.DataError, match=r"which the model needs\.$"):
+        model.score(DATA.drop(columns="x"))
+
+
+def test_an_estimate_whose_slope_underflows_is_not_called_a_constant():
+    assert "no slope" in str(sr.fit("y ~ x", DATA).estimate("exp(-1e4 * x)"))

@@ -26,7 +26,7 @@ from statreg._inference.classes import (
     occurring_classes,
     row_counts,
 )
-from statreg._inference.prediction import given_tables, new_rows
+from statreg._inference.prediction import given_tables, rows_to_score
 from statreg._stored import without_rows
 
 
@@ -53,7 +53,7 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
         own = fit if fit.request.is_in_memory else without_rows(fit)
     else:
         own = without_rows(fit)
-        frames = given_tables(data, [fit]).map(partial(new_rows, own, response=True))
+        frames = given_tables(data, [fit]).map(partial(rows_to_score, own))
     tally = frames.reduce(partial(_tally, own, count_weights(fit), cut, data is None), _merge)
     labels, known = tuple(tally.counts), len(classes.labels)
     cases = np.pad(np.array(list(tally.counts.values())), ((0, 0), (0, len(labels) - known)))

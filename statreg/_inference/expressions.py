@@ -103,7 +103,9 @@ class _SmoothReader(Reader):
         if self.rest:
             raise self.error("An operator, such as + or *, is missing here.")
         if not form[:-1].any():
-            raise FormulaError(f"{self._text!r} does not move with any coefficient. Name one.")
+            if self.is_linear:
+                raise FormulaError(f"{self._text!r} does not move with any coefficient. Name one.")
+            form[:-1] = np.nan  # the slope is too small to hold, as that of exp(-800) is
         return np.concatenate([form[:-1], np.zeros(self._width - len(self._names)), form[-1:]])
 
     def _product(self, depth: int) -> Floats:

@@ -20,7 +20,7 @@ from statreg._design import (
     row_label,
 )
 from statreg._design.request import partitions
-from statreg._errors import Caution, counted, warn
+from statreg._errors import Caution, DataError, counted, warn
 from statreg._lstsq import fold_blocks
 from statreg._parts import InMemory, Parts
 from statreg._stored import without_rows
@@ -44,6 +44,16 @@ def new_rows(
         )
         warn([Caution("not_estimable", message)])
     return frame
+
+
+def rows_to_score(fit: Fitted, data: Any) -> ModelFrame:
+    """Evaluate new rows with their response."""
+    try:
+        return new_rows(fit, data, response=True)
+    except DataError as error:
+        refusal = str(error)
+    fit.held_out(_as_rows(data))  # fails too, unless the cause is a new level or group
+    raise DataError(f"{refusal} To score only the other rows, use evaluate(model, data=...).")
 
 
 def _as_rows(data: Any) -> Any:

@@ -11,12 +11,12 @@ from statreg._contract import Fitted, Observed, RiskSets
 from statreg._contract.fitted import Outcome
 from statreg._errors import Caution, DataError, warn
 from statreg._inference.concordance import Concordance, concordance
-from statreg._inference.prediction import new_rows
+from statreg._inference.prediction import rows_to_score
 
 
 def score(fit: Fitted, data: Any) -> float:
     """Return accuracy, or for rates the deviance explained, for times concordance, or else R²."""
-    frame = new_rows(fit, data, response=True)
+    frame = rows_to_score(fit, data)
     everything, predictions = fit.observed(frame), fit.predict(frame)
     observed, predicted = _known(everything, predictions)
     if not len(predicted):

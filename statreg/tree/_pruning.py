@@ -70,10 +70,9 @@ def snip(fit: FittedTree, nodes: Any) -> FittedTree:
         raise StatregError("snip() takes the numbers of nodes, as in snip([3, 5]).")
     asked, numbers = list(nodes) if np.iterable(nodes) else [nodes], fit.tree.nodes["number"]
     if absent := [str(node) for node in asked if node not in numbers.tolist()]:
-        splits = listing(map(str, np.sort(numbers[~fit.tree.is_leaf]))) or "none"
-        raise StatregError(
-            f"The tree has no node {listing(absent)}. The nodes that split are {splits}."
-        )
+        splits = listing(map(str, np.sort(numbers[~fit.tree.is_leaf])))
+        known = f"The nodes that split are {splits}" if splits else "It has only its root"
+        raise StatregError(f"The tree has no node {listing(absent)}. {known}.")
     return _snipped(fit, tuple(map(int, asked))) if asked else fit
 
 
