@@ -105,6 +105,8 @@ def _from_objects(column: pd.Series, name: str) -> Numbers | Factor:
     distinct = pd.Series(found.to_numpy(dtype=object), dtype=object)
     content = infer_dtype(distinct, skipna=True)
     if content == "string":
+        if encodable(text := " ".join(distinct)) != text:  # pandas 2 takes all such text for one
+            return _from_objects(column.map(encodable, na_action="ignore"), name)
         # numpy's strings and an enum's members become plain ones.
         return _from_text(codes, list(map(str.__str__, distinct.tolist())))
     if content in _OBJECT_KINDS or all(isinstance(x, Real | Decimal | np.bool_) for x in distinct):

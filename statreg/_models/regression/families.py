@@ -157,7 +157,9 @@ class NegativeBinomial(Poisson):
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
         if np.isinf(theta := self.theta):
             return super().unit_deviance(y, mu)
-        return 2 * (_log_ratio(y, mu) - (y + theta) * np.log1p((y - mu) / (mu + theta)))
+        # In this order no two terms of the size of y cancel, so huge counts keep their digits.
+        own = scipy.special.xlog1py(y, np.maximum(-1, theta * (y - mu) / (mu * (y + theta))))
+        return np.asarray(2 * (own - theta * np.log1p((y - mu) / (mu + theta))))
 
     def log_density(self, y: Floats, mu: Floats, trials: Floats, dispersion: float) -> Floats:
         if np.isinf(theta := self.theta):
