@@ -35,7 +35,10 @@ def without_totals(layout: Layout, grid: pd.DataFrame) -> pd.DataFrame:
 
 def notice_sums(layout: Layout, table: pd.DataFrame, grid: pd.DataFrame) -> None:
     """Look at a last row without a label. In a few rows or columns, a sum may be chance."""
-    sums = [_ends_in_sum(table[at].to_numpy(float, na_value=np.nan)) for at in columns_of("if", table)[:20]]
+    sums = [
+        _ends_in_sum(table[at].to_numpy(float, na_value=np.nan))
+        for at in columns_of("if", table)[:20]
+    ]
     if len(table) > 5 and sum(sums) >= max(2, len(sums) / 2) and not _last_label(grid):
         line = table.index[-1]
         layout.say(f"holds the sums of the rows above on line {line}.", unless_data=[line])

@@ -242,7 +242,8 @@ def test_a_pdf_leaves_no_half_empty_page(tmp_path, exhibit):
     half_page = [Paragraph("before")] * 19
     after = [Paragraph("after")] * 30
     result(*half_page, exhibit(), *after).save(tmp_path / "a.pdf")
-    assert set(pages(tmp_path / "a.pdf")[0].split()) > {"before", "1"}
+    first = pages(tmp_path / "a.pdf")[0].replace(" ", "")  # pypdf may take kerning for spaces
+    assert first.count("before") == 19 and first.replace("before", "") != "1"
 
 
 def test_tables_of_a_pdf_stay_in_order(tmp_path):
