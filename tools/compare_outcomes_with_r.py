@@ -100,7 +100,9 @@ def figures(kind, model, d):
     found = {name: (lambda x=x: x) for name, x in (*model.tidy().items(), *model.glance().items())}
     return found | {
         "deviances": lambda: [model.deviance, model.null_deviance],
-        "predicted": lambda: getattr(model, "predict_proba", model.predict)().head(6),
+        "predicted": lambda: (
+            model.predict_proba if kind in ("polr", "multinom") else model.predict
+        )().head(6),
         "terms": lambda: model.anova(2).to_frame()["statistic"].dropna(),
         "cutpoints": lambda: model.cutpoints()["estimate"],
         "hazards": lambda: np.roll(model.diagnose().to_frame()["statistic"], -1),

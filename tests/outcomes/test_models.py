@@ -1,5 +1,6 @@
 """What must hold of the models of counts, classes and times, whatever R says."""
 
+import re
 import sqlite3
 import subprocess
 import sys
@@ -243,7 +244,7 @@ def test_a_broken_assumption_names_its_term():
     d["pain"] = np.digitize((d.x + rng.logistic(size=n)) * np.where(d.g == "a", 1, 2), [-1, 0, 1])
     for kind in ("polr", "coxph"):
         (note,) = model_of(kind, "x + g", d).diagnose().notes
-        assert note.message.startswith("The effect of g ")
+        assert re.search(r"\bg\b", note.message) and not re.search(r"\bx\b", note.message)
         assert model_of(kind).diagnose().notes == ()
         text = str(
             sr.report(
