@@ -154,6 +154,9 @@ def test_more_variances_than_rows_are_refused(data):
     few = data.assign(level=(data.row % 10).astype(str)).head(50)
     with pytest.raises(sr.DataError, match="55 variances and correlations, which 50 rows"):
         sr.lmer("y ~ x + (level | g)", few)
+    few = data.head(24).assign(level=list("uvwxyz") * 4)
+    with pytest.raises(sr.DataError, match="21 variances and correlations, which 24 rows"):
+        sr.glmer("y > 0 ~ x + (level | g)", few, family="binomial")
 
 
 def test_an_offset_that_the_usual_link_cannot_bear(data):

@@ -41,6 +41,13 @@ def fit_glmer(request: Request, options: Options, family: Family) -> Generalized
     _refuse_flawed_response(pooled)
     random = RandomPart.of(spellings, pooled.training)
     found, deviance = _estimate(pooled, random, ())
+    try:
+        modes = found.modes()
+    except np.linalg.LinAlgError:
+        raise DataError(
+            "The groups' effects run off to infinity, since they can reproduce the response. "
+            "Leave out slopes or groupings."
+        ) from None
     optimum, unit = found.optimum, found.deviance.unit
     solution = moved(pooled.solution, unit * optimum.coefficients)
     fit = GeneralizedMixedFit(
@@ -50,7 +57,7 @@ def fit_glmer(request: Request, options: Options, family: Family) -> Generalized
         options=options,
         estimates=Covariance(Errors(), math.inf, solution, unit, optimum.coefficient_covariance()),
         family=family,
-        terms=steps.fitted_terms(random, found.bases, optimum.roots, found.modes(), 1.0, 1.0),
+        terms=steps.fitted_terms(random, found.bases, optimum.roots, modes, 1.0, 1.0),
         sigma=1.0,
         deviance=deviance,
         converged=optimum.converged,

@@ -67,7 +67,7 @@ def bases_of(random: RandomPart, rows: Parts[Rows], fixed: Solution, count: int)
         if not basis.rank:
             raise DataError(f"{term.spelling} is zero in every row. Leave it out of the formula.")
     variances = sum(basis.rank * (basis.rank + 1) // 2 for basis in bases.random)
-    if fixed.rank + variances > count:
+    if fixed.rank + 2 * variances > count:  # with fewer than two rows each, a fit only wanders
         raise DataError(
             f"The random terms have {variances:,} variances and correlations, which {count:,} rows "
             "cannot determine beside the coefficients. Leave out slopes or groupings; for a factor "
