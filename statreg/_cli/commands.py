@@ -18,6 +18,7 @@ from statreg._cli.output import Output
 from statreg._document.saving import ENDINGS, check_destination
 from statreg._errors import Caution, listing, suggestion
 from statreg._files.reading import Reading
+from statreg._formula import Name
 
 
 def run(arguments: Namespace) -> int:
@@ -50,7 +51,9 @@ def _check_flags(arguments: Namespace) -> None:
         )
     if arguments.sql and arguments.format:
         raise sr.StatregError("--sql prints SQL, in no other format. Leave out --format.")
-    for flag in SCORING[:2]:  # --unseen was free of this rule when it was released
+    if arguments.output and arguments.format:
+        raise sr.StatregError("The ending of --output gives the format. Leave out --format.")
+    for flag in SCORING[:-1]:  # --unseen was free of this rule when it was released
         if getattr(arguments, flag.option) and not (arguments.predict or arguments.model):
             raise sr.StatregError(
                 f"{spelled(flag.option)} goes with --predict. Add that, or leave it out."
@@ -63,7 +66,11 @@ def _check_files(arguments: Namespace) -> None:
         raise sr.StatregError("Standard input cannot hold both the data and the rows to predict.")
     read = (arguments.file, arguments.predict, arguments.labels, arguments.model)
     sources = [Path(name).expanduser() for name in read if name]
-    written = {"report": (arguments.report, ENDINGS), "model": (arguments.save, (".statreg",))}
+    written = {
+        "report": (arguments.report, ENDINGS),
+        "model": (arguments.save, (".statreg",)),
+        "predictions": (arguments.output, (".xlsx", ".csv")),
+    }
     for what, (name, endings) in written.items():
         if name is not None:
             target = Path(name).expanduser()
@@ -112,6 +119,9 @@ def _predictions(arguments: Namespace, model: Any, rows: Reading) -> Output:
         if outcome != "class":
             raise sr.StatregError("This model predicts no classes. Leave out --probabilities.")
         chances = model.predict_proba(rows.frame, unseen=unseen)
+    response = model._fit.schema.response
+    if model._fit.facts.outcome == "measurement" and not isinstance(response.node, Name):
+        say("note", f"The predictions are of {response.label}, on that scale.")
     if rows.is_data is not None:  # a tree would send a row of totals along with the majority
         predictions = predictions.where(rows.is_data)
         chances = None if chances is None else chances.apply(pd.Series.where, cond=rows.is_data)
@@ -141,7 +151,9 @@ def _deliver(
         pictures = [result.plot()] if COMMANDS[arguments.command].is_pictured else []
         options = given(arguments, OF_REPORT)
         sr.report(result, *pictures, *checks, labels=labels, **options).save(arguments.report)
-    if not arguments.sql:
+    if arguments.output:
+        output.save_table(shown, arguments.output)
+    elif not arguments.sql:
         output.WRITERS[arguments.format or "text"](shown)
     elif hasattr(result, "to_sql"):
         print(result.to_sql())

@@ -112,7 +112,7 @@ COMMANDS = {
         "",
         (),
         (
-            "homes.statreg new.csv --keep id --format csv",
+            "homes.statreg new.csv --keep id --output scored.xlsx",
             "churn.statreg march.xlsx --keep customer --probabilities --unseen missing",
         ),
         actions=(flags.FORMAT, *flags.SCORING),

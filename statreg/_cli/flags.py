@@ -208,6 +208,7 @@ SCORING = (
     Flag(
         "probabilities", "", "add each class's probability to the predictions", action="store_true"
     ),
+    Flag("output", "FILE", "write the predictions to this .xlsx or .csv file, and print nothing"),
     Flag(
         "unseen",
         "",

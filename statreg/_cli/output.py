@@ -13,7 +13,10 @@ import pandas as pd
 from statreg._contract import Parametric, fitted_of
 from statreg._document.blocks import Align, Block, Table
 from statreg._document.result import Result
+from statreg._document.saving import save
 from statreg._document.spreadsheet import write_rows
+
+_PLAIN_NUMBER = r"(?=.{0,15}$)(-?(0|[1-9][0-9]*)(\.[0-9]+)?)?"  # a spreadsheet keeps 15 digits
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,16 @@ def _write_markdown(shown: Output) -> None:
 def _write_csv(shown: Output) -> None:
     write_rows(sys.stdout, [shown.table.columns])
     write_rows(sys.stdout, shown.table.itertuples(index=False))
+
+
+def save_table(shown: Output, path: str) -> None:
+    """In a workbook, a kept column becomes numbers where that changes none, as it would 007."""
+    table = shown.table.copy(deep=False)
+    for name, column in table.select_dtypes(exclude="number").items():
+        is_number = column.astype(str).str.fullmatch(_PLAIN_NUMBER) | column.isna()
+        if path.lower().endswith(".xlsx") and is_number.all():
+            table[name] = column.map(lambda cell: float(cell or "nan"), na_action="ignore")
+    save((), path, lambda: table.reset_index(drop=True))
 
 
 def _write_json(shown: Output) -> None:

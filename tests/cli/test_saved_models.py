@@ -113,3 +113,21 @@ def test_a_saved_model_gives_the_report_that_its_fit_gave(statreg, tmp_path):
     fitted, shown = ((tmp_path / name).read_text("utf-8") for name in ("fitted.txt", "shown.txt"))
     assert fitted == shown and fitted.startswith("Fuel")
     assert all(word in fitted for word in ("Fleet", "May", "Weight"))
+
+
+@pytest.mark.parametrize("name", ["scored.xlsx", "scored.csv"])
+def test_predictions_are_written_to_a_file(statreg, fuel, name):
+    words = "predict fuel.statreg next.csv --keep ID --keep WT --unseen missing --output"
+    run = statreg(*words.split(), name)
+    assert (run.status, run.out) == (0, "")
+    scored = sr.read_table(name, text=["ID"]).dropna()
+    expected = sr.load_model("fuel.statreg").predict({"wt": [2.5, 4], "cyl": [4, 8]})
+    assert scored[["row", "ID", "WT"]].to_numpy().tolist() == [[1, "007", 2.5], [4, "1.50", 4]]
+    assert scored["prediction"].tolist() == pytest.approx(expected.tolist(), rel=1e-14)
+    assert "would replace next.csv" in statreg(*words.split(), "next.csv").err
+
+
+def test_a_name_with_a_line_break_and_a_response_on_another_scale(statreg):
+    Path("homes.csv").write_text('"Homes\nsold",x\n10,1\n30,2\n70,3\n')
+    run = statreg("fit", "log(`Homes sold`) ~ x", "homes.csv", "--predict", "homes.csv")
+    assert run.status == 0 and "predictions are of log(`Homes sold`)" in run.err
