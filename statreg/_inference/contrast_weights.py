@@ -30,7 +30,8 @@ def contrast_weights(
     if not isinstance(contrasts, str):
         raise StatregError(
             'contrasts takes "control", "consecutive", "poly", or a dict of names and weights, '
-            'such as {"first against the rest": [1, -0.5, -0.5]}.'
+            'such as {"first against the rest": [1, -0.5, -0.5]}; or a list of these, one for each '
+            "factor."
         )
     check_choice("contrasts", contrasts, get_args(Scheme))
     if contrasts == "poly":

@@ -1,9 +1,9 @@
 """Pairwise differences and planned contrasts of marginal means, as emmeans gives them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from statreg._document import apa
 from statreg._document.result import TableResult, with_reader_table
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._inference.contrast_weights import Contrasts, contrast_weights, spacing_remarks
+from statreg._inference.interactions import control_of, crossed_weights
 from statreg._inference.marginal import (
     NUMBER,
     Asked,
@@ -32,12 +33,14 @@ from statreg._inference.multiplicity import Adjustment, adjusted, family_size
 from statreg._inference.phrases import estimate_phrase
 from statreg._inference.prediction import Scale
 from statreg._inference.response_scale import Transformation
-from statreg._inference.settings import level_order
 from statreg._inference.tidy import tidy_frame
 from statreg._lstsq import fold_blocks
 
 _MOST_PAIRS = 200_000
 _MOST_CORRELATED = 100
+_CROSSED = (
+    "Each row is an interaction contrast: its weights are the products of its parts' weights."
+)
 
 
 class _Differences(NamedTuple):
@@ -59,7 +62,7 @@ def pairwise(
 def contrast(
     fit: Parametric,
     asked: Asked,
-    contrasts: Contrasts,
+    contrasts: Any,
     adjust: Adjustment,
     level: float,
     scale: Scale,
@@ -71,14 +74,17 @@ def contrast(
             'adjust="dunnett" is its counterpart.'
         )
     means = marginal_means(fit, asked)
-    cell_names, sign = _cell_names(means), " / " if undone and undone.ratio_heading else " - "
+    schemes, sign = _schemes(means, contrasts), " / " if undone and undone.ratio_heading else " - "
     levels = np.array(list(map(" ".join, zip(*map(means.labels, means.compared), strict=True))))
     names, cells, against, given, combinations, offsets = [], [], [], [], [], []
     are_pairs = contrasts in ("control", "consecutive")
-    for group in means.groups():
-        own, weights = contrast_weights(
-            contrasts, list(levels[group]), list(cell_names[group]), sign, _control(means, group)
-        )
+    crossed = partial(crossed_weights, means, schemes) if schemes else None
+    found = (
+        crossed({name: _cell_names(means, [name]) for name in means.compared}, sign)
+        if crossed
+        else _plain_weights(means, contrasts, levels, sign)
+    )
+    for group, (own, weights) in zip(means.groups(), found, strict=True):
         names.append(own)
         cells += list(group[weights.argmax(axis=1)])
         against += list(group[weights.argmin(axis=1)]) if are_pairs else [-1] * len(own)
@@ -95,10 +101,18 @@ def contrast(
         np.array(cells),
         np.array(against),
         given[0] if is_shared and not are_pairs else None,
+        crossed,
     )
     differences = _Differences(compared, families, lambda at: (rows[at], constants[at]))
     is_uneven = [abs(row.sum()) > 1e-8 * np.abs(row).sum() for own in given for row in own]
-    sentences = list(spacing_remarks(contrasts, list(levels[means.groups()[0]])))
+    first = means.groups()[0]
+    sentences = [
+        remark
+        for name, scheme in zip(means.compared, schemes or [contrasts], strict=False)
+        for remark in spacing_remarks(scheme, list(dict.fromkeys(means.labels(name)[first])))
+    ]
+    if len(schemes) > 1:
+        sentences.append(_CROSSED)
     if uneven := listing(dict.fromkeys(compared.names[is_uneven])):
         if undone:
             raise StatregError(
@@ -131,12 +145,26 @@ def _checked(
     return undone
 
 
-def _control(means: Means, group: Ints) -> int:
-    """Find the model's reference level, unless `at` gives the levels an order of its own."""
-    name, *others = means.compared
-    if others or name in means.axes.chosen:
-        return 0
-    return int(np.argmax(means.cells.codes[name][group] == level_order(means.fit, name)[0]))
+def _schemes(means: Means, contrasts: Any) -> list[Contrasts]:
+    """Return the contrasts of each factor, where a list asks for interaction contrasts."""
+    if isinstance(contrasts, list | tuple) and all(isinstance(c, str | Mapping) for c in contrasts):
+        return list(contrasts)
+    if contrasts == "poly" and len(means.compared) > 1:
+        raise StatregError(
+            f"The combinations of {listing(means.compared)} have no order for a trend. Give all "
+            'but one as by, or a list with contrasts for each factor, such as ["control", "poly"].'
+        )
+    return []
+
+
+def _plain_weights(
+    means: Means, contrasts: Contrasts, levels: np.ndarray, sign: str
+) -> Iterator[tuple[list[str], Floats]]:
+    """For each level of `by`, name the contrasts and give their weights on its cells."""
+    (name, *others), names = means.compared, _cell_names(means)
+    for group in means.groups():
+        control = 0 if others else control_of(means, name, group)
+        yield contrast_weights(contrasts, list(levels[group]), list(names[group]), sign, control)
 
 
 def _pairs(means: Means) -> tuple[Ints, Ints, list[Ints]]:
@@ -165,10 +193,10 @@ def _pair_differences(
     return _Differences(compared, families, rows)
 
 
-def _cell_names(means: Means) -> np.ndarray:
+def _cell_names(means: Means, factors: Sequence[str] = ()) -> np.ndarray:
     """As in emmeans, numbers get their factor's name, and a name with an operator parentheses."""
     pieces = []
-    for name in means.compared:
+    for name in factors or means.compared:
         is_numeric = all(map(NUMBER.fullmatch, means.axes.by_name[name].labels))
         pieces.append((name if is_numeric else "") + means.labels(name))
     names = map(" ".join, zip(*pieces, strict=True))

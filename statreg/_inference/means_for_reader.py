@@ -1,7 +1,7 @@
 """Marginal means and their contrasts as a paper's tables, in the words of the labels."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from statreg._document.reader_numbers import (
 from statreg._document.rounding import decimals_for, p_cell
 from statreg._errors import listing
 from statreg._formula import Name
+from statreg._inference.interactions import Spelling
 from statreg._inference.marginal import NUMBER, Means, setting_remarks
 from statreg._inference.multiplicity import Adjustment
 from statreg._inference.remarks import reader_remarks
@@ -47,6 +48,8 @@ class Compared(NamedTuple):
     cells: Ints  # one of each row's, which tells its levels of `by`; of a pair, the first
     against: Ints  # the second cell of a pair, or -1
     weights: Floats | None = None  # of rows that are no pairs, if all levels of `by` share them
+    # Names interaction contrasts anew, from other words for the levels and for the sign.
+    crossed: Callable[[Spelling, str], Iterator[tuple[list[str], Floats]]] | None = None
 
     @property
     def are_pairs(self) -> bool:
@@ -78,10 +81,10 @@ class _Wording:
         words = [self.level(axis, level) for level in self.means.axes.by_name[axis].labels]
         return np.array(words, dtype=object)[self.means.cells.codes[axis]]
 
-    def cell_names(self) -> np.ndarray:
+    def cell_names(self, axes: Sequence[str] = ()) -> np.ndarray:
         """A bare number gets its unit, since "60 minus 0" reads as a sum."""
         pieces = []
-        for axis in self.means.compared:
+        for axis in axes or self.means.compared:
             quantity, levels = self.quantity(axis), self.levels(axis)
             if all(map(NUMBER.fullmatch, levels)):
                 levels = np.array([_amount(quantity, level) for level in levels], dtype=object)
@@ -110,7 +113,7 @@ class _Wording:
         if fit.facts.outcome == "event":
             return "probability", f"probabilities of {subject}"
         if fit.facts.outcome == "time":
-            return "relative risk", f"relative risks of {subject}"
+            return "relative hazard", f"relative hazards of {subject}"
         if fit.facts.outcome == "count" and self.means.axes.offset is not None:
             return "rate", f"rates of {subject}"
         kind = undone[-1].kind_of_mean if undone else "mean"
@@ -191,9 +194,12 @@ def contrasts_table(
     ratio, are_pairs = bool(undone and undone[0].ratio_heading), compared.are_pairs
     heading = contrast_kind(means.fit, undone, compared)
     cells, names = words.cell_names(), compared.names
+    sign = " versus " if ratio else " minus "
     if are_pairs:
-        names = cells[compared.cells] + (" versus " if ratio else " minus ")
-        names += cells[compared.against]
+        names = cells[compared.cells] + sign + cells[compared.against]
+    elif compared.crossed:
+        spelling = {axis: words.cell_names([axis]) for axis in means.compared}
+        names = np.hstack([own for own, _ in compared.crossed(spelling, sign)]).astype(object)
     columns = [
         *words.by_columns(compared.cells),
         Column("Comparison" if are_pairs else "Contrast", list(names), "left"),
@@ -226,7 +232,9 @@ def _estimates(
         return
     errors = frame["std_error"].to_numpy()
     decimals = shared_decimals(map(tuple, figures.tolist()))
-    decimals = max(decimals, decimals_for(errors[errors > 0].min(initial=math.inf), 1))
+    decimals = max(
+        decimals, decimals_for(errors[errors > 1e-9 * abs(figures[:, 0])].min(initial=math.inf), 1)
+    )
     yield Column("SE", [figure(own, decimals) for own in errors], numbers={"": errors})
 
 

@@ -177,7 +177,7 @@ class Meaning:
     def contrast(
         self,
         factor: str | Sequence[str],
-        contrasts: Contrasts,
+        contrasts: Contrasts | Sequence[Contrasts],
         *,
         by: str | Sequence[str] | None = None,
         at: Mapping[str, Any] | None = None,
@@ -193,9 +193,10 @@ class Meaning:
         ----------
         factor, by, at, weights, offset, level, scale
             As in `pairwise`.
-        contrasts : {"control", "consecutive", "poly"} or dict
+        contrasts : {"control", "consecutive", "poly"}, dict or list
             Each level against the reference level, or against the one before; trends over evenly
             spaced levels; or names, each with a weight for every level or a dict of some levels.
+            A list of these, one for each factor, gives their interaction contrasts.
         adjust : {"none", "dunnett", "sidak", "holm", "bonferroni", "fdr"}
             As in `pairwise`. "dunnett" allows for the correlations of any contrasts.
 

@@ -48,6 +48,9 @@ grid(paste0(mass, '.pairwise("species", at={"flipper_len": 181}, adjust="sidak")
 grid(paste0(mass, '.contrast("species", "control", by="sex", adjust="fdr")'), contrast(emmeans(m, "species", by = "sex"), "trt.vs.ctrl", adjust = "fdr"))
 grid(paste0(mass, '.contrast("island", {"west": {"Biscoe": 1, "Dream": -0.5, "Torgersen": -0.5}, "east": [0, 1, -1]})'),
      contrast(emmeans(m, "island"), list(west = c(1, -0.5, -0.5), east = c(0, 1, -1))))
+crossed <- emmeans(lm(body_mass ~ species * factor(year) * sex, birds), c("species", "year"), by = "sex")
+grid('fit("body_mass ~ species * factor(year) * sex", penguins).contrast(["species", "year"], ["control", "poly"], by="sex", adjust="holm")',
+     contrast(crossed, interaction = c("trt.vs.ctrl", "poly"), adjust = "holm"), print = FALSE)
 months <- emmeans(lm(Ozone ~ factor(Month) + Wind, airquality), "Month")
 grid('fit("Ozone ~ factor(Month) + Wind", air).contrast("Month", "poly")', contrast(months, "poly"))
 grid('fit("Ozone ~ factor(Month) + Wind", air).contrast("Month", "consecutive", adjust="holm")', contrast(months, "consec", adjust = "holm"))

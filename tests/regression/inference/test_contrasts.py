@@ -133,6 +133,7 @@ def test_effect_sizes_follow_from_f(penguins):
         (lambda m: m.contrast("cyl", [1, -1, 0]), "a dict of names and weights"),
         (lambda m: m.contrast("cyl", {"a": [1, -1]}), "3 numbers, one each for 4, 6 and 8"),
         (lambda m: m.contrast("cyl", {"a": {5: 1}}), "'5', which is no level"),
+        (lambda m: m.contrast("cyl", ["poly", "poly"]), "has 2 for 1 factor"),
         (lambda m: m.contrast("cyl", {"a": [0, 0, 0]}), "all zero"),
         (lambda m: m.contrast("cyl", {"a": [1, 1, 0]}, scale="response"), "do not sum to zero"),
         (lambda m: m.contrast("cyl", "control", adjust="tukey"), "dunnett"),
@@ -174,3 +175,20 @@ def test_a_row_can_be_quoted_in_a_sentence(cars):
 def test_large_dunnett_p_values_of_independent_tests_are_sidaks(size):
     p_values, _ = dunnett(np.full(11, size), np.full(11, np.inf), np.eye(11), 0.95)
     assert p_values[0] == pytest.approx(1 - math.erf(size / math.sqrt(2)) ** 11, abs=5e-4)
+
+
+def test_interaction_contrasts_are_the_products_of_the_weights(penguins):
+    model = sr.fit("log(body_mass) ~ species * sex", penguins)
+    found = model.contrast(["sex", "species"], ["control", {"big": [-1, 0, 1]}], scale="response")
+    cells = {"male Gentoo": 1, "female Gentoo": -1, "male Adelie": -1, "female Adelie": 1}
+    by_hand = model.contrast(["sex", "species"], {"male / female, big": cells}, scale="response")
+    pd.testing.assert_frame_equal(found.to_frame(), by_hand.to_frame())
+    assert "Men versus female, big" in str(sr.report(found, labels={"sexmale": "Men"}))
+    with pytest.raises(sr.StatregError, match="no order for a trend"):
+        model.contrast(["sex", "species"], "poly")
+
+
+def test_nested_factors_have_no_interaction_contrasts():
+    plots = {"site": list("aaaabbbb"), "plot": list("ppqqrrss"), "y": [1, 2, 4, 3, 7, 5, 6, 9]}
+    with pytest.raises(sr.StatregError, match="are nested"):
+        sr.fit("y ~ site / plot", plots).contrast(["site", "plot"], ["control", "control"])
