@@ -11,6 +11,7 @@ from statreg._contract import Classes
 from statreg._design import ModelFrame, Needs, Request, learn
 from statreg._design.training import Training
 from statreg._errors import Note, StatregError, listing, suggestion
+from statreg._inference.by_name import by_name
 from statreg._models.survival.risk_sets import refuse_partitions
 from statreg._stored import primed
 from statreg.tree._fit import FittedTree
@@ -25,7 +26,6 @@ from statreg.tree._growing.partitioned.forest import Forest
 from statreg.tree._growing.partitioned.passes import Setting
 from statreg.tree._growing.partitioned.survey import survey
 from statreg.tree._growing.response import (
-    by_name,
     choose_method,
     outcome_in,
     read_classes,

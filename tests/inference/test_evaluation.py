@@ -295,3 +295,24 @@ def test_weights_that_count_rows_count_in_the_scores(fit, gears):
     counted, each = (sr.evaluate(model, data=own) for own in (cars, repeated))
     pd.testing.assert_frame_equal(counted.to_frame()[1:], each.to_frame()[1:])
     assert f"as {len(repeated)} cases" in str(counted)
+
+
+def test_costs_imply_a_threshold_and_price_the_errors(study):
+    model, loss = sr.glm("answer ~ x", study, family="binomial"), [[0, 1], [3, 0]]
+    chance, is_event = model.predict(study), study.answer == "yes"
+    for threshold, cut in (None, 0.25), (0.6, 0.6):
+        found = sr.evaluate(model, data=study, loss=loss, threshold=threshold, names=["m"])
+        expected = np.where(chance > cut, 1 * ~is_event, 3 * is_event).mean()
+        assert found.to_frame().loc["cost", "m"] == pytest.approx(expected)
+    assert "A missed event costs 3, and a false alarm 1." in " ".join(str(found).split())
+    assert "the mean cost of the errors was" in " ".join(str(sr.report(model, found)).split())
+    with pytest.raises(sr.StatregError, match="the response has none"):
+        sr.evaluate(sr.fit("size ~ x", study), loss=loss)
+
+
+def test_among_several_classes_the_least_costly_is_predicted():
+    model = sr.multinom("Species ~ Sepal.Width", IRIS)
+    loss = np.array([[0, 1, 1], [5, 0, 2], [1, 1, 0]])
+    chosen = (model.predict_proba(IRIS).to_numpy() @ loss).argmin(axis=1)
+    costs = sr.evaluate(model, data=IRIS, loss=loss).to_frame().loc["cost"]
+    assert costs.tolist() == pytest.approx([loss[IRIS.Species.cat.codes, chosen].mean(), 2 / 3])

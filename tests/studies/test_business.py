@@ -59,12 +59,16 @@ def test_the_credit_models_and_the_reasons(r, credit):
     theirs, nodes = r["credit"], credit["tree"].nodes
     assert_allclose(credit["logistic"].coef, theirs["estimate"], 1e-7)
     assert (nodes.index.tolist(), nodes["n"].tolist()) == (theirs["nodes"], theirs["sizes"])
-    assert_allclose(credit["reasons"], sorted(theirs["reasons"], reverse=True), 1e-7)
+    assert_allclose(credit["logistic"].predict_terms(credit["case"]).loc[10], theirs["reasons"])
 
 
 def test_the_scores_on_held_out_loans(r, credit):
     scores = credit["scores"]
-    for (name, theirs), table in zip(r["credit"]["scores"].items(), credit["tables"], strict=True):
+    scored = credit["test"].loc[scores.predictions.index]
+    for name, theirs in r["credit"]["scores"].items():
+        table = credit["models"][name].confusion(scored, threshold=0.2)
+        cost = np.dot(theirs["counts"], np.ravel(credit["costs"])) / sum(theirs["counts"])
+        assert_allclose(scores.to_frame().loc["cost", name], cost)
         assert_allclose(
             scores.intervals.loc[name, ["conf_low", "estimate", "conf_high"]], theirs["auc"]
         )

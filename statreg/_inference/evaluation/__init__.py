@@ -20,6 +20,7 @@ def evaluate(
     folds: int = 10,
     seed: int = 0,
     threshold: float | None = None,
+    loss: Any = None,
     names: Sequence[str] | None = None,
     progress: bool | None = None,
 ) -> Evaluation:
@@ -38,6 +39,9 @@ def evaluate(
     threshold : float, optional
         Predict the second of two classes where its probability is above this. By default each
         model chooses: a regression the likeliest class, and a tree the least costly.
+    loss : matrix, optional
+        The cost of predicting the column's class when the row's class is true, as in `rpart`.
+        It adds the score cost. Without `threshold`, every model predicts the least costly class.
     names : list of str, optional
         One for each model; by default their kinds.
     progress : bool, optional
@@ -66,6 +70,7 @@ def evaluate(
     headings = _names(fits, names)
     target = Target.of(fits, headings, threshold)
     check_threshold(threshold, target.classes.labels)
+    target = target if loss is None else target.priced(loss)
     if data is None:
         return Evaluation(fits, target, on_folds(fits, target, folds, seed, progress))
     return Evaluation(fits, target, on_given_rows(fits, target, data, progress))

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from statreg._arrays import Bools, Floats, Ints
 from statreg._contract import Classes, Fitted, Observed
 from statreg._design import ModelFrame
-from statreg._errors import DataError, listing
+from statreg._errors import DataError, StatregError, listing
+from statreg._inference.by_name import read_loss
 from statreg._inference.classes import occurring_classes
 
 Kind = Literal["number", "class", "time"]
@@ -52,6 +53,7 @@ class Target:
     classes: Classes
     spellings: tuple[tuple[str, ...], ...]  # each model's labels for those classes
     threshold: float | None
+    loss: Floats | None = None  # by true and predicted class
 
     @staticmethod
     def of(fits: Sequence[Fitted], names: tuple[str, ...], threshold: float | None) -> Target:
@@ -65,6 +67,17 @@ class Target:
             raise differing(fits)
         spellings = (shared if set(c.labels) == set(shared.labels) else c for c in own)
         return Target("class", names, shared, tuple(c.labels for c in spellings), threshold)
+
+    def priced(self, given: Any) -> Target:
+        """Give each error its cost. For two classes, the costs imply a threshold."""
+        if not (labels := self.classes.labels):
+            raise StatregError(
+                "loss prices wrong classes, and the response has none. Leave it out."
+            )
+        loss, threshold = read_loss(given, labels, len(labels)), self.threshold
+        if threshold is None and len(labels) == 2:
+            threshold = float(loss[0, 1] / loss.sum())
+        return replace(self, threshold=threshold, loss=loss)
 
     def forecast(self, model: int, fit: Fitted, frame: ModelFrame) -> Forecast:
         """`fit` is the model at this position, or a refit of it."""
@@ -102,7 +115,7 @@ class Target:
         places = np.array([spelling.index(c) if c in spelling else unseen for c in labels], float)
         if fit.facts.outcome == "class":
             values = _recoded(values, places, unseen)
-            if self.threshold is None:
+            if self.threshold is None and self.loss is None:
                 predicted = _recoded(plain.predicted, places, np.nan)
         elif ((values < 0) | (values > 1)).any():
             raise DataError(
@@ -123,9 +136,10 @@ class Target:
         return np.pad(own, ((0, 0), (0, 1)))[:, columns]
 
     def _chosen(self, chances: Floats) -> Floats:
-        if self.threshold is None:
-            return np.asarray(chances.argmax(axis=1), float)
-        return (chances[:, 1] > self.threshold).astype(float)
+        if self.threshold is not None:
+            return (chances[:, 1] > self.threshold).astype(float)
+        merits = chances if self.loss is None else -chances @ self.loss
+        return np.asarray(merits.argmax(axis=1), float)
 
 
 def differing(fits: Sequence[Fitted]) -> DataError:

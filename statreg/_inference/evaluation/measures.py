@@ -9,7 +9,7 @@ from statreg._arrays import Floats
 from statreg._contract import RiskSets
 from statreg._contract.links import EPSILON
 from statreg._inference.classes import Ranking, class_counts, cross_counts
-from statreg._inference.evaluation.forecasts import Forecast, Kind
+from statreg._inference.evaluation.forecasts import Forecast, Target
 from statreg._inference.scoring import pooled_scores, time_concordance
 
 
@@ -18,11 +18,11 @@ class Measures(NamedTuple):
     std_error: float = np.nan  # of the AUC or the concordance
 
 
-def measure(kind: Kind, forecast: Forecast, is_baseline: bool) -> Measures:
+def measure(target: Target, forecast: Forecast, is_baseline: bool) -> Measures:
     """The baseline ranks no row above another, though its guess moves a little with the fold."""
-    if kind == "class":
-        return _of_classes(forecast, is_baseline)
-    if kind == "time":
+    if target.kind == "class":
+        return _of_classes(forecast, is_baseline, target.loss)
+    if target.kind == "time":
         sets = RiskSets(forecast.entries, forecast.strata)
         found = time_concordance(forecast.observed, forecast.predicted, sets)
         return Measures({"concordance": found.value}, found.std_error)
@@ -52,7 +52,7 @@ def given_to_truth(forecast: Forecast) -> tuple[Floats, Floats]:
     return np.column_stack([cases, unseen]), np.pad(forecast.probabilities, ((0, 0), (0, 1)))
 
 
-def _of_classes(forecast: Forecast, is_baseline: bool) -> Measures:
+def _of_classes(forecast: Forecast, is_baseline: bool, loss: Floats | None) -> Measures:
     (every, chances), sizes = given_to_truth(forecast), forecast.sizes
     cases, total = every[:, :-1], sizes.sum()
     judged = judged_classes(cases)
@@ -72,4 +72,7 @@ def _of_classes(forecast: Forecast, is_baseline: bool) -> Measures:
             "sensitivity": (right / true)[judged].sum() / len(judged),
             "specificity": (1 - (said - right) / (total - true))[judged].sum() / len(judged),
         }
+        if loss is not None:  # which has no price for a class that the models never saw
+            priced = counts[:-1, :-1]
+            scores["cost"] = (priced * loss).sum() / priced.sum()
     return Measures(scores, areas[0, 1] if cases.shape[1] == 2 else np.nan)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from statreg._arrays import Floats
 from statreg._contract import Fitted
 from statreg._errors import counted, listing
 from statreg._inference.classes import are_events, class_words
@@ -54,6 +55,8 @@ def _on_classes(
             f"its probability is above {limit:g}"
             f"{', or by a tree with a loss matrix where that costs least' * by_cost}."
         )
+    if target.loss is not None:
+        yield _costs(target.loss, labels)
     if scores.loc["auc"].isna().all():
         yield "The rows are all of one class, so there is no AUC."
     for name, forecast in zip(names, trial.forecasts, strict=False):
@@ -72,6 +75,13 @@ def _on_classes(
         n for n, fit in zip(names, fits, strict=True) if not fit.response_classes.labels
     ]:
         yield f"The predictions of {listing(numeric)} count as probabilities, cut at 0 and 1."
+
+
+def _costs(loss: Floats, labels: tuple[str, ...]) -> str:
+    if len(labels) != 2:
+        return "Each model predicts the class that costs least, by the given costs of the errors."
+    missed = "event" if are_events(labels) else f"“{labels[1]}”"
+    return f"A missed {missed} costs {loss[1, 0]:,.10g}, and a false alarm {loss[0, 1]:,.10g}."
 
 
 def _on_rows(target: Target, trial: Trial) -> Iterator[str]:

@@ -34,10 +34,11 @@ _HEADINGS = {
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
+    "cost": "Mean cost",
     "concordance": "Concordance",
 }
 _WITH_INTERVAL = ("auc", "concordance")
-_IN_UNITS = ("rmse", "mae")
+_IN_UNITS = {"rmse": 4, "mae": 4, "cost": 3}  # their significant digits
 
 
 class Evaluation(TableResult):
@@ -47,7 +48,7 @@ class Evaluation(TableResult):
         self._target, self._trial = target, trial
         self._schema = fits[0].schema
         found = {
-            name: measure(target.kind, forecast, name == "baseline")
+            name: measure(target, forecast, name == "baseline")
             for name, forecast in zip((*target.names, "baseline"), trial.forecasts, strict=True)
         }
         rows = {"nobs": len(trial.index)}
@@ -149,7 +150,7 @@ class Evaluation(TableResult):
 
     def _rows(self) -> Iterator[tuple[str, list[str], list[float]]]:
         for score, row in self._frame.iterrows():
-            decimals = decimals_for(row.min(), 4) if score in _IN_UNITS else 3
+            decimals = decimals_for(row.min(), _IN_UNITS[score]) if score in _IN_UNITS else 3
             cells = [figure(x, 0 if score == "nobs" else decimals) or "NA" for x in row]
             yield _HEADINGS[str(score)], cells, row.tolist()
             if score in _WITH_INTERVAL and not np.isnan(self._errors).all():
@@ -163,7 +164,7 @@ class Evaluation(TableResult):
         if score == "nobs":
             return ""
         heading = _HEADINGS[score]
-        word = heading if score in (*_IN_UNITS, "auc", "r_squared", "brier") else heading.lower()
+        word = heading if score in ("rmse", "mae", "auc", "r_squared", "brier") else heading.lower()
         bounded, clauses = score not in (*_IN_UNITS, "log_loss", "brier"), []
         for name in names:
             ends = self.intervals.loc[name].iloc[2:] if score in _WITH_INTERVAL else ()

@@ -115,7 +115,7 @@ class Performance:
             pairs = zip(texts, names, strict=False)
             return listing(f"{x} for {name}" for x, name in pairs) if len(names) > 1 else texts[0]
 
-        merits = -scores.to_numpy() if scores.name == "rmse" else scores.to_numpy()
+        merits = -scores.to_numpy() if scores.name in ("rmse", "cost") else scores.to_numpy()
         against = "against" if merits[:-1].max() > merits[-1] else "no better than the"
         if scores.name == "r_squared":
             has_absorbed = any(model.fit.facts.absorbed for model in self.study.models)
@@ -127,6 +127,10 @@ class Performance:
             errors = [response.gap(figure(x, decimals)) for x in scores]
             text = f"the typical error of a prediction was {each(errors)}"
             text += f", {against} {errors[-1]} for always guessing the mean"
+        elif scores.name == "cost":
+            costs = [figure(x, decimals_for(scores.min())) for x in scores]
+            text = f"the mean cost of the errors was {each(costs)}"
+            text += f", {against} {costs[-1]} for deciding every case alike"
         elif scores.name == "accuracy":
             text = f"the share of right predictions was {each(list(map(percent, scores)))}"
             text += (
@@ -146,6 +150,8 @@ class Performance:
         if "rmse" in scores.index:  # the errors of a transformed response have no unit to speak of
             is_plain = isinstance(self.study.first.fit.schema.response.node, Name)
             name = "rmse" if is_plain else "r_squared"
+        elif "cost" in scores.index:
+            name = "cost"
         elif "concordance" in scores.index:
             name = "concordance"
         else:

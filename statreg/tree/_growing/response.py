@@ -1,12 +1,11 @@
 """From the formula's response and the method's options to an Outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from statreg._arrays import Bools, Floats
@@ -24,7 +23,8 @@ from statreg._design import (
 )
 from statreg._design.levels import as_numbers
 from statreg._design.operators import vector
-from statreg._errors import DataError, StatregError, check_choice, listing, suggestion
+from statreg._errors import DataError, StatregError, check_choice, listing
+from statreg._inference.by_name import by_name, read_loss
 from statreg._parts import Parts
 from statreg.tree._growing.control import number
 from statreg.tree._growing.kernels.layout import POISSON
@@ -172,7 +172,7 @@ def read_units(
     weights = frames.reduce(partial(_class_weights, classes), _add_padded)
     priors = None if prior is None else _read_prior(prior, classes.labels, weights > 0)
     count = len(weights)
-    losses = 1 - np.eye(count) if loss is None else _read_loss(loss, classes.labels, count)
+    losses = 1 - np.eye(count) if loss is None else read_loss(loss, classes.labels, count)
     return class_units(weights, split, priors, losses)
 
 
@@ -220,27 +220,6 @@ def _refuse_rows(bad: Any, frame: ModelFrame, what: str, rule: str) -> None:
         )
 
 
-def by_name(option: str, given: Any, names: Sequence[str], default: float) -> Floats:
-    """Read numbers given in the names' order, or as a dict or Series by name."""
-    if isinstance(given, Mapping | pd.Series):
-        named = {_label(key): value for key, value in given.items()}
-        for key in named:
-            if key not in names:
-                raise StatregError(
-                    f"{option} names {key!r}, which is not among {listing(names)}."
-                    f"{suggestion(key, names)}"
-                )
-        given = [named.get(name, default) for name in names]
-    try:
-        return np.array(given, dtype=float)
-    except (TypeError, ValueError):
-        raise StatregError(f"{option} must hold numbers, for {listing(names)}.") from None
-
-
-def _label(key: object) -> str:
-    return str(key).upper() if isinstance(key, bool | np.bool_) else str(key)
-
-
 def _read_prior(given: Any, labels: Sequence[str], occurs: Bools) -> Floats:
     prior = by_name("prior", given, labels, default=0.0)
     fits = prior.shape in (occurs.shape, (len(labels),))
@@ -256,23 +235,3 @@ def _read_prior(given: Any, labels: Sequence[str], occurs: Bools) -> Floats:
             state = "has rows" if has_rows else "has no rows with weight"
             raise StatregError(f"The class {label!r} {state}. Give it {remedy}.")
     return prior[: len(occurs)]
-
-
-def _read_loss(given: Any, labels: Sequence[str], count: int) -> Floats:
-    if isinstance(given, pd.DataFrame):
-        named = given.rename(index=_label, columns=_label)
-        if set(named.index) == set(named.columns) == set(labels):
-            given = named.loc[list(labels), list(labels)]
-    loss = by_name("loss", given, labels, default=np.nan)
-    if loss.shape not in ((count, count), (len(labels), len(labels))):
-        raise StatregError(
-            f"loss needs a row for each true class and a column for each predicted class "
-            f"({listing(labels)})."
-        )
-    loss = loss[:count, :count]
-    usable = np.isfinite(loss).all() and (loss >= 0).all() and not loss.diagonal().any()
-    if not usable or (count > 1 and not loss.any(axis=1).all()):
-        raise StatregError(
-            "loss needs zeros on its diagonal, no negative number, and a positive one in each row."
-        )
-    return loss
