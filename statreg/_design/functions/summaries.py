@@ -209,7 +209,14 @@ def median(calls: Parts[Arguments]) -> Value:
 
 def _quantiles(calls: Parts[Arguments], probabilities: Floats) -> Floats:
     method: Any = _QUANTILE_METHODS[calls.sample.integer("type", 7, 1, 9) - 1]
-    return np.asarray(np.quantile(_present(calls), probabilities, method=method))
+    if method != "linear":
+        return np.asarray(np.quantile(_present(calls), probabilities, method=method))
+    # numpy's last bit can differ from R's, which moves a row that lies on a break of cut().
+    values = np.sort(_present(calls))
+    place, way = np.divmod(1 + (len(values) - 1) * probabilities, 1)
+    below, above = values[place.astype(int) - 1], values[place.astype(int) - (way == 0)]
+    with np.errstate(invalid="ignore"):  # of infinite values
+        return np.asarray(np.where(below == above, below, (1 - way) * below + way * above))
 
 
 def quantile(calls: Parts[Arguments]) -> Value:
