@@ -238,18 +238,20 @@ def cross(factors: list[Factor], separator: str, first_slowest: bool) -> Factor:
     return replace(labelled(np.where(missing, -1, codes), labels), declared=True)
 
 
-def _dot(position: int, arguments: Arguments) -> Numbers | Factor:
+def read_dot(position: int, arguments: Arguments) -> Numbers | Factor:
     return vector(arguments.scope.evaluate(arguments.binding.dots[position].value))
 
 
 def _crossed(each: list[Levels], arguments: Arguments) -> Factor:
-    factors = [on_levels(_dot(position, arguments), levels) for position, levels in enumerate(each)]
+    factors = [
+        on_levels(read_dot(position, arguments), levels) for position, levels in enumerate(each)
+    ]
     return cross(factors, arguments.string("sep", "."), arguments.flag("lex.order", False))
 
 
 def learn_interaction(calls: Parts[Arguments]) -> tuple[list[Levels], Levels]:
     positions = range(len(calls.sample.dots()))
-    each = [learn_levels(calls, partial(_dot, i), keep_unused=True) for i in positions]
+    each = [learn_levels(calls, partial(read_dot, i), keep_unused=True) for i in positions]
     if calls.sample.flag("drop", False):
         return each, learn_levels(calls, partial(_crossed, each), keep_unused=False)
     return each, _crossed(each, calls.sample).levels

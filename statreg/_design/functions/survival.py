@@ -9,8 +9,8 @@ import pandas as pd
 
 from statreg._arrays import Floats
 from statreg._design.arguments import Arguments
-from statreg._design.functions.factors import Levels, cross, learn_levels, on_levels
-from statreg._design.operators import common_length, stretched, vector
+from statreg._design.functions.factors import Levels, cross, learn_levels, on_levels, read_dot
+from statreg._design.operators import common_length, stretched
 from statreg._design.values import TIMES, Factor, Matrix, Numbers, Value
 from statreg._errors import DataError, FormulaError, Note, listing
 from statreg._formula import Call, Chain, Node, deparse, quote_string
@@ -118,7 +118,7 @@ def _meaning(node: Node, status: Numbers, event: float) -> str:
 
 def learn_strata(calls: Parts[Arguments]) -> tuple[list[Levels], Levels]:
     positions = range(len(calls.sample.dots()))
-    each = [learn_levels(calls, partial(_dot, at), keep_unused=False) for at in positions]
+    each = [learn_levels(calls, partial(read_dot, at), keep_unused=False) for at in positions]
     return each, learn_levels(calls, partial(_crossed, each), keep_unused=False)
 
 
@@ -126,13 +126,9 @@ def strata(arguments: Arguments, learned: tuple[list[Levels], Levels]) -> Value:
     return _crossed(learned[0], arguments).on_levels(learned[1])
 
 
-def _dot(position: int, arguments: Arguments) -> Numbers | Factor:
-    return vector(arguments.scope.evaluate(arguments.binding.dots[position].value))
-
-
 def _crossed(each: list[Levels], arguments: Arguments) -> Factor:
     """As in R, levels read "sex=1, stage=2" unless all the groupings hold text."""
-    values = [_dot(at, arguments) for at in range(len(each))]
+    values = [read_dot(at, arguments) for at in range(len(each))]
     factors = list(map(on_levels, values, each))
     if not all(isinstance(value, Factor) for value in values):
         names = (deparse(node) for _, node in arguments.binding.dots)
