@@ -255,3 +255,15 @@ def test_shuffled_rows_are_the_same_rows():
 def test_bad_options_are_named(models, options, words):
     with pytest.raises(sr.StatregError, match=words):
         sr.compare(*models, **options)
+
+
+def test_likelihoods_of_different_strata_or_weights_are_said_not_to_compare():
+    warning = "do not compare between different weights or strata"
+    plain, within = (sr.coxph(f"Surv(qsec, am) ~ hp{own}", CARS) for own in ("", " + strata(vs)"))
+    text = str(sr.compare(plain, within))
+    assert warning in text and "(2): Stratified by vs." in text
+    assert "Stratified by vs." in str(sr.model_table(within))
+    assert warning not in str(sr.compare(within, within.update(". ~ . + drat")))
+    counts = [sr.glm("carb ~ wt", CARS, family="poisson", weights=own) for own in (None, "gear")]
+    assert warning in str(sr.compare(*counts))
+    assert warning not in str(sr.compare(SMALL, sr.fit("mpg ~ wt", CARS, weights="gear")))

@@ -36,7 +36,7 @@ from statreg._reporting.tables.footer import (
     factor_terms,
     statistic_rows,
 )
-from statreg._reporting.tables.footnotes import instrument_notes, left_out
+from statreg._reporting.tables.footnotes import instrument_notes, left_out, strata_notes
 
 _STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
 _SHORT_KINDS = {
@@ -143,6 +143,7 @@ def compare(
     notes = [f"Dependent variable: {spans.pop().text}."] if len(spans) == 1 else []
     notes += [
         *instrument_notes(shown),
+        *strata_notes(shown),
         *effect_notes(list(filter(None, effects))),
         *_key(shown, style),
     ]

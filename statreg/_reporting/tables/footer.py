@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from statreg._contract import Fitted, Parametric
-from statreg._design import Labels, Matrix
-from statreg._design.checksums import ROWS
+from statreg._design import Labels, Matrix, is_strata
+from statreg._design.checksums import ROWS, WEIGHTS
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, p_cell
 from statreg._errors import StatregError, listing, suggestion
@@ -137,12 +137,14 @@ def comparability_notes(fits: Sequence[Parametric], chosen: Sequence[str] | None
         return
     first, *others = fits
     has_likelihood = bool(shown & {"log_likelihood", "aic", "bic"})
-    if not all(same_rows(first, other) for other in others):
+    if not (is_alike := all(same_rows(first, other) for other in others)):
         yield "The models use different rows, so their fit statistics do not compare."
     if len({fit.schema.response.label for fit in fits}) > 1:
         yield "The responses differ, so fit statistics do not compare across them."
     elif has_likelihood and len({fit.facts.outcome == "measurement" for fit in fits}) > 1:
         yield "AIC and BIC do not compare between models for counts and for measurements."
+    elif has_likelihood and is_alike and len(set(map(_likelihood_basis, fits))) > 1:
+        yield "The likelihood, AIC and BIC do not compare between different weights or strata."
     restricted = {fit.facts.is_restricted and has_likelihood for fit in fits}
     if True in restricted and (False in restricted or len({fit.names for fit in fits}) > 1):
         yield (
@@ -154,6 +156,13 @@ def comparability_notes(fits: Sequence[Parametric], chosen: Sequence[str] | None
         for fit in fits
     ):
         yield "Without an intercept, R² is measured about zero, not about the mean."
+
+
+def _likelihood_basis(fit: Parametric) -> tuple[object, ...]:
+    """Weights of measurements only model their variance. Others multiply the log-likelihood."""
+    weights = fit.facts.outcome != "measurement" and fit.training.checksums[WEIGHTS]
+    strata = (own.sources for own in fit.schema.predictors.values() if is_strata(own.node))
+    return weights, frozenset().union(*strata)
 
 
 def same_rows(one: Fitted, other: Fitted) -> bool:

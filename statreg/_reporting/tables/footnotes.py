@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from statreg._design import INTERCEPT
+from statreg._design import INTERCEPT, is_strata
 from statreg._design.contrasts import Scores
 from statreg._document.apa import ABBREVIATIONS
 from statreg._document.blocks import Table
@@ -20,6 +20,7 @@ def footnotes_of(columns: Sequence[Column], table: Table) -> tuple[str, ...]:
     models = list({id(column.model): column.model for column in columns}.values())
     sentences = [_key(columns), *_each(models, map(_scale, models)), *_tests(columns)]
     sentences += [*instrument_notes(models), *_each(models, map(_errors, models))]
+    sentences += strata_notes(models)
     if any(column.alone for column in columns):
         sentences.append(f"Crude: each variable {_company(models)}, on the same rows.")
     sentences += dict.fromkeys(own for model in models for own in _interactions(model))
@@ -73,6 +74,15 @@ def _errors(model: Shown) -> str:
     if model.fit.estimates.errors.is_classical:
         return ""
     return f"Standard errors are {error_words(model.fit, model.labels)}."
+
+
+def strata_notes(models: Sequence[Shown]) -> list[str]:
+    def note(model: Shown) -> str:
+        variables = model.fit.schema.predictors.values()
+        strata = listing(model.labels.variable(own) for own in variables if is_strata(own.node))
+        return strata and f"Stratified by {strata}."
+
+    return _each(models, map(note, models))
 
 
 def instrument_notes(models: Sequence[Shown]) -> Iterator[str]:
