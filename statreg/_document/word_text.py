@@ -35,7 +35,7 @@ def _add_words(paragraph: Any, text: str) -> None:
 
 def with_minus_signs(text: str) -> str:
     """A hyphen is too short for a minus, and a line may end at it."""
-    return re.sub(r"(^|\s)([(\[]?)-(?=[$€£]?\d)", r"\1\2−", text)
+    return re.sub(r"(^|\s)([(\[]?)-(?=[$€£]?\.?\d)", r"\1\2−", text)
 
 
 def add_caption(document: Any, block: Table | Picture) -> Any:

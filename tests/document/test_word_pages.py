@@ -65,6 +65,8 @@ def test_only_other_text_passes_a_table_that_would_leave_a_gap(mention, followin
 
 
 def test_numbers_have_minus_signs_and_p_values_stay_whole(tmp_path):
-    document = saved(tmp_path, "In 2020-01, T-2 fell by -3 (-4 to -2; p < 0.001).", table(1))
-    text = "In 2020-01, T-2 fell by −3 (−4 to −2; p\u00a0<\u00a00.001)."
+    document = saved(
+        tmp_path, "In 2020-01, T-2 fell by -3 (-4 to -2; p < 0.001), r = -.60.", table(1)
+    )
+    text = "In 2020-01, T-2 fell by −3 (−4 to −2; p\u00a0<\u00a00.001), r = −.60."
     assert (document.paragraphs[0].text, document.tables[0].cell(1, 1).text) == (text, "−1.5")
