@@ -262,7 +262,8 @@ def test_likelihoods_of_different_strata_or_weights_are_said_not_to_compare():
     plain, within = (sr.coxph(f"Surv(qsec, am) ~ hp{own}", CARS) for own in ("", " + strata(vs)"))
     text = str(sr.compare(plain, within))
     assert warning in text and "(2): Stratified by vs." in text
-    assert "Stratified by vs." in str(sr.model_table(within))
+    crude = str(sr.model_table(within, crude=True))
+    assert "Stratified by vs. Crude: each variable alone and without strata," in crude
     assert warning not in str(sr.compare(within, within.update(". ~ . + drat")))
     counts = [sr.glm("carb ~ wt", CARS, family="poisson", weights=own) for own in (None, "gear")]
     assert warning in str(sr.compare(*counts))

@@ -124,7 +124,8 @@ def _tests(columns: Sequence[Column]) -> Iterator[str]:
 
 def _company(models: Sequence[Shown]) -> str:
     has_groups = any(m.fit.facts.absorbed or m.fit.schema.formula.random for m in models)
-    return "with only the effects of the groups" if has_groups else "alone"
+    alone = "alone and without strata" if strata_notes(models) else "alone"
+    return "with only the effects of the groups" if has_groups else alone
 
 
 def _interactions(model: Shown) -> Iterator[str]:
