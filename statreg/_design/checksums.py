@@ -29,7 +29,7 @@ def _sums(response: str, frame: ModelFrame) -> Counter[str]:
     ones = np.ones(len(frame))
     values = {
         ROWS: Numbers(ones),
-        WEIGHTS: Numbers(ones if frame.weights is None else frame.weights),
+        WEIGHTS: Numbers(frame.weights_or_ones),
         OFFSET: Numbers(0 * ones if frame.offset is None else frame.offset),
         response: frame.response or Numbers(ones),
         **frame.predictors,

@@ -118,6 +118,14 @@ class ModelFrame:
         return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
 
     @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def has_whole_weights(self) -> bool:
+        return self.weights is None or not (self.weights % 1).any()
+
+    @property
     def positions(self) -> Ints:
         return np.arange(len(self)) if self.rows is None else self.rows
 

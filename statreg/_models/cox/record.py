@@ -48,8 +48,7 @@ def fit_cox(request: Request, options: Options, ties: str, usual_errors: bool) -
     require_times(schema.response.node)
     require_events(schema, frame)
     if usual_errors and options.errors.kind != "cluster":
-        are_whole = frame.weights is None or not (frame.weights % 1).any()
-        options = replace(options, errors=Errors("classical" if are_whole else "HC0"))
+        options = replace(options, errors=Errors("classical" if frame.has_whole_weights else "HC0"))
     layout = cox_layout(schema, options.contrasts, training.counts.kept)
     likelihood = partial_likelihood(training, layout, options, ties == "efron")
     maximum, nobs = likelihood.maximum(request.progress), training.counts.weighted

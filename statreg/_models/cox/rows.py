@@ -24,7 +24,7 @@ from statreg._lstsq import Dense, Design
 from statreg._models.cox.likelihood import Partial
 from statreg._models.likelihood.basis import Basis, with_intercept
 from statreg._models.regression.observations import Observations
-from statreg._models.survival.risk_sets import RiskSets, weights_of
+from statreg._models.survival.risk_sets import RiskSets
 from statreg._parts import InMemory
 
 
@@ -59,7 +59,11 @@ def partial_likelihood(
     training: Training, layout: Layout, options: Options, efron: bool, basis: Basis | None = None
 ) -> Partial:
     frame = training.frames.whole("Cox's model")
-    times, weights, strata = follow_up(frame), weights_of(frame), strata_of(training.schema, frame)
+    times, weights, strata = (
+        follow_up(frame),
+        frame.weights_or_ones,
+        strata_of(training.schema, frame),
+    )
     times = times._replace(event=times.event * (weights > 0))
     sets = RiskSets.of(times, strata.codes if len(strata.levels) > 1 else None, len(strata.levels))
     columns = design_of(layout, frame, options.threads).block(slice(None))

@@ -40,12 +40,7 @@ from statreg._inference.words import group_words
 from statreg._models.survival.curves import Curve
 from statreg._models.survival.log_rank import log_rank
 from statreg._models.survival.picture import plot_curves
-from statreg._models.survival.risk_sets import (
-    checked_times,
-    combined,
-    refuse_partitions,
-    weights_of,
-)
+from statreg._models.survival.risk_sets import checked_times, combined, refuse_partitions
 from statreg._models.survival.table import curves_table
 
 if TYPE_CHECKING:
@@ -122,7 +117,7 @@ class SurvivalCurves(TableResult):
         self._call = f"(formula = {training.request.formula})"
         rows = np.arange(len(frame))[frame.counted]
         self._times = _taken(follow_up(frame), rows)
-        self._weights = weights_of(frame)[rows]
+        self._weights = frame.weights_or_ones[rows]
         self._variables = [schema.predictors[label] for (label,) in schema.formula.terms]
         self._factors = [
             categories(vector(frame.predictors[v.label])).take(rows) for v in self._variables
@@ -133,7 +128,7 @@ class SurvivalCurves(TableResult):
                 f"The formula makes {len(groups.levels):,} groups. Cut a number into a few, as in "
                 "cut(age, 3), or use coxph()."
             )
-        self._are_counts = bool((self._weights % 1 == 0).all())
+        self._are_counts = frame.has_whole_weights
         members = np.split(np.argsort(groups.codes, kind="stable"), groups.counts().cumsum()[:-1])
         self._curves = {
             name: Curve.of(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from statreg._arrays import Floats, Ints
-from statreg._design import Factor, FollowUp, ModelFrame, Request, Value, categories
+from statreg._design import Factor, FollowUp, Request, Value, categories
 from statreg._design.functions.factors import cross
 from statreg._design.operators import vector
 from statreg._errors import DataError, StatregError
@@ -89,10 +89,6 @@ def combined(values: list[Value], rows: int) -> Factor:
     crossed = cross([categories(vector(value)) for value in values], ", ", first_slowest=True)
     used = tuple(crossed.levels[code] for code in np.flatnonzero(crossed.counts()))
     return Factor(crossed.codes_in(used), used)
-
-
-def weights_of(frame: ModelFrame) -> Floats:
-    return np.ones(len(frame)) if frame.weights is None else frame.weights
 
 
 def refuse_partitions(request: Request) -> None:
