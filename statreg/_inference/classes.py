@@ -1,6 +1,6 @@
 """True and predicted classes as counts, and how well probabilities tell two classes apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import NamedTuple
 
@@ -23,8 +23,10 @@ def occurring_classes(fit: Fitted) -> Classes:
     return Classes(labels, values, classes.ordered)
 
 
-def class_words(fit: Fitted, labels: Iterable[str]) -> tuple[str, ...]:
-    words = Labels.of(fit.schema)
+def class_words(
+    fit: Fitted, labels: Iterable[str], given: Mapping[str, str] | None = None
+) -> tuple[str, ...]:
+    words = Labels.of(fit.schema, given)
     return tuple(words.level(fit.schema.response, label) for label in labels)
 
 

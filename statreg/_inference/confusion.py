@@ -1,6 +1,7 @@
 """True against predicted classes, for any model of classes or events."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from statreg._design import ModelFrame, as_text
 from statreg._design.operators import vector
 from statreg._document import apa
 from statreg._document.blocks import Align, Paragraph, Span, Table
-from statreg._document.result import TableResult
+from statreg._document.result import TableResult, with_reader_table
 from statreg._document.rounding import significant, trimmed
 from statreg._errors import DataError, counted
 from statreg._formula import Node
@@ -63,9 +64,23 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     counts = cases.round().astype(int)
     names = [*classes.values, *labels[known:]]
     frame = pd.DataFrame(counts, pd.Index(names, name="true"), pd.Index(names, name="predicted"))
-    table = _table(class_words(fit, labels), counts, "the training" if data is None else "new")
-    sentences = _sentences(fit, counts, cut, tally)
-    return TableResult(frame, (table, Paragraph(" ".join(sentences))), partial(_phrase, frame))
+    worded = partial(_with_note, fit, counts, cut, tally, "the training" if data is None else "new")
+    table = worded({})
+    printed = replace(table, footnotes=()), *map(Paragraph, table.footnotes)
+    return TableResult(frame, with_reader_table(printed, worded), partial(_phrase, frame))
+
+
+def _with_note(
+    fit: Fitted,
+    counts: Ints,
+    cut: _Cut | None,
+    tally: _Tally,
+    source: str,
+    labels: Mapping[str, str],
+) -> Table:
+    words = class_words(fit, tally.counts, labels)
+    note = " ".join(_sentences(fit, words, counts, cut, tally))
+    return replace(_table(words, counts, source), footnotes=(note,))
 
 
 def _cut(fit: Fitted, threshold: float | None) -> _Cut | None:
@@ -133,7 +148,9 @@ def _ratios(parts: Ints, wholes: Ints) -> list[str]:
     ]
 
 
-def _sentences(fit: Fitted, counts: Ints, cut: _Cut | None, tally: _Tally) -> Iterator[str]:
+def _sentences(
+    fit: Fitted, words: tuple[str, ...], counts: Ints, cut: _Cut | None, tally: _Tally
+) -> Iterator[str]:
     right, total = counts.trace(), counts.sum()
     unit = "trial" if len(fit.schema.response.columns) == 2 else "row"
     unit = "case" if tally.is_weighted else unit
@@ -149,10 +166,10 @@ def _sentences(fit: Fitted, counts: Ints, cut: _Cut | None, tally: _Tally) -> It
         each = significant(cost / max(1, priced.sum()))
         yield f"Cost by the loss matrix: {trimmed(significant(cost, 6))}, or {each} a row{without}."
     if cut is not None:
-        label = class_words(fit, fit.response_classes.labels)[cut.second]
+        label = words[cut.second]
         yield f"“{label}” is predicted where its probability is above {cut.threshold:g}."
     if tally.unscored:
-        yield (f"Left out: {counted(tally.unscored, 'row')} with a missing predictor.")
+        yield f"Left out: {counted(tally.unscored, 'row')} with a missing predictor."
 
 
 def _phrase(counts: pd.DataFrame, row: pd.Series) -> str:

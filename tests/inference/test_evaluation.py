@@ -316,3 +316,9 @@ def test_among_several_classes_the_least_costly_is_predicted():
     chosen = (model.predict_proba(IRIS).to_numpy() @ loss).argmin(axis=1)
     costs = sr.evaluate(model, data=IRIS, loss=loss).to_frame().loc["cost"]
     assert costs.tolist() == pytest.approx([loss[IRIS.Species.cat.codes, chosen].mean(), 2 / 3])
+
+
+def test_a_reports_labels_reach_a_confusion_table(study):
+    counts = sr.glm("answer ~ x", study, family="binomial").confusion()
+    text = " ".join(str(sr.report(counts, labels={"answeryes": "Refused"})).split())
+    assert "no Refused Recall" in text and "“Refused” is predicted" in text
