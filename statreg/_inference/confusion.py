@@ -66,7 +66,7 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     frame = pd.DataFrame(counts, pd.Index(names, name="true"), pd.Index(names, name="predicted"))
     worded = partial(_with_note, fit, counts, cut, tally, "the training" if data is None else "new")
     table = worded({})
-    printed = replace(table, footnotes=()), *map(Paragraph, table.footnotes)
+    printed = replace(table, footnotes=()), Paragraph(table.footnotes[0])
     return TableResult(frame, with_reader_table(printed, worded), partial(_phrase, frame))
 
 
