@@ -125,3 +125,17 @@ def test_models_share_a_crude_column_only_if_their_values_agree(differing):
     found = sr.model_table(first, other, crude=True).to_frame().loc[("(2), crude", "wt")]
     alone = fitted("mpg ~ wt", cars.gear).tidy().loc["wt"]
     np.testing.assert_allclose(found[alone.index].astype(float), alone)
+
+
+@pytest.mark.parametrize(
+    ("terms", "words", "is_said"),
+    [
+        ("0 + island + bill_len", "is that all its coefficients are 0", True),
+        ("island + bill_len", "is that all its coefficients are 0", False),
+        ("ns(bill_len, 3) * sex", "(spline) with all its terms at 0", True),
+        ("scale(bill_len) * sex", "with all its terms", False),
+    ],
+)
+def test_the_note_says_what_zero_means(terms, words, is_said):
+    table = sr.model_table(sr.fit(f"body_mass ~ {terms}", PENGUINS))._blocks()[0]
+    assert (words in table.footnotes[0]) == is_said

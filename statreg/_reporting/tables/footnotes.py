@@ -11,6 +11,7 @@ from statreg._inference.remarks import flaw_remarks
 from statreg._inference.words import error_words, parameter_parts, response_words
 from statreg._reporting.tables.columns import Column, Shown
 from statreg._reporting.tables.footer import same_rows
+from statreg._reporting.tables.joint_tests import coded_in_full
 from statreg._reporting.tables.journal import UNKNOWN
 
 _SCALES = {"logit": "log odds", "cloglog": "complementary log-log", "1/mu^2": "inverse square"}
@@ -117,6 +118,13 @@ def _tests(columns: Sequence[Column]) -> Iterator[str]:
     if names:
         without = ", without the interactions that contain it" * is_contained
         yield f"A variable's p-value is its {' or '.join(names)}{without}."
+    yield from dict.fromkeys(
+        f"With no intercept, the test of {model.labels.variable(variable)} is that all its "
+        "coefficients are 0, not that they are equal."
+        for model, tests in ((column.model, column.tests) for column in columns)
+        for label, variable in model.fit.schema.predictors.items()
+        if (label,) in tests and (label,) in coded_in_full(model.fit)
+    )
     groups = [group for column in columns if column.has_estimates for group in column.groups]
     if any(not (group.lines or group.is_folded) for group in groups):
         yield "A spline or polynomial has no single estimate."
@@ -137,7 +145,8 @@ def _interactions(model: Shown) -> Iterator[str]:
             if isinstance(coding, Scores):
                 places[words] = f"{words} {_centre(coding)}"
             elif coding is None:
-                places[words] = f"{words} at 0"
+                zero = "with all its terms at 0" if variable.columns[1:] else "at 0"
+                places[words] = f"{words} {zero}"
             elif len(coding.names) < len(variable.levels):
                 base = variable.levels[int(coding.column_of_level.argmin())]
                 places[words] = f"{words} at {model.labels.level(variable, base)}"

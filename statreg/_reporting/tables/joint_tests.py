@@ -46,6 +46,15 @@ def _wald_tests(fit: Parametric, terms: Collection[Term]) -> Iterator[tuple[Term
             yield term, JointTest("Wald test", test.statistic, test.p_value)
 
 
+def coded_in_full(fit: Parametric) -> list[Term]:
+    """Without an intercept, one factor has a coefficient for each level, and stands in for it."""
+    return [
+        own.term
+        for own in fit.layout.terms
+        if own.suffixes[0] == fit.schema.predictors[own.term[0]].levels
+    ]
+
+
 def fitted_alone(fit: Parametric, terms: Collection[Term]) -> Iterator[Parametric]:
     """Fit each variable by itself on the model's rows. Terms such as x and x² stay together."""
     formula, together = fit.schema.formula, dict[frozenset[str], list[Term]]()
@@ -54,12 +63,7 @@ def fitted_alone(fit: Parametric, terms: Collection[Term]) -> Iterator[Parametri
             sources = frozenset(fit.schema.predictors[term[0]].sources or term)
             together.setdefault(sources, []).append(term)
     complete = (*formula.variables.values(), *fit.request.complete)
-    # Without an intercept, one factor has a coefficient for each level, and stands in for it.
-    in_full = [
-        own.term
-        for own in fit.layout.terms
-        if own.suffixes[0] == fit.schema.predictors[own.term[0]].levels
-    ]
+    in_full = coded_in_full(fit)
     for own in together.values():
         intercept = formula.intercept or (bool(in_full) and own[0] not in in_full)
         yield refit(fit, replace(formula, intercept=intercept).text_with(own), complete)
