@@ -1,7 +1,7 @@
 """Expressions evaluated on a frame, without the rows that miss a value."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +22,7 @@ from statreg._design.checks import NO_ROWS, require_rows, row_notes, unit_notes
 from statreg._design.evaluate import learn_expressions, require_names
 from statreg._errors import DataError, Note
 from statreg._formula import Constant, Node, deparse, error_at, walk
+from statreg._inference.words import group_words
 from statreg._parts import InMemory
 
 
@@ -73,16 +74,16 @@ class Subject:
     groups: tuple[str, ...] = ()  # two levels of the last, whose order gives a difference its sign
 
     def relabelled(self, given: Mapping[str, str]) -> "Subject":
-        return replace(self, labels=replace(self.labels, words={**self.labels.words, **given}))
+        return replace(self, labels=self.labels.overruled(given))
 
     def name(self, position: int) -> str:
         return self.labels.expression(self.nodes[position])
 
-    def level(self, position: int, level: str) -> str:
-        return self.labels.level(deparse(self.nodes[position]), level)
+    def levels(self, position: int, levels: Iterable[str]) -> list[str]:
+        return group_words(self.labels, deparse(self.nodes[position]), list(levels))
 
     def group_names(self) -> list[str]:
-        return [self.level(-1, group) for group in self.groups]
+        return self.levels(-1, self.groups)
 
     def __str__(self) -> str:
         words = self.joined_by.join(map(self.labels.expression, self.nodes))

@@ -1,6 +1,7 @@
 """The correlations of every pair of columns."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -13,7 +14,7 @@ from statreg._classical.figures import TWO_SIDED, Figures
 from statreg._classical.result import frame_row, in_apa_style
 from statreg._design import Factor, Labels, Numbers, as_table
 from statreg._document.blocks import Table, labelled_numbers
-from statreg._document.result import TableResult, note_blocks
+from statreg._document.result import ReaderTable, TableResult, note_blocks
 from statreg._errors import DataError, Note, StatregError, check_choice, listing
 
 _COLUMNS = ["estimate", "statistic", "df", "p_value", "conf_low", "conf_high", "nobs"]
@@ -75,7 +76,7 @@ def correlations(
     if others := [name for name in found if name not in columns]:
         notes.append(Note("columns_left_out", f"Left out, as not numbers: {listing(others)}."))
     words = Labels.of(table, labels)
-    layout = _table({name: words.column(name) for name in columns}, tests, sizes, method)
+    layout = partial(_labelled, words, list(columns), tests, sizes, method)
     return Correlations(tests, sizes, layout, notes)
 
 
@@ -86,7 +87,7 @@ class Correlations(TableResult):
         self,
         tests: Mapping[Pair, Figures],
         sizes: Mapping[Pair, int],
-        layout: Table,
+        layout: ReaderTable,
         notes: Sequence[Note],
     ) -> None:
         self._tests, self.notes = tests, tuple(notes)
@@ -94,7 +95,8 @@ class Correlations(TableResult):
             frame_row(tests[pair]) if pair in tests else {"nobs": n} for pair, n in sizes.items()
         ]
         index = pd.MultiIndex.from_tuples(list(sizes), names=["variable", "other_variable"])
-        super().__init__(pd.DataFrame(rows, index, _COLUMNS), [layout, *note_blocks(notes)])
+        blocks = [layout({}), *note_blocks(notes)]
+        super().__init__(pd.DataFrame(rows, index, _COLUMNS), blocks, for_reader=layout)
 
     def inline(self, row: object = None) -> str:
         """Return the figures of one pair for a sentence, in APA style.
@@ -120,6 +122,18 @@ def _numbers(value: Numbers | Factor, ranked: bool) -> Floats | None:
 
 def _varies(values: Floats, method: str) -> bool:
     return bool(values.min() < values.max() and (method != "pearson" or np.isfinite(values).all()))
+
+
+def _labelled(
+    labels: Labels,
+    names: Sequence[str],
+    tests: Mapping[Pair, Figures],
+    sizes: Mapping[Pair, int],
+    method: str,
+    given: Mapping[str, str],
+) -> Table:
+    words = labels.overruled(given)
+    return _table({name: words.column(name) for name in names}, tests, sizes, method)
 
 
 def _table(

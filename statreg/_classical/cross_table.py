@@ -87,11 +87,11 @@ class Crosstab(TableResult):
         layout: Block = table({})
         if percent is None:
             frame = self._counts
-            layout = Printout("\n".join(_r_lines(frame)), (layout,), for_reader=table)
+            layout = Printout("\n".join(_r_lines(frame)), (layout,))
         else:
             shares = _shares(self._counts.to_numpy(), percent)
             frame = pd.DataFrame(100 * shares, self._counts.index, self._counts.columns)
-        super().__init__(frame, [layout, *note_blocks(self.notes)])
+        super().__init__(frame, [layout, *note_blocks(self.notes)], for_reader=table)
         warn(self.notes)
 
     def test(
@@ -223,7 +223,8 @@ def _table(
     table: pd.DataFrame, subject: Subject, percent: str | None, labels: Mapping[str, str]
 ) -> Table:
     subject = subject.relabelled(labels)
-    table = table.rename(index=partial(subject.level, 0), columns=partial(subject.level, 1))
+    table = table.set_axis(subject.levels(0, table.index))
+    table = table.set_axis(subject.levels(1, table.columns), axis=1)
     counts = table.to_numpy()
     totalled = np.vstack([counts, counts.sum(axis=0)])
     totalled = np.column_stack([totalled, totalled.sum(axis=1)])

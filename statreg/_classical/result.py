@@ -35,9 +35,10 @@ class HypothesisTest(TableResult):
         if (effect := figures.effect) and not figures.is_correlation:
             text += f"\n\nEffect size: {effect.name} = {format_number(effect.value, 4)}"
         table = partial(_table, figures, subject)
-        printout = Printout(text, (table({}),), for_reader=table)
+        printout = Printout(text, (table({}),))
         phrase = partial(_only_phrase, in_apa_style(figures))
-        super().__init__(_frame(figures, name), [printout, *note_blocks(self.notes)], phrase)
+        blocks = [printout, *note_blocks(self.notes)]
+        super().__init__(_frame(figures, name), blocks, phrase, for_reader=table)
         warn(self.notes)
 
 

@@ -13,7 +13,7 @@ from statreg._design.collation import sort_text
 from statreg._design.evaluate import Learned, Scope
 from statreg._design.follow_up import FollowUp, follow_up, require_events, require_times, time_words
 from statreg._design.functions.survival import is_strata, is_surv
-from statreg._design.labels import Labels
+from statreg._design.labels import Labels, ReaderLabels, merged
 from statreg._design.layout import INTERCEPT, Layout, TermColumns, lay_out
 from statreg._design.matrix import design_of, incomplete
 from statreg._design.profile import Distribution, Profile
@@ -40,6 +40,7 @@ __all__ = [
     "Needs",
     "Numbers",
     "Profile",
+    "ReaderLabels",
     "Request",
     "RowCounts",
     "Schema",
@@ -63,6 +64,7 @@ __all__ = [
     "is_surv",
     "lay_out",
     "learn",
+    "merged",
     "r_call",
     "r_column",
     "r_numbers",

@@ -13,7 +13,18 @@ from statreg._design.functions import resolve
 from statreg._design.schema import Schema, Variable
 from statreg._design.tables import Table
 from statreg._errors import StatregError, listing
-from statreg._formula import Call, Chain, Group, Name, Node, Number, String, Unary, deparse
+from statreg._formula import (
+    Call,
+    Chain,
+    Group,
+    Name,
+    Node,
+    Number,
+    String,
+    Unary,
+    deparse,
+    names_in,
+)
 from statreg._formula import unwrapped as bare
 
 # These change how a column is coded, and not what it stands for.
@@ -30,7 +41,7 @@ _PHRASES = {
     "log10": "base-10 log of {}",
     "sqrt": "square root of {}",
     "abs": "absolute value of {}",
-    "scale": "{}, standardized",
+    "scale": "{}",
     "round": "{}, rounded",
     "ns": "{} (spline)",
     "bs": "{} (spline)",
@@ -53,6 +64,20 @@ _OPERATORS = {"*": "×", "==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "&": 
 _OPERATORS |= {"%in%": "among", "%%": "modulo", ":": "to"}
 _POWERS = {2.0: "squared", 3.0: "cubed"}
 _INTERVAL = re.compile(r"([(\[])(-?(?:Inf|[\d.e+-]+)),\s*(-?(?:Inf|[\d.e+-]+))([)\]])")
+_JOINT = re.compile(r"(?<=[^\W_])(?:_+|\.+(?!\d)|(?<=[^\W\d]{3})\.)(?=[^\W_])")  # not in PM2.5
+
+
+class ReaderLabels(dict[str, str]):
+    """Labels for a reader who never sees the data. Without one, body_mass reads "body mass"."""
+
+
+def merged(*each: Mapping[str, str] | None) -> dict[str, str]:
+    """Join labels, where later ones overrule. If any are for a reader, so is the whole."""
+    if not all(isinstance(own, Mapping | None) for own in each):
+        raise StatregError('labels takes a dict, such as labels={"wt": "Weight (kg)"}.')
+    kind = ReaderLabels if any(isinstance(own, ReaderLabels) for own in each) else dict
+    pairs = (pair for own in each for pair in (own or {}).items())
+    return kind((unicodedata.normalize("NFC", str(name)), str(words)) for name, words in pairs)
 
 
 @dataclass(frozen=True)
@@ -68,16 +93,23 @@ class Labels:
     @staticmethod
     def of(source: Table | Schema, given: Mapping[str, str] | None = None) -> Labels:
         """Take the data's own labels, overruled by those that were given."""
-        if not isinstance(given, Mapping | None):
-            raise StatregError('labels takes a dict, such as labels={"wt": "Weight (kg)"}.')
-        pairs = {**source.labels, **(given or {})}.items()
         return Labels(
-            {unicodedata.normalize("NFC", str(name)): str(words) for name, words in pairs},
+            merged(source.labels, given),
             source.names if isinstance(source, Table) else tuple(source.learned.columns),
         )
 
+    @property
+    def are_for_reader(self) -> bool:
+        return isinstance(self.words, ReaderLabels)
+
+    def overruled(self, given: Mapping[str, str] | None) -> Labels:
+        return Labels(merged(self.words, given), self.columns)
+
     def column(self, name: str) -> str:
-        return self.words.get(name, name)
+        if name in self.words or not self.are_for_reader:
+            return self.words.get(name, name)
+        spaced = _JOINT.sub(" ", name)
+        return name if spaced in self.columns else spaced
 
     def variable(self, variable: Variable) -> str:
         return self.expression(variable.node)
@@ -85,7 +117,9 @@ class Labels:
     def expression(self, node: Node) -> str:
         """Word an expression with no code in it: "log of Income" for log(income)."""
         if isinstance(node, Name):
-            return self.words.get(node.name) or self.words.get(deparse(node), node.name)
+            return (
+                self.words.get(node.name) or self.words.get(deparse(node)) or self.column(node.name)
+            )
         if (code := deparse(node)) in self.words:
             return self.words[code]
         match node:
@@ -131,7 +165,9 @@ class Labels:
             unnamed = (self.expression(value) for key, value in call.arguments if key is None)
             return _OF_ALL[name].format(listing(unnamed))
         if name == "Surv":
-            return self.expression(arguments[-1])
+            named = {key: value for key, value in call.arguments if key}
+            others = [value for key, value in call.arguments if key is None]
+            return self.expression(named.get("event") or named.get("time2") or others[-1])
         if name in ("[", "[,", "cbind"):
             return self.expression(arguments[0])
         if name in _RECODINGS or name in _PHRASES:
@@ -141,12 +177,27 @@ class Labels:
             if name in _RECODINGS:
                 return words
             words = f"({words})" if isinstance(bare(subject), Chain) else words
+            if name == "scale":
+                return f"{words}, {_scaling(named)}"
+            if name == "poly":
+                others = [value for key, value in call.arguments[1:] if key is None]
+                words = listing([words, *(self.expression(x) for x in others if any(names_in(x)))])
             base = f"base-{self.expression(named['base'])} " if "base" in named else ""
             # "Age (years), spline" has no bracket after a bracket.
             return base + re.sub(
                 r"\) \((spline|polynomial)\)$", r"), \1", _PHRASES[name].format(words)
             )
         return f"{name} of {listing(map(self.expression, arguments))}"
+
+
+def _scaling(arguments: Mapping[str, Node]) -> str:
+    """Say what scale() did, given these arguments."""
+    centre, spread = (
+        deparse(arguments[name]) if name in arguments else "TRUE" for name in ("center", "scale")
+    )
+    if spread in ("FALSE", "F"):
+        return "centred"
+    return "standardized" if {centre, spread} <= {"TRUE", "T"} else "rescaled"
 
 
 def _range(opening: str, low: str, high: str, closing: str) -> str:

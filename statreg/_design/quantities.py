@@ -54,7 +54,7 @@ class Quantity:
                 return Quantity(label, label, f"“{label}”")
             inner = (own for own in names_in(node) if own in labels.words)
             names = {own: Quantity.of(labels, Name(own)).name for own in inner}
-            return Quantity(label, label, Labels(names).expression(node))
+            return Quantity(label, label, labels.overruled(names).expression(node))
         title, unit = label, ""
         parts = _WITH_UNIT.fullmatch(label)
         if parts and _is_unit(last := parts[2] or parts[3] or parts[4]):

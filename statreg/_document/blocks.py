@@ -7,10 +7,9 @@ last, which numbers the tables and pictures and points each `Reference` at its t
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 if TYPE_CHECKING:
@@ -237,17 +236,6 @@ class Printout:
     text: str
     blocks: tuple[Block, ...]
     caption: str = ""  # stands above the lines, once a table among the blocks was given one
-    # Lays all of it out as one table for a report's reader, given the report's labels.
-    for_reader: Callable[[Mapping[str, str]], Table] | None = field(default=None, compare=False)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Pickle the reader's table as it stands, and not the model behind it."""
-        laid_out = self.for_reader and partial(_same_table, self.for_reader({}))
-        return vars(self) | {"for_reader": laid_out}
-
-
-def _same_table(table: Table, labels: Mapping[str, str]) -> Table:
-    return table
 
 
 Typeset = Title | Contents | Heading | Paragraph | Bullets | Verbatim | Divider | Table | Picture

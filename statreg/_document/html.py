@@ -25,7 +25,7 @@ from statreg._document.blocks import (
     printable,
     title_of,
 )
-from statreg._document.tables import ROWS_ON_A_PAGE, padded_rows
+from statreg._document.tables import ROWS_ON_A_PAGE, padded_rows, with_minus_signs
 
 _STYLE = f"<style>\n{files(__package__).joinpath('html.css').read_text('utf-8')}</style>"
 _PROSE_LENGTH = 16
@@ -107,12 +107,16 @@ def _escape(text: str) -> str:
 
 def _element(tag: str, prose: Prose, attributes: str = "") -> str:
     content = "".join(
-        _P_VALUE.sub(r'<span class="whole">\g<0></span>', _escape(piece)).replace("\n", "<br>")
+        _words(with_minus_signs(piece) if tag in ("p", "li") else piece)
         if isinstance(piece, str)
         else f'<a href="#{_escape(piece.label)}">{_escape(str(piece))}</a>'
         for piece in pieces(prose)
     )
     return f"<{tag}{attributes}>{content}</{tag}>"
+
+
+def _words(text: str) -> str:
+    return _P_VALUE.sub(r'<span class="whole">\g<0></span>', _escape(text)).replace("\n", "<br>")
 
 
 def _anchor(block: Table | Picture) -> str:
@@ -153,7 +157,8 @@ def _span(span: Span) -> str:
 
 def _cell(cell: tuple[str, str, str], align: Align) -> str:
     before, text, after = cell
-    sides = (("before", before), ("after", after))
+    text = text if align == "left" else with_minus_signs(text)
+    sides = (("before", before.replace("-", "−")), ("after", after.replace("-", "−")))
     padding = "".join(f' data-{side}="{_escape(pad)}"' for side, pad in sides if pad)
     if align != "left" and (parts := _WITH_ASIDE.fullmatch(text)):
         content = _escape(parts[1]) + _element("span", parts[2])  # a phone stacks the two

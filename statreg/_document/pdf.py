@@ -37,11 +37,12 @@ from statreg._document.tables import (
     sheets,
     shrink_to_page,
     verbatim_scale,
+    with_minus_signs,
 )
 from statreg._extras import require
 
 # A minus sign is a hyphen that starts a number.
-_MINUS = re.compile(r"(?<![^\s(\[])-(?=\.?\d)")
+
 _SYMBOLS = ("F", "t", "z", "p", "df", "r", "d", "V", "W", "H", "b", "M", "SD", "SE", "N", "n")
 # Such as "F(2, 28) = 7.29" or "p < .001": its symbol, and the rest.
 _STATISTIC = re.compile(
@@ -128,7 +129,7 @@ def _prose(prose: Prose) -> list[tuple[str, ...]]:
         if not isinstance(piece, str):
             found.append(("link" if piece.target else "words", _text(str(piece))))
             continue
-        parts = iter(_STATISTIC.split(_text(_MINUS.sub("−", piece))))
+        parts = iter(_STATISTIC.split(_text(with_minus_signs(piece))))
         found.append(("words", next(parts)))
         for symbol, figures, words in zip(parts, parts, parts, strict=True):
             found += [("statistic", symbol, figures), ("words", words)]
@@ -161,5 +162,5 @@ def _sheet(sheet: Sheet) -> Entry:
 
 def _cell(cell: tuple[str, str, str], align: Align) -> list[str]:
     before, words, after = cell
-    signed = words if align == "left" else _MINUS.sub("−", words)
+    signed = words if align == "left" else with_minus_signs(words)
     return [before.replace("-", "−"), _text(signed), after.replace("-", "−")]

@@ -1,23 +1,29 @@
 """What every result can do: print, show in a notebook, and convert to each format."""
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from os import PathLike
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
-from statreg._document.blocks import Block, Bullets, Paragraph, Printout, Table, typeset
+from statreg._document.blocks import Block, Bullets, Paragraph, Table, typeset
 from statreg._document.captions import with_caption
 from statreg._document.inline import NO_PHRASE, Phrase, row_phrase
 from statreg._document.text import write_text
 from statreg._errors import Note, StatregError
 
+ReaderTable = Callable[[Mapping[str, str]], Table]  # lays a result out, given a report's labels
+
 
 class Result(ABC):
     """Something that prints as text, shows as HTML in a notebook and saves in every format."""
+
+    _about: tuple[Any, ...] = ()  # the fits whose names it shows, for a report to word them
+    _repeats_model = False  # so that a reader gets the model's table in its place
+    _for_reader: ReaderTable | None = None  # one table in place of all but its notes
+    _given_caption: tuple[str, str | None] | None = None  # with its label
 
     @abstractmethod
     def _blocks(self) -> tuple[Block, ...]: ...
@@ -56,7 +62,8 @@ class Result(ABC):
         \label{tab:dose}
         ...
         """
-        captioned = copy.copy(self)
+        captioned = object.__new__(type(self))
+        vars(captioned).update(vars(self), _given_caption=(text, label))
         # The copy's own attribute hides the method, whichever subclass wrote that.
         vars(captioned)["_blocks"] = partial(tuple, with_caption(self._blocks(), text, label))
         return captioned
@@ -173,11 +180,23 @@ class TableResult(Result):
     """
 
     def __init__(
-        self, frame: pd.DataFrame, blocks: Iterable[Block], phrase: Phrase | None = None
+        self,
+        frame: pd.DataFrame,
+        blocks: Iterable[Block],
+        phrase: Phrase | None = None,
+        *,
+        about: Iterable[Any] = (),
+        for_reader: ReaderTable | None = None,
     ) -> None:
+        self._about, self._for_reader = tuple(about), for_reader
         self._wording = phrase
         self._frame = frame
         self._layout = tuple(blocks)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the reader's table as it stands, and not the models behind it."""
+        laid_out = self._for_reader and partial(_same_table, self._for_reader({}))
+        return vars(self) | {"_about": (), "_for_reader": laid_out}
 
     def _blocks(self) -> tuple[Block, ...]:
         return self._layout
@@ -198,12 +217,8 @@ class TableResult(Result):
         return self._frame.copy()
 
 
-def with_reader_table(
-    blocks: Iterable[Block], for_reader: Callable[[Mapping[str, str]], Table]
-) -> list[Block]:
-    """Join a printout and the remarks under it, so that a reader gets one table in their place."""
-    own = tuple(blocks)
-    return [Printout(write_text(own), tuple(typeset(own)), for_reader=for_reader)]
+def _same_table(table: Table, labels: Mapping[str, str]) -> Table:
+    return table
 
 
 def note_blocks(notes: Iterable[Note]) -> tuple[Block, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from statreg._document.blocks import Block, Heading, Paragraph, Table, typeset
+from statreg._document.captions import main_table
 from statreg._document.result import Result
 from statreg._errors import StatregError
 
@@ -11,20 +12,19 @@ from statreg._errors import StatregError
 def captioned(
     result: Result, caption: str, most_rows: int | None = None, *, overrule: bool = False
 ) -> list[Block]:
-    """Return a result's blocks, with a caption on the first table unless that has its own."""
-    return with_first_caption(result._blocks(), caption, most_rows, overrule=overrule)
+    """Return a result's blocks, with a caption on the main table unless that has its own."""
+    return with_main_caption(result._blocks(), caption, most_rows, overrule=overrule)
 
 
-def with_first_caption(
+def with_main_caption(
     given: Iterable[Block], caption: str, most_rows: int | None = None, *, overrule: bool = False
 ) -> list[Block]:
     blocks: list[Block] = list(typeset(given))
-    for position, table in enumerate(blocks):
-        if isinstance(table, Table):
-            words = caption if overrule else table.caption or caption
-            blocks[position] = first_rows(replace(table, caption=words), most_rows)
-            return blocks
-    return [Heading(caption, 2), *blocks] if overrule else blocks
+    if (table := main_table(blocks)) is None:
+        return [Heading(caption, 2), *blocks] if overrule else blocks
+    words = caption if overrule else table.caption or caption
+    new = first_rows(replace(table, caption=words), most_rows)
+    return [new if block is table else block for block in blocks]
 
 
 def first_rows(table: Table, most: int | None) -> Table:

@@ -25,6 +25,7 @@ _PICTURE_SCALE = 0.85  # so that a figure's labels are a little smaller than the
 _NUMBER = re.compile(
     r"([(<>]? ?[-+]?(?:\d(?:[\d,]*\d)?|(?=\.\d)))((?:\.\d+)?(?:e[-+]\d+)?(?:[ %)*.+†].*)?)"
 )
+_MINUS = re.compile(r"(?<![^\s(\[])-(?=[$€£]?\.?\d|∞)")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -32,6 +33,11 @@ def split_number(cell: str) -> tuple[str, str] | None:
     """Split "(-12.5)" into "(-12" and ".5)". A cell that is no number gives None."""
     match = _NUMBER.fullmatch(cell.strip())
     return (match[1], match[2]) if match else None
+
+
+def with_minus_signs(text: str) -> str:
+    """A hyphen is too short for a minus, and a line may end at it."""
+    return _MINUS.sub("−", text)
 
 
 def holds_numbers(cell: str) -> bool:

@@ -18,9 +18,10 @@ from statreg._document.tables import (
     sheets,
     side_widths,
     split_number,
+    with_minus_signs,
 )
 from statreg._document.word_styles import STYLES, TEXT_WIDTH
-from statreg._document.word_text import add_caption, element, with_minus_signs
+from statreg._document.word_text import add_caption, element
 
 _WIDEST_FONT = 1.28  # DejaVu's digits, beside those of Times
 _MOST_STRETCH = 1.8  # a table that needs less to do so fills the page's width

@@ -9,6 +9,7 @@ from docx.oxml.ns import qn
 from docx.oxml.parser import OxmlElement
 
 from statreg._document.blocks import Picture, Prose, Table, pieces, printable
+from statreg._document.tables import with_minus_signs
 
 
 def element(tag: str, **attributes: str) -> Any:
@@ -31,11 +32,6 @@ def _add_words(paragraph: Any, text: str) -> None:
     """Let no line end within "p < 0.001"."""
     joined = re.sub(r"\bp ([<=>]) (?=[\d.])", "p\u00a0\\1\u00a0", printable(text))
     paragraph.add_run(with_minus_signs(joined))
-
-
-def with_minus_signs(text: str) -> str:
-    """A hyphen is too short for a minus, and a line may end at it."""
-    return re.sub(r"(^|\s)([(\[]?)-(?=[$€£]?\.?\d)", r"\1\2−", text)
 
 
 def add_caption(document: Any, block: Table | Picture) -> Any:

@@ -14,7 +14,7 @@ from statreg._design import ModelFrame, as_text
 from statreg._design.operators import vector
 from statreg._document import apa
 from statreg._document.blocks import Align, Paragraph, Span, Table
-from statreg._document.result import TableResult, with_reader_table
+from statreg._document.result import TableResult
 from statreg._document.rounding import significant, trimmed
 from statreg._errors import DataError, counted
 from statreg._formula import Node
@@ -67,7 +67,7 @@ def confusion(fit: Fitted, data: Any, threshold: float | None) -> TableResult:
     worded = partial(_with_note, fit, counts, cut, tally, "the training" if data is None else "new")
     table = worded({})
     printed = replace(table, footnotes=()), Paragraph(table.footnotes[0])
-    return TableResult(frame, with_reader_table(printed, worded), partial(_phrase, frame))
+    return TableResult(frame, printed, partial(_phrase, frame), for_reader=worded)
 
 
 def _with_note(

@@ -13,7 +13,7 @@ from statreg._contract import Combinations, Parametric
 from statreg._contract.estimates import check_level
 from statreg._contract.links import IDENTITY
 from statreg._document import apa
-from statreg._document.result import TableResult, with_reader_table
+from statreg._document.result import TableResult
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._inference.contrast_weights import Contrasts, contrast_weights, spacing_remarks
 from statreg._inference.interactions import control_of, crossed_weights
@@ -228,13 +228,11 @@ def _result(
     if ratio:
         closing.append(f"Tests are performed on the {link} scale")
     df, said = fit.estimates.df, [*sentences, *remarks(means, frame)]
-    blocks = with_reader_table(
-        difference_blocks(caption, ratio, frame, len(means.by), df, closing, said),
-        partial(contrasts_table, means, frame, steps, level, compared, adjust, sentences),
-    )
+    blocks = difference_blocks(caption, ratio, frame, len(means.by), df, closing, said)
+    table = partial(contrasts_table, means, frame, steps, level, compared, adjust, sentences)
     kind = contrast_kind(fit, steps, compared)
     name = apa.ABBREVIATIONS.get(kind, kind) if ratio else f"{kind} ="
-    return TableResult(frame, blocks, partial(estimate_phrase, name, level, df))
+    return TableResult(frame, blocks, partial(estimate_phrase, name, level, df), for_reader=table)
 
 
 def _tested(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from statreg._design import Distribution, Numbers, Variable
 from statreg._design.values import parse_numbers
 from statreg._document.blocks import Block
 from statreg._document.inline import Phrase
-from statreg._document.result import TableResult, with_reader_table
+from statreg._document.result import ReaderTable, TableResult
 from statreg._errors import StatregError, check_choice, counted, listing
 from statreg._formula import Name
 from statreg._inference.averages import Quantities, estimated
@@ -61,19 +61,20 @@ class Effects(TableResult):
     """A result that `compare` can show as a column."""
 
     def __init__(
-        self, frame: pd.DataFrame, blocks: Iterable[Block], phrase: Phrase, listed: Listed
+        self,
+        frame: pd.DataFrame,
+        blocks: Iterable[Block],
+        phrase: Phrase,
+        table: ReaderTable,
+        listed: Listed,
     ) -> None:
-        super().__init__(frame, blocks, phrase)
+        super().__init__(frame, blocks, phrase, for_reader=table)
         self._listed = listed
-
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the table, and not the model with its rows."""
-        return TableResult, (self._frame, self._blocks(), self._wording)
+        state = {name: own for name, own in self.__getstate__().items() if name != "_listed"}
+        return TableResult, (self._frame, ()), state
 
 
 def effects(
@@ -124,8 +125,8 @@ def effects(
         ratio,
         _changes(fit, scale, ratio),
     )
-    laid_out = with_reader_table(blocks, partial(effects_table, listed, level))
-    return Effects(pd.concat([labels, figures], axis=1), laid_out, phrase, listed)
+    table = partial(effects_table, listed, level)
+    return Effects(pd.concat([labels, figures], axis=1), blocks, phrase, table, listed)
 
 
 def _listed(

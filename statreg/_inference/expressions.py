@@ -78,7 +78,9 @@ def estimate(
     labels, closing = frame.index.to_frame(), [f"Confidence level used: {level}"]
     df = fit.estimates.df
     blocks = estimate_blocks("Estimates", labels, "estimate", frame, df, closing, remarks)
-    return TableResult(frame, blocks, partial(estimate_phrase, "estimate =", level, df))
+    return TableResult(
+        frame, blocks, partial(estimate_phrase, "estimate =", level, df), about=[fit]
+    )
 
 
 def _named(given: object) -> tuple[list[str], list[str]]:

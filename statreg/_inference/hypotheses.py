@@ -35,7 +35,9 @@ def test(fit: Parametric, hypotheses: str | Iterable[str]) -> TableResult:
     heading = "\n".join(["Linear hypothesis test:", *equations, models])
     table = AnovaTable(heading, ["1", "2"], fit.restriction_columns(found) | tests)
     remarks += [*error_remarks(fit, math.isnan(found.statistic)), *flaw_remarks(fit)]
-    return TableResult(frame, table.blocks(remarks), partial(term_phrase, found.df_denominator))
+    return TableResult(
+        frame, table.blocks(remarks), partial(term_phrase, found.df_denominator), about=[fit]
+    )
 
 
 def _texts(hypotheses: str | Iterable[str]) -> list[str]:

@@ -4,7 +4,7 @@ from functools import partial
 
 from statreg._contract import Parametric
 from statreg._contract.estimates import check_level
-from statreg._document.result import TableResult, with_reader_table
+from statreg._document.result import TableResult
 from statreg._errors import check_choice
 from statreg._inference.contrasts import pair_p_values
 from statreg._inference.letters import letters_of
@@ -49,12 +49,11 @@ def means(fit: Parametric, asked: Asked, level: float, scale: Scale, letters: bo
     printed = mean_blocks(
         heading, frame, len(found.by), numeric, df, closing, explained + sentences
     )
-    blocks = with_reader_table(
-        printed, partial(means_table, found, frame, undone, level, explained)
-    )
+    table = partial(means_table, found, frame, undone, level, explained)
     kind = undone[-1].kind_of_mean if undone else "mean"
     name = {"prob": "probability", "rate": "rate"}.get(heading, "M" if kind == "mean" else kind)
-    return TableResult(frame, blocks, partial(estimate_phrase, f"{name} =", level, None))
+    phrase = partial(estimate_phrase, f"{name} =", level, None)
+    return TableResult(frame, printed, phrase, for_reader=table)
 
 
 def _letters_remark(level: float, has_groups: bool) -> str:

@@ -68,7 +68,7 @@ def anova(*models: object) -> TableResult:
     frame = frame.set_axis(formulas)
     steps = zip(_denominators(fits, table), frame.iterrows(), strict=True)
     phrases = {str(name): term_phrase(below, row) for below, (name, row) in steps}
-    return TableResult(frame, table.blocks(remarks), by_name(phrases))
+    return TableResult(frame, table.blocks(remarks), by_name(phrases), about=fits)
 
 
 def _denominators(fits: list[Parametric], table: AnovaTable) -> list[float]:

@@ -15,7 +15,7 @@ import pandas as pd
 from statreg._contract import Comparison, Parametric, Tests
 from statreg._contract.parametric import AnovaType
 from statreg._document.blocks import Table, labelled_numbers
-from statreg._document.result import TableResult, with_reader_table
+from statreg._document.result import TableResult
 from statreg._errors import StatregError, check_choice, listing
 from statreg._inference.phrases import term_phrase
 from statreg._inference.refit import contrasts_by_label
@@ -43,7 +43,7 @@ def anova(fit: Parametric, type: AnovaType, effect_sizes: bool = False) -> Table
         frame = pd.concat([frame, sizes], axis=1)
         blocks.append(_sizes_table(sizes.iloc[:-1] if has_residuals(tests.frame) else sizes))
     for_reader = partial(terms_table, tested, tests._replace(frame=frame), type, below)
-    return TableResult(frame, with_reader_table(blocks, for_reader), partial(term_phrase, below))
+    return TableResult(frame, blocks, partial(term_phrase, below), for_reader=for_reader)
 
 
 def _effect_sizes(fit: Parametric, frame: pd.DataFrame) -> pd.DataFrame:

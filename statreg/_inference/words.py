@@ -20,10 +20,11 @@ def says_yes(labels: Labels, variable: Variable | str, levels: Sequence[str]) ->
 
 
 def group_words(labels: Labels, variable: Variable | str, levels: Sequence[str]) -> list[str]:
-    """Name the groups of a variable. Under a label, a bare 0 and 1 read as No and Yes."""
+    """Name the groups of a variable. Under a label or for a reader, 0 and 1 are No and Yes."""
     words = [labels.level(variable, level) for level in levels]
     name = variable if isinstance(variable, str) else variable.prose
-    return ["No", "Yes"] if words == ["0", "1"] and name in labels.words else words
+    is_worded = name in labels.words or labels.are_for_reader
+    return ["No", "Yes"] if words == ["0", "1"] and is_worded else words
 
 
 def capitalized(text: str) -> str:

@@ -83,7 +83,7 @@ def crosscheck(fit: Parametric, opinion: Opinion) -> Crosscheck:
         blocks.append(Paragraph(_STOPPED_EARLY))
     if sentences := (*opinion.conventions, *_limits(opinion)):
         blocks += (Paragraph("Conventions:"), Bullets(sentences))
-    return Crosscheck(frame, blocks)
+    return Crosscheck(frame, blocks, about=[fit])
 
 
 def _limits(opinion: Opinion) -> Iterator[str]:

@@ -20,7 +20,10 @@ from statreg._inference.tidy import tidy
 class Summary(Result):
     """R's summary of a model, made by `summary`, and followed by notes in plain words."""
 
+    _repeats_model = True
+
     def __init__(self, fit: Parametric, blocks: Iterable[Block]) -> None:
+        self._about = (fit,)
         self._source, self._layout = fit, (*blocks, *note_blocks(fit.notes))
 
     def _blocks(self) -> tuple[Block, ...]:

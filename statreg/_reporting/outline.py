@@ -6,11 +6,11 @@ from typing import Any
 
 from statreg._contract import fitted_of
 from statreg._design import Labels, Schema
-from statreg._document.blocks import Block, Bullets, Divider, Heading, Paragraph, Table, Title
-from statreg._document.captions import main_table
+from statreg._document.blocks import Block, Bullets, Divider, Heading, Paragraph, Table
 from statreg._document.result import Result
 from statreg._errors import listing
-from statreg._inference.evaluation.result import Evaluation
+from statreg._inference.evaluation.result import Evaluation, setting_of
+from statreg._inference.words import capitalized
 from statreg._reporting.chapters.data import data
 from statreg._reporting.chapters.methods import checks, for_analyst, methods
 from statreg._reporting.chapters.performance import Performance
@@ -18,8 +18,8 @@ from statreg._reporting.chapters.results import results
 from statreg._reporting.chapters.study import Study
 from statreg._reporting.chapters.summary import summary
 from statreg._reporting.description import Description
+from statreg._reporting.glossary import Glossary
 from statreg._reporting.parts import part_blocks
-from statreg._reporting.restyle import Glossary
 
 SECTIONS = ("summary", "data", "results", "performance", "methods", "appendix")
 
@@ -45,7 +45,7 @@ class Outline:
     @staticmethod
     def of(
         parts: Sequence[tuple[str, Any]],
-        labels: Mapping[str, str] | None,
+        labels: Mapping[str, str],
         sections: Collection[str],
         is_for_reader: bool,
     ) -> "Outline":
@@ -80,7 +80,7 @@ class Outline:
 
     @property
     def title(self) -> str:
-        names = [study.topic.name for study in self.studies]
+        names = dict.fromkeys(study.topic.name for study in self.studies)
         return f"An analysis of {listing(names, 3)}" if names else ""
 
     def blocks(self) -> Iterator[Block]:
@@ -112,10 +112,16 @@ class Outline:
         for study, own, performance in zip(self.studies, self.stretches, performances, strict=True):
             beside, after = _split(own.blocks, _first_section(own.blocks))
             if not is_single and not (before and _opens_section(before[-1])):
-                yield Heading(study.topic.title)
+                yield Heading(self._heading(study))
             yield from self._chapters(study, performance, beside, 1 if is_single else 2)
             yield from after
             before = after
+
+    def _heading(self, study: Study) -> str:
+        """Tell the models of a column from those of its logarithm."""
+        is_shared = sum(own.topic == study.topic for own in self.studies) > 1
+        words = study.response.title if is_shared else study.topic.title
+        return capitalized(words) if self.is_for_reader else words
 
     def _chapters(
         self, study: Study, performance: Performance, beside: list[Block], level: int
@@ -136,7 +142,7 @@ class Outline:
             yield Heading("Appendix: checks")
         for study, own in found:
             if len(self.studies) > 1:
-                yield Heading(study.topic.title, 2)
+                yield Heading(self._heading(study), 2)
             yield from own
 
     def _printouts(self) -> Iterator[Block]:
@@ -154,17 +160,14 @@ def _response(schema: Schema) -> str:
 def _scored(part: Any, by_response: Mapping[str, _Stretch]) -> _Stretch | None:
     if not isinstance(part, Evaluation):
         return None
-    stretch = by_response.get(_response(part._schema))
+    stretch = by_response.get(_response(setting_of(part).schema))
     return stretch if stretch and stretch.evaluation is None else None
 
 
 def _caption_of(model: Any) -> str:
     """A tree is a result too, so `with_caption` may have named it."""
-    if not (isinstance(model, Result) and "_blocks" in vars(model)):
-        return ""
-    blocks = model._blocks()
-    table = main_table(blocks)
-    return blocks[0].text if isinstance(blocks[0], Title) else table.caption if table else ""
+    given = model._given_caption if isinstance(model, Result) else None
+    return given[0] if given else ""
 
 
 def _add(blocks: list[Block], more: Iterable[Block]) -> None:

@@ -1,22 +1,26 @@
 """What a user hands to `report`, other than models, as blocks."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from statreg._contract import fitted_of
-from statreg._design import is_dask
+from statreg._design import Labels, is_dask
 from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Picture, Table, Title
+from statreg._document.captions import with_caption
 from statreg._document.result import Result
-from statreg._document.sections import with_first_caption
-from statreg._errors import StatregError
+from statreg._document.sections import with_main_caption
+from statreg._errors import Caution, StatregError
 from statreg._reporting.chapters.caveats import without_remedies
 from statreg._reporting.frames import frame_table, is_frame
+from statreg._reporting.glossary import Glossary
 from statreg._reporting.prose import prose_blocks
-from statreg._reporting.restyle import Glossary, restyled
+from statreg._reporting.restyle import restyled, restyled_frame, restyled_table
+from statreg._reporting.tables.columns import Shown, columns_of
+from statreg._reporting.tables.model_table import table_of
 
 
 def named_parts(part: Any) -> list[tuple[str, Any]]:
@@ -27,6 +31,8 @@ def named_parts(part: Any) -> list[tuple[str, Any]]:
 
 
 def _is_no_column(item: Any) -> bool:
+    if isinstance(item, pd.Series):  # as a column, it would lose the names of its values
+        return item.index.dtype.kind not in "iu"
     return bool(isinstance(item, Result) or fitted_of(item) or is_frame(item) or _figure_of(item))
 
 
@@ -40,14 +46,14 @@ def _figure_of(part: Any) -> Any:
 def part_blocks(part: Any, name: str, glossary: Glossary | None) -> Iterable[Block]:
     """With a glossary, results are put in a reader's words and numbers."""
     if isinstance(part, Result):
-        own = list(restyled(_for_reader(part), glossary) if glossary else part._blocks())
+        own = _for_reader(part, glossary) if glossary else part._blocks()
         own = [Heading(block.text) if isinstance(block, Title) else block for block in own]
-        return with_first_caption(own, name, overrule=True) if name else own
+        return with_main_caption(own, name, overrule=True) if name else own
     if isinstance(part, str):
         return [Heading(name), *prose_blocks(part)] if name else prose_blocks(part)
     if isinstance(part, pd.Series | Mapping) or is_frame(part):
         table = frame_table(part, name)
-        return [glossary.relabelled(table) if glossary else table]
+        return [restyled_frame(table, glossary) if glossary else table]
     if (figure := _figure_of(part)) is not None:
         picture = Picture(figure, name or str(figure.get_label()))
         _ = picture.png  # drawn now, since the user may reuse or clear the figure
@@ -58,22 +64,38 @@ def part_blocks(part: Any, name: str, glossary: Glossary | None) -> Iterable[Blo
     )
 
 
-def _for_reader(result: Result) -> list[Block]:
-    """Put a sentence in place of the list of a result's notes, and of the line that leads to it."""
+def _for_reader(result: Result, glossary: Glossary) -> Sequence[Block]:
+    """Give the table that a result lays out for a reader, or else reword what it shows."""
     notes = {note.message: note for note in getattr(result, "notes", ())}
-    blocks: list[Block] = []
-    for block in result._blocks():
-        if not (isinstance(block, Bullets) and all(item in notes for item in block.items)):
-            blocks.append(block)
-            continue
-        clauses = dict.fromkeys(without_remedies(notes[str(item)] for item in block.items))
-        del blocks[-1:]
-        note = f"Note: {'; '.join(clauses)}."
-        if clauses and blocks and isinstance(table := blocks[-1], Table):
-            blocks[-1] = replace(table, footnotes=(*table.footnotes, note))
-        elif clauses:
-            blocks.append(Paragraph(note))
-    return blocks
+    glossary = glossary.knowing(result._about)
+    if result._repeats_model:
+        (fit,) = result._about
+        shown = Shown("", fit, Labels.of(fit.schema, glossary.given), bool(fit.facts.ratio))
+        blocks: list[Block] = [table_of(columns_of([shown], crude=False))]
+        notes = {note.message: note for note in fit.notes if isinstance(note, Caution)}
+    elif result._for_reader:
+        blocks = [restyled_table(result._for_reader(glossary.given))]
+    else:
+        blocks = list(restyled(_without_notes(result._blocks(), notes), glossary))
+    if result._given_caption and (result._repeats_model or result._for_reader):
+        blocks = list(with_caption(blocks, *result._given_caption))
+    if not (clauses := dict.fromkeys(without_remedies(notes.values()))):
+        return blocks
+    note = glossary.words(f"Note: {'; '.join(clauses)}.")
+    if blocks and isinstance(table := blocks[-1], Table):
+        return [*blocks[:-1], replace(table, footnotes=(*table.footnotes, note))]
+    return [*blocks, Paragraph(note)]
+
+
+def _without_notes(blocks: Iterable[Block], messages: Container[object]) -> list[Block]:
+    """Leave out the list of a result's notes, and the line that leads to it."""
+    kept: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Bullets) and all(item in messages for item in block.items):
+            del kept[-1:]
+        else:
+            kept.append(block)
+    return kept
 
 
 def _remedy(part: Any) -> str:

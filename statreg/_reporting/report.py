@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from statreg._design import ReaderLabels, merged
 from statreg._document.apa_style import in_one_style
 from statreg._document.blocks import Block, Contents, Heading, Picture, Table, Title, typeset
 from statreg._document.captions import numbered
@@ -79,14 +80,13 @@ def report(
     for name, text in (("title", title), ("author", author)):
         if not isinstance(text, str | None):
             raise StatregError(f"{name} takes text, not a {type(text).__name__}.")
-    if not isinstance(labels, Mapping | None):
-        raise StatregError('labels takes a dict, such as labels={"wt": "Weight (kg)"}.')
     check_choice("audience", audience, ("reader", "analyst"))
+    words = merged(ReaderLabels() if audience == "reader" else {}, labels)
     byline = author or "", _date(date)
     named = [pair for part in parts for pair in named_parts(part)]
     if not named:
         raise StatregError("report needs at least one part, such as a model.")
-    outline = Outline.of(named, labels, _sections(sections), audience == "reader")
+    outline = Outline.of(named, words, _sections(sections), audience == "reader")
     body = list(outline.blocks())
     title = title or outline.title or "Report" * any(byline)
     exhibits = sum(isinstance(block, Table | Picture) for block in typeset(body))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from statreg._design import Labels, Unseen
+from statreg._design import Unseen
 from statreg._document.blocks import Block
 from statreg._document.result import Result, TableResult, note_blocks
 from statreg._errors import StatregError
@@ -93,9 +93,9 @@ class Tree(Classifier, TreePlots, Result):
               Temp    < 82.5  to the left,  improve=0.48071820, (0 missing)
         ...
         """
-        return TableResult(
-            cp_frame(self._fit), (*summary_blocks(self._fit), *note_blocks(self.notes))
-        )
+        blocks = (*summary_blocks(self._fit), *note_blocks(self.notes))
+        rules = partial(tables.rules_table, self._fit, None)
+        return TableResult(cp_frame(self._fit), blocks, for_reader=rules)
 
     def cp_table(self) -> TableResult:
         """Return R's printcp(): cp, nsplit and rel_error, and xerror and xstd if there were folds.
@@ -251,7 +251,7 @@ class Tree(Classifier, TreePlots, Result):
         >>> sr.rpart("mpg ~ wt", sr.datasets.load("mtcars")).rules().to_frame()["rule"].tolist()
         ['wt >= 3.49', '2.3925 <= wt < 3.49', 'wt < 2.3925']
         """
-        return tables.rules_result(self._fit, Labels.of(self._fit.schema, labels))
+        return tables.rules_result(self._fit, labels)
 
     def stability(
         self, repeats: int = 20, *, n_jobs: int | None = None, progress: bool | None = None

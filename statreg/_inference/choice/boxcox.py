@@ -55,7 +55,7 @@ class BoxCox(TableResult):
         self._best = pd.Series({"estimate": peak, "conf_low": low, "conf_high": high})
         frame = pd.DataFrame({"log_likelihood": heights}, pd.Index(_POWERS, name="power"))
         sentences = " ".join([*self._sentences(fit), *flaw_remarks(fit)])
-        super().__init__(frame, [self._table(fit, frame), Paragraph(sentences)])
+        super().__init__(frame, [self._table(fit, frame), Paragraph(sentences)], about=[fit])
 
     @property
     def best(self) -> pd.Series:

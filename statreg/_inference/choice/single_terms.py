@@ -104,9 +104,8 @@ def _result(
     heading = f"Single term {kind}\n\nModel:\n{fit.schema.formula.text}"
     table = AnovaTable(heading, list(labels), _columns(fit, plain, frame))
     blocks = table.blocks([*remarks, *_remarks(fit, plain, rows)])
-    return TableResult(
-        frame, blocks, by_name(dict(zip(labels[1:], map(test_phrase, tests), strict=True)))
-    )
+    phrases = dict(zip(labels[1:], map(test_phrase, tests), strict=True))
+    return TableResult(frame, blocks, by_name(phrases), about=[fit])
 
 
 def _test(fit: Parametric, change: Change, is_least_squares: bool) -> Test:

@@ -233,4 +233,4 @@ def path_result(fit: Parametric) -> TableResult:
         numbers=tuple(Numbers(at, tuple(own)) for at, own in enumerate(figures.tolist(), start=1)),
     )
     lines = "\n".join(map(" ".join, zip(*padded, strict=True)))
-    return TableResult(frame, [Printout(lines, (table,))])
+    return TableResult(frame, [Printout(lines, (table,))], about=[fit])

@@ -52,7 +52,7 @@ def best_subsets(fit: Parametric, max_terms: int | None, progress: bool | None) 
             flaws += [(size, reason) for reason in best.flaws.values()]
             bar.advance()
     frame = pd.DataFrame.from_dict(rows, orient="index").rename_axis("terms")
-    return TableResult(frame, [_table(fit, frame, flaws)])
+    return TableResult(frame, [_table(fit, frame, flaws)], about=[fit])
 
 
 def _check(fit: Parametric, max_terms: int | None) -> None:

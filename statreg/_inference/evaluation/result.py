@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from statreg._contract import Combinations, Fitted
-from statreg._design import Labels
+from statreg._design import Labels, Schema
 from statreg._document import apa
 from statreg._document.blocks import Align, Numbers, Table
 from statreg._document.reader_numbers import figure
@@ -17,7 +19,7 @@ from statreg._document.result import TableResult
 from statreg._document.rounding import decimals_for, fixed
 from statreg._inference.evaluation.forecasts import Forecast, Target
 from statreg._inference.evaluation.measures import measure
-from statreg._inference.evaluation.remarks import remarks
+from statreg._inference.evaluation.remarks import ANOTHER_THRESHOLD, remarks
 from statreg._inference.evaluation.trials import Trial
 
 if TYPE_CHECKING:
@@ -37,6 +39,13 @@ _HEADINGS = {
     "cost": "Mean cost",
     "concordance": "Concordance",
 }
+_KEYS = {
+    "number": "RMSE, root mean squared error; MAE, mean absolute error; R², the share of the "
+    "variation that is accounted for.",
+    "class": "AUC, the area under the ROC curve, is 0.5 by chance and 1 at best. The Brier score "
+    "and the log loss are errors of the probabilities: lower is better.",
+    "time": "Concordance, the share of pairs put in the right order, is 0.5 by chance.",
+}
 _WITH_INTERVAL = ("auc", "concordance")
 _IN_UNITS = {"rmse": 4, "mae": 4, "cost": 3}  # their significant digits
 
@@ -55,7 +64,8 @@ class Evaluation(TableResult):
         self._frame = pd.DataFrame({n: rows | own.scores for n, own in found.items()}, dtype=float)
         self._errors = np.array([own.std_error for own in found.values()])[:-1]
         footnotes = tuple(remarks(fits, target, trial, self._frame))
-        super().__init__(self._frame, (self._table(footnotes),))
+        table = self._table(footnotes)
+        super().__init__(self._frame, (table,), for_reader=partial(self._without_advice, table))
 
     @property
     def intervals(self) -> pd.DataFrame:
@@ -118,6 +128,12 @@ class Evaluation(TableResult):
             self._target, self._trial, self._frame, response, classes, self._caption(response)
         )
 
+    def _without_advice(self, table: Table, labels: Mapping[str, str]) -> Table:
+        """A reader gets the scores explained instead."""
+        notes = (note.removesuffix(ANOTHER_THRESHOLD) for note in table.footnotes)
+        footnotes = (" ".join((_KEYS[self._target.kind], *notes)),)
+        return replace(table, caption=self._caption(self._response(labels)), footnotes=footnotes)
+
     def _response(self, labels: Mapping[str, str] | None) -> str:
         return Labels.of(self._schema, labels).variable(self._schema.response)
 
@@ -171,3 +187,18 @@ class Evaluation(TableResult):
             clause = apa.estimate_clause(word, row[name], *ends, bounded=bounded)
             clauses.append(f"{name}: {clause}" if len(names) > 1 else clause)
         return "; ".join(clauses)
+
+
+class Setting(NamedTuple):
+    """What a report must know of an evaluation, beside its scores."""
+
+    schema: Schema  # of the first model
+    class_count: int
+    is_cross_validated: bool
+    table: Table  # for a reader
+
+
+def setting_of(found: Evaluation) -> Setting:
+    assert found._for_reader
+    classes, folds = found._target.classes.labels, found._trial.folds
+    return Setting(found._schema, len(classes), folds is not None, found._for_reader({}))

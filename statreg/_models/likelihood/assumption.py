@@ -68,7 +68,7 @@ def diagnosis(
         blocks[1:] = Paragraph("What to do:"), Bullets((notes[0].message,))
     named = {name: overall} | {f"{name}: {label}": own for label, own in tests.items()}
     phrases = {key: test_phrase(own) for key, own in named.items()}
-    return Diagnosis(_frame(named), blocks, notes, phrases=phrases)
+    return Diagnosis(_frame(named), blocks, notes, phrases=phrases, about=[fit])
 
 
 def effect_of(terms: list[str]) -> str:

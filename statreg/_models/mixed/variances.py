@@ -20,7 +20,7 @@ from statreg._document.columns import Column, interval_column, table_of
 from statreg._document.console import display_width, pad_right
 from statreg._document.numbers import format_numbers
 from statreg._document.reader_numbers import figure
-from statreg._document.result import TableResult, with_reader_table
+from statreg._document.result import TableResult
 from statreg._errors import StatregError
 from statreg._inference.remarks import flaw_remarks
 from statreg._models.mixed.numerics.estimation import Estimation
@@ -49,8 +49,8 @@ def variances(fit: MixedFit, intervals: bool, level: float, progress: bool | Non
                 bar.advance()
         frame[["conf_low", "conf_high"]] = limits
     printed = _interval_table(fit, frame, level) if intervals else variance_block(fit, 5)
-    blocks = with_reader_table([printed, *remarks], partial(_for_reader, fit, frame, level))
-    return TableResult(frame, blocks, partial(_phrase, level))
+    table = partial(_for_reader, fit, frame, level)
+    return TableResult(frame, [printed, *remarks], partial(_phrase, level), for_reader=table)
 
 
 def _figures(frame: pd.DataFrame) -> Floats:

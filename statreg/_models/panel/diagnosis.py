@@ -40,7 +40,9 @@ def diagnose(fit: InstrumentedFit, labels: Labels | None = None) -> Diagnosis:
     )
     advice: list[Block] = [Paragraph("What to do:"), Bullets(tuple(n.message for n in notes))]
     phrases = {name: test_phrase(test) for name, test in named.items()}
-    return Diagnosis(frame, [table, *advice] if notes else [table], notes, phrases=phrases)
+    return Diagnosis(
+        frame, [table, *advice] if notes else [table], notes, phrases=phrases, about=[fit]
+    )
 
 
 def _words(fit: InstrumentedFit, labels: Labels) -> dict[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,7 @@ from statreg._design import (
 from statreg._design.follow_up import time_node
 from statreg._design.operators import vector
 from statreg._design.quantities import Quantity
-from statreg._document.blocks import Printout
+from statreg._document.blocks import Printout, Table
 from statreg._document.console import matrix_lines
 from statreg._document.numbers import format_numbers
 from statreg._document.result import TableResult, note_blocks
@@ -138,18 +139,31 @@ class SurvivalCurves(TableResult):
         }
         self.notes = (*training.notes, *self._findings())
         medians = pd.DataFrame(map(self._medians, self._curves.values()), list(self._curves))
-        table = curves_table(
+        survival = None if times is None else self.at(np.unique(checked_times(times)))
+        for_reader = partial(self._table, medians, survival, labels)
+        table = for_reader({})
+        shown = Printout(self._printed(medians, training), (table,)) if times is None else table
+        super().__init__(medians, [shown, *note_blocks(self.notes)], for_reader=for_reader)
+
+    def _table(
+        self,
+        medians: pd.DataFrame,
+        survival: pd.DataFrame | None,
+        own: Mapping[str, str] | None,
+        given: Mapping[str, str],
+    ) -> Table:
+        """Its own labels overrule those that a report has given."""
+        labels = self._labels.overruled(given).overruled(own)
+        return curves_table(
             medians,
-            None if times is None else self.at(np.unique(checked_times(times))),
-            self._words(self._variables, self._labels),
-            self._by(self._labels),
-            time_node(schema),
-            self._labels,
-            level,
+            survival,
+            self._words(self._variables, labels),
+            self._by(labels),
+            time_node(self._schema),
+            labels,
+            self._level,
             ("N" if self._times.start is None else "Rows") + ", weighted" * (not self._are_counts),
         )
-        shown = Printout(self._printed(medians, training), (table,)) if times is None else table
-        super().__init__(medians, [shown, *note_blocks(self.notes)], None)
 
     def at(self, times: Any) -> pd.DataFrame:
         """Return the number at risk and the estimate, with its interval, by group and time.
@@ -217,7 +231,7 @@ class SurvivalCurves(TableResult):
         >>> figure.axes[0].get_xlabel()
         'Weeks'
         """
-        words = Labels.of(self._schema, {**self._labels.words, **(labels or {})})
+        words = self._labels.overruled(labels)
         time = time_words(self._schema, words)
         curves = list(zip(self._words(self._variables, words), self._curves.values(), strict=True))
         try:

@@ -88,7 +88,6 @@ def _variables(model: Model) -> Table | None:
         table = describe_parts(rows, chosen, model.labels)
     except StatregError:  # the model was stored without its rows
         return None
-    assert isinstance(table, Table)
     counting = "as many cases as its weight" if are_counts else "one case, whatever its weight"
     notes = [f"Each row counts as {counting}."] * (fit.request.weights is not None)
     if others := [model.labels.column(name) for name in names if name not in chosen]:

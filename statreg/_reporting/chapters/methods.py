@@ -14,7 +14,8 @@ from statreg._inference.words import capitalized, error_words
 from statreg._reporting.chapters.caveats import MOST_IN_SUMMARY, cause_of, caveats, unworded
 from statreg._reporting.chapters.study import Model, Study
 from statreg._reporting.findings.evidence import CLEAR
-from statreg._reporting.restyle import Glossary, restyled_table
+from statreg._reporting.glossary import Glossary
+from statreg._reporting.restyle import restyled_table
 from statreg._version import __version__
 
 _LONGEST_FORMULA = 300
@@ -52,7 +53,7 @@ def _conventions(studies: Sequence[Study]) -> Iterator[str]:
                 "given the stated value."
             )
             if remark := model.fit.facts.effects_remark:
-                yield Glossary([model.fit], model.labels.words).note(remark)
+                yield Glossary([model.fit], model.labels.words).words(remark)
         if any(subject.is_number for subject in found.subjects):
             yield (
                 "A variable's low and high values are its quartiles, rounded, or lie further out "

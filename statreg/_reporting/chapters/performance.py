@@ -13,15 +13,13 @@ import pandas as pd
 from statreg._arrays import Floats
 from statreg._contract import Fitted
 from statreg._document.blocks import Block, Paragraph, Picture, Reference
-from statreg._document.captions import main_table
 from statreg._document.marks import some_rows
 from statreg._document.reader_numbers import figure, percent
 from statreg._document.rounding import decimals_for
 from statreg._errors import StatregError, listing
 from statreg._formula import Name
 from statreg._inference.evaluation.forecasts import Target
-from statreg._inference.evaluation.remarks import ANOTHER_THRESHOLD
-from statreg._inference.evaluation.result import Evaluation
+from statreg._inference.evaluation.result import Evaluation, setting_of
 from statreg._inference.evaluation.trials import on_folds
 from statreg._inference.words import capitalized
 from statreg._reporting.chapters.study import Model, Study
@@ -33,13 +31,6 @@ if TYPE_CHECKING:
 FOLDS = 10
 _MOST_ROWS = 20_000  # beyond which a sample is refitted, so that a report stays quick
 _MOST_PICTURED = 8  # classes
-_KEYS = {
-    "rmse": "RMSE, root mean squared error; MAE, mean absolute error; R², the share of the "
-    "variation that is accounted for.",
-    "auc": "AUC, the area under the ROC curve, is 0.5 by chance and 1 at best. The Brier score and "
-    "the log loss are errors of the probabilities: lower is better.",
-    "concordance": "Concordance, the share of pairs put in the right order, is 0.5 by chance.",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +54,8 @@ class Performance:
         if len(self.evaluations) != 1:
             return "" if self.evaluations else " ".join(self._on_own_rows())
         (found,) = self.evaluations
-        where = "On the rows held out" if found._trial.folds is None else "In cross-validation"
+        has_folds = setting_of(found).is_cross_validated
+        where = "In cross-validation" if has_folds else "On the rows held out"
         return f"{where}, {self._verdict(found)}."
 
     def blocks(self) -> Iterator[Block]:
@@ -73,25 +65,18 @@ class Performance:
             yield from self._blocks_of(found, f"-{number}" * (number > 1))
 
     def _blocks_of(self, found: Evaluation, key: str) -> Iterator[Block]:
-        study, scores = self.study, found.to_frame()
-        table, score = main_table(found._blocks()), str(scores.index[1])
-        assert table is not None
+        study, scores, setting = self.study, found.to_frame(), setting_of(found)
         how = "on rows that were held out of the fit"
-        if found._trial.folds is not None:
+        if setting.is_cross_validated:
             how = "with each row predicted by a fit that did not see it"
             sizes = [own.fit.nobs for own in study.models if own.name in scores.columns]
             if study.evaluation is None and max(sizes) > _MOST_ROWS:
                 how += ", in a random sample of the rows"
         label = study.label("tab", f"performance{key}")
         text = f" scores the predictions, {how}. {capitalized(self._verdict(found))}."
-        notes = (note.removesuffix(ANOTHER_THRESHOLD) for note in table.footnotes)
-        table = replace(
-            table,
-            caption=f"Predictions of {study.response.name} for new rows",
-            footnotes=(" ".join((_KEYS[score], *notes)),),
-            label=label,
-        )
-        if score != "auc" or len(found._target.classes.labels) > _MOST_PICTURED:
+        caption = f"Predictions of {study.response.name} for new rows"
+        table = replace(setting.table, caption=caption, label=label)
+        if not 0 < setting.class_count <= _MOST_PICTURED:
             yield from (Paragraph((Reference(label), text)), restyled_table(table))
             return
         name = study.label("fig", f"performance{key}")
@@ -155,7 +140,7 @@ class Performance:
         elif "concordance" in scores.index:
             name = "concordance"
         else:
-            has_area = len(found._target.classes.labels) == 2 and scores.loc["auc"].notna().all()
+            has_area = setting_of(found).class_count == 2 and scores.loc["auc"].notna().all()
             name = "auc" if has_area else "accuracy"
         return scores.iloc[scores.index.get_loc(name)]
 

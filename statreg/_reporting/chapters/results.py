@@ -64,8 +64,7 @@ def results(study: Study) -> Iterator[Block]:
 
 def _tables(study: Study) -> Iterator[Table]:
     for number, columns in enumerate(study.tables, start=1):
-        (table,) = table_of(columns)._blocks()
-        assert isinstance(table, Table)
+        table = table_of(columns)
         kinds = listing(dict.fromkeys(kind_words(column.model.fit) for column in columns))
         label = study.label("tab", "model" + f"-{number}" * (number > 1))
         if any(column.groups for column in columns):

@@ -14,6 +14,7 @@ from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block
 from statreg._formula import Name, logarithm
 from statreg._inference.evaluation.result import Evaluation
+from statreg._inference.response_scale import response_transformation
 from statreg._inference.words import kind_words, ratio_name
 from statreg._reporting.findings.evidence import MOST_LEVELS, Findings
 from statreg._reporting.tables.columns import Column, Shown, columns_of
@@ -127,7 +128,9 @@ class Study:
 def _has_ratios(fit: Parametric) -> bool:
     """With logarithms on both sides, a coefficient is an elasticity, and is read as it stands."""
     has_logs = any(logarithm(variable.node) for variable in fit.term_variables)
-    return bool(fit.facts.ratio or (ratio_name(fit) and not has_logs))
+    undone = response_transformation(fit)  # which gives no ratio for log(y + 1)
+    is_logged = ratio_name(fit) and undone and undone.ratio_heading
+    return bool(fit.facts.ratio or (is_logged and not has_logs))
 
 
 def _hidden(fit: Parametric) -> frozenset[str]:

@@ -5,13 +5,14 @@ parts -(counting)-> each group's values -(summaries, comparisons)-> Summary -(la
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from statreg._design import Labels, Request, Table
 from statreg._design.column_types import learn_column_types
-from statreg._document.blocks import Block
+from statreg._document import blocks
 from statreg._document.result import TableResult
 from statreg._errors import DataError, StatregError, check_choice, suggestion
 from statreg._parts import Parts
@@ -96,10 +97,23 @@ def describe(
     frame = _frame(summaries, groups)
     if by is None and summary is None:
         return Description(frame, overview(summaries, style))
-    return Description(frame, [table_one(summaries, groups, style)])
+    table = partial(_relabelled, summaries, groups, style, dict(labels or {}))
+    return Description(frame, [table({})], for_reader=table)
 
 
-def describe_parts(tables: Parts[Table], chosen: Mapping[str, str], labels: Labels) -> Block:
+def _relabelled(
+    summaries: Sequence[Summary],
+    groups: Groups,
+    style: Style,
+    own: Mapping[str, str],
+    given: Mapping[str, str],
+) -> blocks.Table:
+    """Take a report's labels, where the table was not given its own."""
+    labels = style.labels.overruled(given).overruled(own)
+    return table_one(summaries, groups, replace(style, labels=labels))
+
+
+def describe_parts(tables: Parts[Table], chosen: Mapping[str, str], labels: Labels) -> blocks.Table:
     """Give Table 1 of some columns, each with its chosen summary. Rows count as `CASES` says."""
     groups = find_groups(tables, None)
     summaries = _summaries(tables, list(chosen), groups, labels, chosen, "median", False, False)

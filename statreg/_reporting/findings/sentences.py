@@ -246,7 +246,7 @@ def _evidence(
     estimate, low, high = contrast_figures(measure, contrast, among)
     lead = f"{_kind(measure)} {_with_unit(measure, estimate)}{per}"
     if is_clear and not measure.ratio:  # the sentence has given the size, or else the way
-        lead = f"by {_with_unit(measure, estimate)}" * measure.is_probability
+        lead = f"by {_with_unit(measure, estimate)}{per}" * measure.is_probability
     if low and not (measure.ratio or measure.is_probability):
         low, high = map(measure.quantity.limit, (low, high))
     interval = f"95% CI {low} to {high}" if low else ""

@@ -26,6 +26,10 @@ class Shown(NamedTuple):
     hidden: Collection[str] = ()  # the names of coefficients
     effects: Listed | None = None  # to show in place of the coefficients
 
+    def relabelled(self, given: Mapping[str, str], own: Mapping[str, str]) -> "Shown":
+        """Take a report's labels, where the table was not given its own."""
+        return self._replace(labels=self.labels.overruled(given).overruled(own))
+
     def shown_effects(self) -> list[tuple[int, Worded]]:
         """Give the effects that `hidden` leaves, each with its place."""
         if not (listed := self.effects):

@@ -1,6 +1,7 @@
 """Models side by side, coefficient by coefficient."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from numbers import Real
 from typing import Any
@@ -135,9 +136,23 @@ def compare(
         for name, fit, power, left, own in zip(headings, fits, powers, hidden, effects, strict=True)
     ]
     frame = _frame(shown, labels or {})
-    body = list(coefficient_rows(shown, style))
     chosen = [statistics] if isinstance(statistics, str) else statistics
-    footer = [*_groups(shown), *_added(rows, len(fits)), *_footer(shown, chosen, digits)]
+    table = partial(_table, shown, style, list(_added(rows, len(fits))), chosen, dict(labels or {}))
+    return TableResult(frame, [table({})], for_reader=table)
+
+
+def _table(
+    models: Sequence[Shown],
+    style: CellStyle,
+    added: Sequence[Row],
+    chosen: Sequence[str] | None,
+    own_labels: Mapping[str, str],
+    given: Mapping[str, str],
+) -> Table:
+    shown = [model.relabelled(given, own_labels) for model in models]
+    fits, effects = [model.fit for model in shown], [model.effects for model in shown]
+    body = list(coefficient_rows(shown, style))
+    footer = [*_groups(shown), *added, *_footer(shown, chosen, style.digits)]
     everything = [*body, *footer]
     spans = list(_response_spans(shown))
     notes = [f"Dependent variable: {spans.pop().text}."] if len(spans) == 1 else []
@@ -156,16 +171,15 @@ def compare(
         Numbers(at + 1, tuple(cells[at].number for _, cells in everything))
         for at in range(len(fits))
     ]
-    table = Table(
-        ("", *headings),
+    return Table(
+        ("", *(model.name for model in shown)),
         tuple((words, *(cell.text for cell in cells)) for words, cells in everything),
         labelled_numbers(len(fits)),
         footnotes=(" ".join(notes), *comparability_notes(fits, chosen), *flaw_remarks(*fits)),
         rules_above=(len(body),) * bool(footer),
         spans=tuple(spans),
-        numbers=() if intervals else tuple(numbers),  # two in a cell: the frame serves better
+        numbers=() if style.intervals else tuple(numbers),  # two in a cell: the frame has them
     )
-    return TableResult(frame, [table])
 
 
 def _checked_stars(stars: bool | Mapping[str, float]) -> list[tuple[str, float]]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from statreg._design import Labels
 from statreg._document import apa
+from statreg._document.blocks import Table
 from statreg._document.result import TableResult
 from statreg._errors import check_choice
 from statreg._formula import term_label
@@ -87,15 +88,30 @@ def model_table(
         Shown(heading if is_named else "", fit, Labels.of(fit.schema, labels), power, own)
         for heading, fit, power, own in zip(headings, fits, powers, hidden, strict=True)
     ]
-    return table_of(columns_of(shown, crude), digits)
+    columns = columns_of(shown, crude)
+    wording = {_name(column): (column.heading, column.model.as_ratios) for column in columns}
+    return TableResult(
+        _frame(columns),
+        [table_of(columns, digits)],
+        partial(_phrase, wording),
+        for_reader=partial(_relabelled, shown, crude, digits, dict(labels or {})),
+    )
 
 
-def table_of(columns: Sequence[Column], digits: int | None = None) -> TableResult:
+def table_of(columns: Sequence[Column], digits: int | None = None) -> Table:
     responses = dict.fromkeys(response_words(own.model.fit, own.model.labels) for own in columns)
     table = journal_table(columns, digits)
-    table = replace(table, caption="; ".join(responses), footnotes=footnotes_of(columns, table))
-    wording = {_name(column): (column.heading, column.model.as_ratios) for column in columns}
-    return TableResult(_frame(columns), [table], partial(_phrase, wording))
+    return replace(table, caption="; ".join(responses), footnotes=footnotes_of(columns, table))
+
+
+def _relabelled(
+    shown: Sequence[Shown],
+    crude: bool,
+    digits: int | None,
+    own: Mapping[str, str],
+    given: Mapping[str, str],
+) -> Table:
+    return table_of(columns_of([model.relabelled(given, own) for model in shown], crude), digits)
 
 
 def _name(column: Column) -> str:

@@ -140,7 +140,7 @@ def cp_result(fit: FittedTree) -> TableResult:
     ]
     prose = f"Variables used: {listing(used, len(used)) or 'none'}. {root}."
     blocks: tuple[Block, ...] = (Printout("\n".join(lines), (Paragraph(prose),)), cp_block(fit, 5))
-    return TableResult(cp_frame(fit), blocks)
+    return TableResult(cp_frame(fit), blocks, about=[fit])
 
 
 def _vector_lines(names: Sequence[str]) -> list[str]:

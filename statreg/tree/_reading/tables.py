@@ -1,6 +1,7 @@
 """A tree's predictions, nodes, rules and stability, as tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def node_frame(fit: FittedTree) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index(nodes["number"].copy(), name="node"))
 
 
-def rules_result(fit: FittedTree, labels: Labels) -> TableResult:
+def rules_result(fit: FittedTree, labels: Mapping[str, str] | None) -> TableResult:
     """The frame keeps the data's names, and the table has the reader's."""
     leaves, nodes = np.flatnonzero(fit.tree.is_leaf), fit.tree.nodes
     rules, sizes, shares = list(leaf_rules(fit)), nodes["n"][leaves], fit.shares[leaves]
@@ -84,7 +85,15 @@ def rules_result(fit: FittedTree, labels: Labels) -> TableResult:
         {"rule": rules, "value": node_values(fit, leaves), "n": sizes, "share": shares},
         index=pd.Index(nodes["number"][leaves], name="node"),
     )
-    worded = in_words(fit, labels)
+    table = partial(rules_table, fit, labels)
+    return TableResult(frame, (table({}),), for_reader=table)
+
+
+def rules_table(fit: FittedTree, own: Mapping[str, str] | None, given: Mapping[str, str]) -> Table:
+    """Its own labels overrule those that a report has given."""
+    leaves, nodes = np.flatnonzero(fit.tree.is_leaf), fit.tree.nodes
+    sizes, shares = nodes["n"][leaves], fit.shares[leaves]
+    worded = in_words(fit, Labels.of(fit.schema, given).overruled(own))
     is_class, values = fit.method == "class", value_labels(worded, 4)
     if is_class:
         chances = fit.node_probabilities[np.arange(len(nodes)), fit.values.astype(int)]
@@ -98,13 +107,12 @@ def rules_result(fit: FittedTree, labels: Labels) -> TableResult:
     footnotes += gap_sentences(worded)
     if (fit.incomplete & fit.is_split_on()).any() and fit.options.control.usesurrogate:
         footnotes.append("n includes rows that lack a variable and were placed in these ways.")
-    table = Table(
+    return Table(
         ("Node", name, "n", "Share", "Rule"),
         rows,
         ("right", "left" if is_class else "decimal", "right", "right", "left"),
         footnotes=tuple(footnotes),
     )
-    return TableResult(frame, (table,))
 
 
 def stability_result(

@@ -52,7 +52,7 @@ def cross_validate(fit: Regression, folds: int, seed: int, progress: bool | None
         )
     table = scores(fit.facts.outcome, np.vstack([sums, sums.sum(axis=0)]), low, high)
     frame = table.iloc[:-1].set_axis(pd.RangeIndex(1, folds + 1, name="fold"))
-    return TableResult(frame, (_table(fit, table, unsettled),))
+    return TableResult(frame, (_table(fit, table, unsettled),), about=[fit])
 
 
 def _has_weight(part: Observations) -> Bools:

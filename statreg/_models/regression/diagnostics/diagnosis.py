@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from statreg._contract import Fitted
 from statreg._design import Labels
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Bullets, Paragraph, Table
@@ -34,8 +35,9 @@ class Diagnosis(TableResult):
         scope: str = "",
         *,
         phrases: Mapping[str, str] | None = None,
+        about: Iterable[Fitted] = (),
     ) -> None:
-        super().__init__(frame, blocks, by_name(phrases or {}))
+        super().__init__(frame, blocks, by_name(phrases or {}), about=about)
         self._notes = tuple(notes)
         self._scope = scope  # what was checked beyond the table, and what was not
 
@@ -84,7 +86,9 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
     if for_reader and curved:  # an analyst has the note
         scope = f"A further test finds a missed curve in {listing(map(named, curved))}. {scope}"
     phrases = {name: outcome.phrase for name, outcome in done.items()}
-    return Diagnosis(_frame(outcomes), [*shown, Paragraph(scope)], notes, scope, phrases=phrases)
+    return Diagnosis(
+        _frame(outcomes), [*shown, Paragraph(scope)], notes, scope, phrases=phrases, about=[fit]
+    )
 
 
 def _is_problem(fit: Regression, note: Note) -> bool:

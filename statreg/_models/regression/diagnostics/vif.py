@@ -29,7 +29,7 @@ def vif(fit: Regression) -> TableResult:
         "Variance inflation",
         tuple(_footnotes(fit, dfs)),
     )
-    return TableResult(frame, (table,))
+    return TableResult(frame, (table,), about=[fit])
 
 
 def kept_positions(fit: Regression, term: TermColumns) -> Ints:
