@@ -115,7 +115,8 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
         if heading == "df" and set(own) <= {"Inf", "NA"}:
             continue
         names_terms = side == "left" and (heading in _NAMING or (not heading and not at))
-        cells.append([_CELLS.get(x) or (glossary.term(x) if names_terms else x) for x in own])
+        words = glossary.term if names_terms else glossary.words if side == "left" else str
+        cells.append([_CELLS.get(x) or words(x) for x in own])
         header.append("p" if heading.startswith("Pr(") else _HEADINGS.get(heading, heading))
         align.append(side)
     said = "\n".join(own for own in table.footnotes if not own.startswith("Signif. codes"))

@@ -108,7 +108,7 @@ def test_a_pickled_result_holds_no_model(penguins, name):
 
 def test_an_analysts_caption_goes_on_the_coefficients(penguins):
     text = str(sr.report({"Mine": linear(penguins).summary()}, audience="analyst"))
-    assert "Estimate" in text.partition("Table 1. Mine\n")[2].splitlines()[0]
+    assert "Estimate" in text.partition("Table 2. Mine\n")[2].splitlines()[0]
 
 
 def test_a_tables_own_labels_overrule_the_reports(penguins):

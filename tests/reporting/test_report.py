@@ -135,7 +135,7 @@ def test_an_analyst_gets_printouts_and_remedies_and_a_reader_the_doubt(penguins)
     model = sr.fit("body_mass ~ bill_dep", penguins.assign(body_mass=(penguins.bill_dep - 17) ** 4))
     reader, analyst = (str(sr.report(model, audience=who)) for who in ("reader", "analyst"))
     assert "note that the model misses a curve" in reader and "Not checked" in reader
-    assert "a missed curve in bill_dep" in " ".join(reader.split())
+    assert "a missed curve in bill dep" in " ".join(reader.split())
     for words in ("Call:", "Durbin-Watson", "with_vcov"):
         assert words in analyst and words not in reader
 
@@ -194,7 +194,7 @@ def test_a_reports_labels_reach_the_tables_that_it_is_given():
     small, large = sr.fit("mpg ~ wt", cars), sr.fit("mpg ~ wt + factor(cyl)", cars)
     parts = sr.describe(cars[["wt"]]), sr.compare(small, large), sr.anova(small, large)
     text = str(sr.report(*parts, labels={"wt": "Weight", "cyl": "Cylinders"}, sections=[]))
-    in_order(text, "Weight", "Weight", "Cylinders: 6", "Model 2: Weight; Cylinders")
+    in_order(text, "Weight", "Weight", "Cylinders: 6", "Model 2: mpg on Weight and Cylinders")
     assert "wt" not in text
 
 

@@ -148,7 +148,7 @@ def stability_result(
         else f"The choice depends on the draw, from {sizes[0]} to {sizes[-1]} splits. The most "
         f"frequent is prune(leaves={usual + 1})."
     )
-    return TableResult(frame, (table, Paragraph(verdict)))
+    return TableResult(frame, (table, Paragraph(verdict)), about=[fit])
 
 
 def _revalidate(
