@@ -35,6 +35,7 @@ _VERB = re.compile(
     r"(?i)(\w+[^e]ed($| (in|at|on|for|with|to|by|during|before|after|the|an?)\b)"
     r"|(has|had|is|was|does|did|can|ever|never) )"
 )
+_GERMAN = re.compile(r"[äöüßÄÖÜ]")
 _CURRENCIES = ("$", "€", "£")
 _SCALED = re.compile(r"([$€£]?) ?(?:(1,?000s|000s|thousands?)|millions?)|([$€£])(?:1,?000|k)")
 
@@ -125,6 +126,8 @@ def are_years(distribution: Distribution) -> bool:
 
 def _keeps_capital(labels: Labels, title: str) -> bool:
     """Take the user's own spelling as a sign that a label starts with a name."""
+    if any(map(_GERMAN.search, labels.words.values())):  # where every noun has a capital
+        return True
     in_lower_case = [name for name in labels.columns if name[:1].islower()]
     if title.partition(" ")[0] in labels.columns and 2 * len(in_lower_case) >= len(labels.columns):
         return True

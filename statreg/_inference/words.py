@@ -28,7 +28,8 @@ def group_words(labels: Labels, variable: Variable | str, levels: Sequence[str])
 
 
 def capitalized(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Leave a name such as eGFR or pH as it is, since EGFR is something else."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def kind_words(fit: Fitted) -> str:

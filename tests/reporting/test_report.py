@@ -9,7 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import statreg as sr
+from statreg._design import Labels
 from statreg._document.blocks import Picture, Table
+from statreg._reporting.findings.evidence import Findings
 
 
 @pytest.fixture(scope="module")
@@ -220,3 +222,48 @@ def test_the_summary_owns_up_to_predictions_that_are_no_use(penguins):
     in_order(str(sr.report(events, sections=["summary"])), "not clearly better than chance.")
     numbers = sr.fit("bill_len ~ noise", penguins.assign(noise=np.resize([0, 1, 1, 0], 344)))
     in_order(str(sr.report(numbers, sections=["summary"])), "no better than the")
+
+
+def said(*parts, **options):
+    return " ".join(str(sr.report(*parts, sections=["results"], **options)).split())
+
+
+@pytest.mark.filterwarnings("ignore::statreg.StatregWarning")
+@pytest.mark.parametrize("terms", ["factor(cyl) * factor(gear)", "factor(cyl):factor(vs)"])
+def test_an_empty_cell_or_a_spare_column_leaves_a_variable_its_test(terms):
+    cars = sr.datasets.load("mtcars").assign(vs=lambda d: d.index.str.len() % 2)
+    model = sr.fit(f"qsec ~ {terms}", cars)
+    smaller = sr.fit(f"qsec ~ {terms.partition(')')[2][1:].lstrip('* ')}", cars)
+    p_value = sr.anova(smaller, model).to_frame()["p_value"].iloc[-1]
+    fit = model._fit
+    cyl = Findings(fit, Labels.of(fit.schema), {}, misses_curve=False).effects[0]
+    assert cyl.p_value == pytest.approx(p_value, rel=1e-8)
+    assert "no separate test" not in said(model)
+
+
+def test_two_factors_with_the_same_levels_are_told_apart():
+    at = np.arange(80)
+    data = {"first": np.where(at % 2, "boy", "girl"), "second": np.where(at % 4 < 2, "boy", "girl")}
+    data["y"] = (data["first"] == data["second"]) + np.sin(at) / 10
+    assert "where second was “boy”" in said(sr.fit("y ~ first * second", data))
+
+
+def test_labels_keep_capitals_that_carry_a_meaning():
+    model = sr.fit("mpg ~ wt", sr.datasets.load("mtcars"))
+    assert "EGFR" not in said(model, labels={"mpg": "eGFR"})
+    assert "unit of Gewicht" in said(model, labels={"mpg": "Größe", "wt": "Gewicht"})
+
+
+def test_a_difference_of_risks_names_its_step():
+    x = np.arange(1000)
+    data = {"x": x, "y": 1 * (x * 37 % 100 < 25 + x / 20)}
+    model = sr.glm("y ~ x", data, family="binomial", link="identity")
+    change = 100 * model.predict({"x": [0, 100]}).diff().iloc[1]
+    assert f"by {change:.1f} percentage points for each further 100 units" in said(model)
+
+
+def test_a_shifted_logarithm_has_no_ratios_and_its_own_heading():
+    cars = sr.datasets.load("mtcars")
+    assert "eometric" not in said(sr.fit("log(carb + 1) ~ wt", cars))
+    text = said(sr.fit("log(mpg) ~ wt", cars), sr.fit("mpg ~ wt", cars))
+    assert text.startswith("An analysis of mpg =") and "Log of mpg -" in text

@@ -112,6 +112,7 @@ class Performance:
             errors = [response.gap(figure(x, decimals)) for x in scores]
             text = f"the typical error of a prediction was {each(errors)}"
             text += f", {against} {errors[-1]} for always guessing the mean"
+            text += ", whatever the exposure" * self._has_exposure
         elif scores.name == "cost":
             costs = [figure(x, decimals_for(scores.min())) for x in scores]
             text = f"the mean cost of the errors was {each(costs)}"
@@ -128,6 +129,11 @@ class Performance:
             if (found.intervals["conf_low"] <= 0.5).all():
                 return f"{text}; that is not clearly better than chance"
         return text + _winner(merits[:-1], names)
+
+    @property
+    def _has_exposure(self) -> bool:
+        fit = self.study.first.fit
+        return bool(fit.schema.offsets) and fit.facts.outcome == "count"
 
     def _chief_scores(self, found: Evaluation) -> pd.Series:
         """Choose the one score that a sentence gives, for each model and then the baseline."""

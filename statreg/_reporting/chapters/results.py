@@ -71,8 +71,8 @@ def _tables(study: Study) -> Iterator[Table]:
             caption = table.caption
             if study.topic != study.response:  # a logarithm, which ratios undo
                 as_ratios = all(column.model.as_ratios for column in columns)
-                caption = study.topic.label if as_ratios else capitalized(study.response.name)
-            yield replace(table, caption=f"{caption}: {kinds}", label=label)
+                caption = study.topic.label if as_ratios else study.response.name
+            yield replace(table, caption=f"{capitalized(caption)}: {kinds}", label=label)
 
 
 def _introduction(study: Study, tables: list[Table]) -> Prose:

@@ -116,11 +116,9 @@ class Findings:
         fit, tests = self.fit, self.tests
         tested = {variable.label for subject in subjects for variable in subject.variables}
         rows = np.vstack([_hypothesis(fit, term, tested) for term in terms])
-        is_plain = (
-            len(terms) == 1 and rows.min(initial=0) >= 0
-        )  # all the term's coefficients are zero
-        rows = rows[~(rows[:, np.isnan(fit.estimates.values)] != 0).any(axis=1)]
-        is_known = len(rows) > 0 and not (rows[:, fit.order_dependent] != 0).any()
+        is_plain = len(terms) == 1 and rows.min(initial=0) >= 0  # its coefficients are all zero
+        rows = _testable(fit, rows)
+        is_known = len(rows) > 0
         if is_plain and len(subjects) > 1:  # a comparison of models needs no single coefficient
             is_contained = any(set(terms[0]) < set(other) for other in self._terms)
             if (is_contained or not is_known) and terms[0] not in tests:
@@ -134,6 +132,19 @@ class Findings:
             return Evidence(subjects, found.p_values[0], found.statistics[0] ** 2)
         test = fit.estimates.wald(rows, np.zeros(len(rows)))
         return Evidence(subjects, test.p_value, test.statistic)
+
+
+def _testable(fit: Parametric, rows: Floats) -> Floats:
+    """Restate a hypothesis without aliased coefficients. No rows, if the terms' order decides."""
+    aliased = np.isnan(fit.estimates.values)
+    kept = rows[~rows[:, aliased].any(axis=1)]
+    if not kept[:, fit.order_dependent].any():
+        return kept
+    if fit.estimates.estimable(rows).all():
+        return np.where(aliased, 0, rows)
+    # With every aliased column among those that go, the smaller model is what it should be.
+    is_dropping = rows.min() >= 0 and rows[:, aliased].any(axis=0).all()
+    return kept if is_dropping else rows[:0]
 
 
 def _hypothesis(fit: Parametric, term: Term, tested: Collection[str]) -> Floats:

@@ -269,9 +269,12 @@ def _by_condition(found: Findings, across: Subject, down: Subject) -> str:
     if not _are_known(contrasts):
         return ""
     estimates = np.array([own.estimate for own in contrasts])
+    places = list(map(down.place, down.conditions))
+    if down.form == "levels" and {p.words for p in across.points} & {p.words for p in down.points}:
+        places = [f"where {down.name} was {down.level(point)}" for point in down.points]
     least, most = (
         f"{_with_unit(measure, contrast_figures(measure, contrasts[at], contrasts)[0])} "
-        + down.place(down.conditions[at])
+        + places[at]
         for at in (estimates.argmin(), estimates.argmax())
     )
     base, other = across.points
