@@ -16,14 +16,15 @@ risk = 0.06 * (cohort.age - 61) + 0.35 * cohort.smoking.cat.codes + 0.55 * cohor
 risk += 0.012 * (cohort.bmi - 27) ** 2
 cohort["death"] = random.random(size) < 1 / (1 + np.exp(2.3 - risk))
 
-labels = {"death": "Death within five years", "age": "Age, years", "sex": "Sex"}
-labels |= {"smoking": "Smoking", "bmi": "Body mass index (kg/m²)", "diabetes": "Diabetes"}
-cohort.attrs["labels"] = labels
+cohort.attrs["labels"] = {"death": "Death within five years", "age": "Age, years", "sex": "Sex"}
+cohort.attrs["labels"] |= {"smoking": "Smoking", "bmi": "BMI (kg/m²)", "diabetes": "Diabetes"}
 model = sr.glm("death ~ diabetes + age + sex + smoking + ns(bmi, 3)", cohort, family="binomial")
+curve = model.plot_effect("bmi", reference=25)
+curve.set_size_inches(6.4, 2.6)
 exhibits = {
     "The cohort, by diabetes": sr.describe(cohort, "diabetes", summary="mean", smd=True),
     "Odds of death within five years": sr.model_table(model, crude=True),
-    "Odds ratio for death, by body mass index": model.plot_effect("bmi", reference=25),
+    "Odds ratio for death, by body mass index (BMI)": curve,
 }
 sr.report(exhibits, title="Diabetes and mortality", sections=[]).save("cohort.docx")
 print(sr.model_table(model).inline("diabetesTRUE"))
