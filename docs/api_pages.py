@@ -24,7 +24,7 @@ for module in pkgutil.walk_packages(statreg.__path__, "statreg."):
 
 PUBLIC = {name: getattr(statreg, name) for name in statreg.__all__}
 CLASSES = [found for found in PUBLIC.values() if inspect.isclass(found)]
-FIRST = [statreg.LinearModel, statreg.GeneralizedLinearModel]
+FIRST = [statreg.LinearModel, statreg.GeneralizedLinearModel, statreg.LinearMixedModel]
 MODELS = FIRST + [kind for kind in CLASSES if issubclass(kind, Model) and kind not in FIRST]
 
 
