@@ -18,7 +18,7 @@ from statreg._reporting.chapters.caveats import without_remedies
 from statreg._reporting.frames import frame_table, is_frame
 from statreg._reporting.glossary import Glossary
 from statreg._reporting.prose import prose_blocks
-from statreg._reporting.restyle import restyled, restyled_frame, restyled_table
+from statreg._reporting.restyle import restyled, restyled_frame, without_exponents
 from statreg._reporting.tables.columns import Shown, columns_of
 from statreg._reporting.tables.model_table import table_of
 
@@ -74,7 +74,7 @@ def _for_reader(result: Result, glossary: Glossary) -> Sequence[Block]:
         blocks: list[Block] = [table_of(columns_of([shown], crude=False))]
         notes = {note.message: note for note in fit.notes if isinstance(note, Caution)}
     elif result._for_reader:
-        blocks = [restyled_table(result._for_reader(glossary.given))]
+        blocks = [without_exponents(result._for_reader(glossary.given))]
     else:
         blocks = list(restyled(_without_notes(result._blocks(), notes), glossary))
     if result._given_caption and (result._repeats_model or result._for_reader):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from statreg._design import INTERCEPT
-from statreg._document.blocks import Block, Paragraph, Printout, Table, typeset
+from statreg._document.blocks import Align, Block, Paragraph, Printout, Table, typeset
 from statreg._document.reader_numbers import figure
 from statreg._document.rounding import decimals_for, p_cell
 from statreg._inference.words import capitalized
@@ -39,11 +39,10 @@ def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
     for block in blocks:
         for own in typeset([block]):
             if isinstance(own, Table):
-                is_from_r = glossary.is_about_models or isinstance(block, Printout)
-                is_from_r |= own.header[:1] == ("Term",)
-                yield restyled_table(
-                    _reworded(own, glossary) if is_from_r else _relabelled(own, glossary)
-                )
+                if glossary.is_about_models or isinstance(block, Printout):
+                    yield restyled_table(_reworded(own, glossary))
+                else:
+                    yield without_exponents(_relabelled(own, glossary))
             elif isinstance(own, Paragraph) and isinstance(own.text, str):
                 yield Paragraph(_in_prose(_remark(own.text, glossary)))
             else:
@@ -86,7 +85,7 @@ def _remark(text: str, glossary: Glossary) -> str:
 
 
 def restyled_table(table: Table) -> Table:
-    """Give p-values three decimals, thousands their commas, and no number an exponent."""
+    """Give p-values three decimals and thousands their commas. No heading may be the user's."""
     columns = [list(column) for column in zip(*table.rows, strict=True)]
     for at, cells in enumerate(columns):
         if table.header[at] in ("p", "p-value"):
@@ -95,13 +94,17 @@ def restyled_table(table: Table) -> Table:
             columns[at] = list(map(_statistic, cells))
         elif table.align[at] == "decimal":
             columns[at] = list(map(_number, cells))
-        elif table.align[at] == "right":
-            columns[at] = [_EXPONENT.sub(_in_full, cell) for cell in cells]
     rows = tuple(zip(*columns, strict=True))
     header = tuple("p" if words == "p-value" else words for words in table.header)
-    return replace(
-        table, header=header, rows=rows, footnotes=tuple(map(_in_prose, table.footnotes))
-    )
+    footnotes = tuple(map(_in_prose, table.footnotes))
+    return without_exponents(replace(table, header=header, rows=rows, footnotes=footnotes))
+
+
+def without_exponents(table: Table) -> Table:
+    def plain(cell: str, side: Align) -> str:
+        return cell if side == "left" else _EXPONENT.sub(_in_full, cell)
+
+    return replace(table, rows=tuple(tuple(map(plain, row, table.align)) for row in table.rows))
 
 
 def _reworded(table: Table, glossary: Glossary) -> Table:
@@ -147,9 +150,8 @@ def _statistic(cell: str) -> str:
 
 
 def _number(cell: str) -> str:
-    if whole := _LONG_NUMBER.fullmatch(cell):
-        return figure(float(cell), len(whole[1] or ".") - 1)
-    return _EXPONENT.sub(_in_full, cell)
+    whole = _LONG_NUMBER.fullmatch(cell)
+    return figure(float(cell), len(whole[1] or ".") - 1) if whole else cell
 
 
 def _in_full(match: re.Match[str]) -> str:

@@ -149,3 +149,17 @@ def test_html_has_minus_signs_in_numbers_and_hyphens_in_names():
 )
 def test_an_expression_without_labels_is_in_plain_words(code, words):
     assert Labels(ReaderLabels(), ["a b"]).expression(parse_expression(code)) == words
+
+
+def test_a_users_name_is_not_taken_for_a_heading_of_statregs(penguins):
+    data = penguins.assign(s=penguins.sex.astype(str).str[0].str.upper())
+    model = linear(data)
+    for result in (
+        sr.crosstab("~ species + s", data),
+        sr.describe(data[["year", "s"]], "s", tests=True),
+        sr.describe(data[["year"]]),
+        sr.compare(model, model, names=["F", "p"]),
+    ):
+        text = str(sr.report(result, labels={"N": "Nitrogen", "p": "Price"}, sections=[]))
+        assert "Nitrogen" not in text and "Price" not in text
+        assert set(re.findall(r"\d[\d.,]*\d", str(result))) <= set(re.findall(r"\d[\d.,]*\d", text))

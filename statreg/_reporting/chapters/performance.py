@@ -23,7 +23,6 @@ from statreg._inference.evaluation.result import Evaluation, setting_of
 from statreg._inference.evaluation.trials import on_folds
 from statreg._inference.words import capitalized
 from statreg._reporting.chapters.study import Model, Study
-from statreg._reporting.restyle import restyled_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,12 +76,12 @@ class Performance:
         caption = f"Predictions of {study.response.name} for new rows"
         table = replace(setting.table, caption=caption, label=label)
         if not 0 < setting.class_count <= _MOST_PICTURED:
-            yield from (Paragraph((Reference(label), text)), restyled_table(table))
+            yield from (Paragraph((Reference(label), text)), table)
             return
         name = study.label("fig", f"performance{key}")
         shows = " shows how well the classes are told apart, and if the probabilities come true."
         yield Paragraph((Reference(label), f"{text} ", Reference(name), shows))
-        yield restyled_table(table)
+        yield table
 
         def plot() -> Figure:
             drawn = found.plot(labels=study.first.labels.words)
