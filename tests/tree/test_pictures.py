@@ -128,3 +128,12 @@ def test_large_and_tiny_numbers_are_written_in_full():
     data = {"x": np.arange(40) * 1e-9, "y": np.repeat([250_000.0, 1_500_000.0], 20)}
     texts = {text.get_text() for text in sr.rpart("y ~ x", data).plot().axes[0].texts}
     assert {"250,000", "1,500,000", "< 0.0000000195"} <= texts
+
+
+def test_the_partition_places_rows_by_their_own_classes_and_not_by_their_words():
+    cars = sr.datasets.load("mtcars").assign(frugal=lambda d: d.mpg > 20)
+    for response in ("frugal", "I(mpg > 20)"):
+        tree = sr.rpart(f"{response} ~ wt + hp", cars, method="class")
+        figure = tree.plot_partition("wt", "hp")
+        counts = [len(own.get_offsets()) for own in figure.axes[0].collections]
+        assert counts[-2:] == cars.frugal.value_counts().sort_index().tolist()

@@ -1,12 +1,14 @@
 """A tree whose variables, levels and classes have a reader's names."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 from statreg._design import Labels
 from statreg._formula import Name
 from statreg.tree._fit import FittedTree
 from statreg.tree._growing.features import Feature
+from statreg.tree._growing.grower import Sample
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,16 @@ class _WordedFeature(Feature):
     @property
     def truths(self) -> tuple[str, ...]:
         return self.no_and_yes
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _WordedTree(FittedTree):
+    original: FittedTree
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The rows hold the data's own levels, which only the original can read."""
+        return self.original.sample
 
 
 def in_words(fit: FittedTree, labels: Labels) -> FittedTree:
@@ -29,8 +41,9 @@ def in_words(fit: FittedTree, labels: Labels) -> FittedTree:
     ]
     classes = tuple(labels.level(response, level) for level in fit.classes.labels)
     schema = replace(fit.schema, response=replace(response, node=Name(labels.variable(response))))
+    own = {item.name: getattr(fit, item.name) for item in fields(FittedTree)}
     return replace(
-        fit,
+        _WordedTree(**own, original=fit),
         features=tuple(features),
         classes=replace(fit.classes, labels=classes),
         training=replace(fit.training, schema=schema),
