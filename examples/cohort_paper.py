@@ -19,8 +19,8 @@ cohort["death"] = random.random(size) < 1 / (1 + np.exp(2.3 - risk))
 cohort.attrs["labels"] = {"death": "Death within five years", "age": "Age, years", "sex": "Sex"}
 cohort.attrs["labels"] |= {"smoking": "Smoking", "bmi": "BMI (kg/m²)", "diabetes": "Diabetes"}
 model = sr.glm("death ~ diabetes + age + sex + smoking + ns(bmi, 3)", cohort, family="binomial")
-curve = model.plot_effect("bmi", reference=25)
-curve.set_size_inches(6.4, 2.6)
+curve = model.plot_effect("bmi", reference=25, labels={"death": "Death"})
+curve.set_size_inches(6.4, 2.5)
 exhibits = {
     "The cohort, by diabetes": sr.describe(cohort, "diabetes", summary="mean", smd=True),
     "Odds of death within five years": sr.model_table(model, crude=True),
