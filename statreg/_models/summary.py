@@ -23,14 +23,13 @@ class Summary(Result):
     _repeats_model = True
 
     def __init__(self, fit: Parametric, blocks: Iterable[Block]) -> None:
-        self._about = (fit,)
-        self._source, self._layout = fit, (*blocks, *note_blocks(fit.notes))
+        self._about, self._layout = (fit,), (*blocks, *note_blocks(fit.notes))
 
     def _blocks(self) -> tuple[Block, ...]:
         return self._layout
 
     def _phrase(self, row: pd.Series) -> str:
-        return estimate_phrase("b =", 0.95, self._source.estimates.df, row)
+        return estimate_phrase("b =", 0.95, self._about[0].estimates.df, row)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the coefficient table at full precision, as `tidy()` does.
@@ -41,7 +40,7 @@ class Summary(Result):
         >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).summary().to_frame().index.tolist()
         ['(Intercept)', 'wt']
         """
-        return tidy(self._source)
+        return tidy(*self._about)
 
 
 def call_text(fit: Parametric, function: str, **options: str) -> str:

@@ -1,7 +1,9 @@
 """A reader's words for the names, terms and formulas in what was written for an analyst."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from statreg._contract import Fitted, Parametric
 from statreg._design import Labels, merged
@@ -9,29 +11,29 @@ from statreg._errors import StatregError, listing
 from statreg._formula import Chain, Formula, Term, deparse, names_in, parse_expression, quote_name
 from statreg._inference.words import parameter_parts
 
-_WORD = re.compile(r"[^\W\d_]+")
 _WORDS_AND_BRACKET = re.compile(r"^[\w ]*\w \(")
 _STEP = re.compile(r"([-+] )(.*)")
 
 
+@dataclass(frozen=True, eq=False)
 class Glossary:
     """`given` are a report's labels, and the fits are those whose names may turn up."""
 
-    def __init__(self, fits: Sequence[Fitted], given: Mapping[str, str]) -> None:
-        self.given, self.is_about_models = given, False
-        self.labels = Labels(merged(*(fit.schema.labels for fit in fits), given))
-        self._known = dict(pair for fit in fits for pair in _entries(fit, given))
-        # A name that is a plain word, such as "time", may be meant as one within a sentence.
-        self._in_prose = _any_of([code for code in self._known if not _WORD.fullmatch(code)])
-        self._in_code = _any_of(list(self._known))
+    fits: Sequence[Fitted]
+    given: Mapping[str, str]
+    is_about_models: bool = False  # the fits are those of the one result that is to be reworded
 
     def knowing(self, fits: Sequence[Fitted]) -> "Glossary":
         """Return the glossary for a result of these fits, whose labels may not be the others'."""
-        if not fits:
-            return self
-        own = Glossary(fits, self.given)
-        own.is_about_models = True
-        return own
+        return Glossary(fits, self.given, is_about_models=True) if fits else self
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(merged(*(fit.schema.labels for fit in self.fits), self.given))
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        return dict(pair for fit in self.fits for pair in _entries(fit, self.given))
 
     def known(self, name: str) -> str:
         return self._known.get(name) or self.labels.words.get(name, name)
@@ -39,8 +41,8 @@ class Glossary:
     def words(self, text: str) -> str:
         """Reword the code within a sentence or an equation."""
         is_equation = " = " in text and not text.endswith(".")
-        pattern = self._in_code if is_equation else self._in_prose
-        return pattern.sub(lambda code: self._known[code[0]], text)
+        # A name that is a plain word, such as "time", may be meant as one within a sentence.
+        return self._replaced(text, (x for x in self._known if is_equation or not x.isalpha()))
 
     def term(self, name: str) -> str:
         """Reword a cell that holds a term, a sum of terms or an expression in coefficients."""
@@ -53,17 +55,17 @@ class Glossary:
         try:
             node = parse_expression(name)
         except StatregError:
-            return self._in_code.sub(lambda code: self._known[code[0]], name)
+            return self._replaced(name, self._known)
         if isinstance(node, Chain) and set(node.operators) == {":"}:
             return " × ".join(map(self.labels.expression, node.operands))
         if isinstance(node, Chain) and set(node.operators) == {"+"}:
             return " + ".join(self.term(deparse(own)) for own in node.operands)
         return self.labels.overruled(self._known).expression(node)
 
-
-def _any_of(codes: list[str]) -> re.Pattern[str]:
-    longest_first = "|".join(map(re.escape, sorted(codes, key=len, reverse=True)))
-    return re.compile(rf"(?<![\w.])(?:{longest_first or '(?!)'})(?!\w|\.\w)")
+    def _replaced(self, text: str, codes: Iterable[str]) -> str:
+        found = sorted((code for code in codes if code and code in text), key=len, reverse=True)
+        pattern = rf"(?<![\w.])(?:{'|'.join(map(re.escape, found))})(?!\w|\.\w)"
+        return re.sub(pattern, lambda code: self._known[code[0]], text) if found else text
 
 
 def _entries(fit: Fitted, given: Mapping[str, str]) -> Iterator[tuple[str, str]]:
@@ -87,11 +89,13 @@ def _term_words(formula: Formula, labels: Labels, term: Term) -> str:
 def _formula_words(formula: Formula, labels: Labels) -> str:
     """Give "Mass on Sex, Age and Sex × Age, with random intercepts by Island"."""
     terms = [_term_words(formula, labels, term) for term in formula.terms]
-    further = [f"fixed effects of {_term_words(formula, labels, own)}" for own in formula.absorbed]
-    further += [
-        f"the instrument {_term_words(formula, labels, own)}" for own in formula.instruments
+    offsets = tuple((code,) for code in formula.offsets)
+    parts = {"fixed effects of": formula.absorbed, "instruments": formula.instruments}
+    further = [
+        f"{lead} {listing(_term_words(formula, labels, term) for term in own)}"
+        for lead, own in (*parts.items(), ("an offset of", offsets))
+        if own
     ]
-    further += [f"an offset of {_term_words(formula, labels, (own,))}" for own in formula.offsets]
     for bar in formula.random:
         effects, groups = (
             listing(map(labels.column, dict.fromkeys(names_in(side)))) for side in bar.operands

@@ -111,10 +111,10 @@ class Outline:
         is_single = len(self.studies) == 1
         for study, own, performance in zip(self.studies, self.stretches, performances, strict=True):
             beside, after = _split(own.blocks, _first_section(own.blocks))
-            if not is_single and not (before and _opens_section(before[-1])):
+            chapters = list(self._chapters(study, performance, beside, 1 if is_single else 2))
+            if chapters and not is_single and not (before and _opens_section(before[-1])):
                 yield Heading(self._heading(study))
-            yield from self._chapters(study, performance, beside, 1 if is_single else 2)
-            yield from after
+            yield from (*chapters, *after)
             before = after
 
     def _heading(self, study: Study) -> str:

@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from statreg._contract import fitted_of
 from statreg._design import Labels, is_dask
-from statreg._document.blocks import Block, Bullets, Heading, Paragraph, Picture, Table, Title
+from statreg._document.blocks import Block, Bullets, Heading, Picture, Title
 from statreg._document.captions import with_caption
 from statreg._document.result import Result
 from statreg._document.sections import with_main_caption
@@ -18,9 +17,19 @@ from statreg._reporting.chapters.caveats import without_remedies
 from statreg._reporting.frames import frame_table, is_frame
 from statreg._reporting.glossary import Glossary
 from statreg._reporting.prose import prose_blocks
-from statreg._reporting.restyle import restyled, restyled_frame, without_exponents
+from statreg._reporting.restyle import restyled, restyled_frame, with_note, without_exponents
 from statreg._reporting.tables.columns import Shown, columns_of
 from statreg._reporting.tables.model_table import table_of
+
+
+class Report(Result):
+    """A document made by `report`."""
+
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self._layout = tuple(blocks)
+
+    def _blocks(self) -> tuple[Block, ...]:
+        return self._layout
 
 
 def named_parts(part: Any) -> list[tuple[str, Any]]:
@@ -46,6 +55,7 @@ def _figure_of(part: Any) -> Any:
 def part_blocks(part: Any, name: str, glossary: Glossary | None) -> Iterable[Block]:
     """With a glossary, results are put in a reader's words and numbers."""
     if isinstance(part, Result):
+        glossary = None if isinstance(part, Report) else glossary  # which has its audience's words
         own = _for_reader(part, glossary) if glossary else part._blocks()
         own = [Heading(block.text) if isinstance(block, Title) else block for block in own]
         return with_main_caption(own, name, overrule=True) if name else own
@@ -76,15 +86,11 @@ def _for_reader(result: Result, glossary: Glossary) -> Sequence[Block]:
     elif result._for_reader:
         blocks = [without_exponents(result._for_reader(glossary.given))]
     else:
-        blocks = list(restyled(_without_notes(result._blocks(), notes), glossary))
+        blocks = restyled(_without_notes(result._blocks(), notes), glossary)
     if result._given_caption and (result._repeats_model or result._for_reader):
         blocks = list(with_caption(blocks, *result._given_caption))
-    if not (clauses := dict.fromkeys(without_remedies(notes.values()))):
-        return blocks
-    note = glossary.words(f"Note: {'; '.join(clauses)}.")
-    if blocks and isinstance(table := blocks[-1], Table):
-        return [*blocks[:-1], replace(table, footnotes=(*table.footnotes, note))]
-    return [*blocks, Paragraph(note)]
+    clauses = dict.fromkeys(without_remedies(notes.values()))
+    return with_note(blocks, glossary.words(f"Note: {'; '.join(clauses)}.")) if clauses else blocks
 
 
 def _without_notes(blocks: Iterable[Block], messages: Container[object]) -> list[Block]:

@@ -1,7 +1,7 @@
 """A whole document from models, trees, results, frames, figures and text."""
 
 import datetime
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from statreg._design import ReaderLabels, merged
@@ -11,19 +11,9 @@ from statreg._document.captions import numbered
 from statreg._document.result import Result
 from statreg._errors import StatregError, check_choice
 from statreg._reporting.outline import SECTIONS, Outline
-from statreg._reporting.parts import named_parts
+from statreg._reporting.parts import Report, named_parts
 
 _LONG = 12  # tables and figures, from which on a report has a table of contents
-
-
-class Report(Result):
-    """A document made by `report`."""
-
-    def __init__(self, blocks: Iterable[Block]) -> None:
-        self._layout = tuple(blocks)
-
-    def _blocks(self) -> tuple[Block, ...]:
-        return self._layout
 
 
 def report(

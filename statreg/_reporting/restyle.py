@@ -1,7 +1,7 @@
 """Results that were laid out for an analyst, in a reader's words and numbers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from statreg._design import INTERCEPT
@@ -32,21 +32,30 @@ _EXPONENT = re.compile(r"(?<![\w.])-?\d+(?:\.(\d+))?e[-+]\d+(?!\w)")
 _P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
 _ADVICE = re.compile(r" (Use|Give) \w+=[^.]*\.")
 _PRUNE = re.compile(r"prune\(leaves=(\d+)\)")
+_RESPONSE = re.compile(r"(?<=the response )\S*[(^/].*?(?=\.(?: |$))")  # as Box-Cox advises it
 _LONG_NUMBER = re.compile(r"-?\d{4,}(\.\d+)?")
 
 
-def restyled(blocks: Sequence[Block], glossary: Glossary) -> Iterator[Block]:
-    for block in blocks:
-        for own in typeset([block]):
-            if isinstance(own, Table):
-                if glossary.is_about_models or isinstance(block, Printout):
-                    yield restyled_table(_reworded(own, glossary))
-                else:
-                    yield without_exponents(_relabelled(own, glossary))
-            elif isinstance(own, Paragraph) and isinstance(own.text, str):
-                yield Paragraph(_in_prose(_remark(own.text, glossary)))
-            else:
-                yield own
+def restyled(blocks: Sequence[Block], glossary: Glossary) -> list[Block]:
+    done: list[Block] = []
+    for block, own in ((whole, part) for whole in blocks for part in typeset([whole])):
+        match own:
+            case Table() if glossary.is_about_models or isinstance(block, Printout):
+                done.append(restyled_table(_reworded(own, glossary)))
+            case Table():
+                done.append(without_exponents(_relabelled(own, glossary)))
+            case Paragraph(str(text)) if glossary.is_about_models:
+                done = with_note(done, _in_prose(_remark(text, glossary)))
+            case _:
+                done.append(own)
+    return done
+
+
+def with_note(blocks: Sequence[Block], note: str) -> list[Block]:
+    """Tie a remark to the table above it, which may move to another page."""
+    if blocks and isinstance(table := blocks[-1], Table):
+        return [*blocks[:-1], replace(table, footnotes=(*table.footnotes, note))]
+    return [*blocks, Paragraph(note)]
 
 
 def restyled_frame(table: Table, glossary: Glossary) -> Table:
@@ -81,6 +90,7 @@ def _remark(text: str, glossary: Glossary) -> str:
     lead, _, rest = text.partition(": ")
     if lead == "Confidence level used":
         return f"CI, {100 * float(rest):g}% confidence interval."
+    text = _RESPONSE.sub(lambda code: glossary.term(code[0]), text)
     return glossary.words(_PRUNE.sub(r"a tree of \1 leaves", _ADVICE.sub("", text)))
 
 

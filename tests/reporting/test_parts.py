@@ -63,6 +63,7 @@ RESULTS = {
         for question in questions.split()
     },
     "classes": lambda d: sr.multinom("island ~ sex + bill_dep", d).summary(),
+    "a power": lambda d: sr.fit("I(bill_len^5) ~ species", d).boxcox(),
     "add1": lambda d: linear(d).add1("~ . + I(bill_dep^2) + sex:bill_len"),
     "steps": lambda d: linear(d).update(". ~ . + sex:log(year)").step().steps,
     "estimate": lambda d: linear(d).estimate("sexmale / `speciesGentoo:sexmale`"),
@@ -163,3 +164,10 @@ def test_a_users_name_is_not_taken_for_a_heading_of_statregs(penguins):
         text = str(sr.report(result, labels={"N": "Nitrogen", "p": "Price"}, sections=[]))
         assert "Nitrogen" not in text and "Price" not in text
         assert set(re.findall(r"\d[\d.,]*\d", str(result))) <= set(re.findall(r"\d[\d.,]*\d", text))
+
+
+def test_reports_can_be_parts_of_a_report():
+    cars = sr.datasets.load("mtcars")
+    each = (sr.report(sr.fit(f"{y} ~ wt", cars), sections=["data"]) for y in ("mpg", "hp"))
+    text = str(sr.report(*each))
+    assert "Table 1 describes" in text and "Table 2 describes" in text

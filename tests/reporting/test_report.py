@@ -267,3 +267,14 @@ def test_a_shifted_logarithm_has_no_ratios_and_its_own_heading():
     assert "eometric" not in said(sr.fit("log(carb + 1) ~ wt", cars))
     text = said(sr.fit("log(mpg) ~ wt", cars), sr.fit("mpg ~ wt", cars))
     assert text.startswith("An analysis of mpg =") and "Log of mpg -" in text
+
+
+def test_a_tree_without_a_split_ranks_like_the_baseline(penguins):
+    stump = sr.rpart("sex ~ year", penguins, cp=0.9)
+    assert sr.evaluate(stump).to_frame().loc["auc"].tolist() == [0.5, 0.5]
+
+
+def test_a_column_that_is_mostly_zero_gets_its_mean():
+    data = {"claims": [0] * 17 + [1, 2, 5], "cost": np.sin(np.arange(20))}
+    text = str(sr.report(sr.fit("cost ~ claims", data), sections=["data"]))
+    assert re.search(r"claims.* 0\.4\d? \(1\.\d+\)", text)

@@ -57,7 +57,7 @@ class Evaluation(TableResult):
         self._target, self._trial = target, trial
         self._schema = fits[0].schema
         found = {
-            name: measure(target, forecast, name == "baseline")
+            name: measure(target, forecast, _is_guess(forecast, trial.forecasts[-1]))
             for name, forecast in zip((*target.names, "baseline"), trial.forecasts, strict=True)
         }
         rows = {"nobs": len(trial.index)}
@@ -187,6 +187,11 @@ class Evaluation(TableResult):
             clause = apa.estimate_clause(word, row[name], *ends, bounded=bounded)
             clauses.append(f"{name}: {clause}" if len(names) > 1 else clause)
         return "; ".join(clauses)
+
+
+def _is_guess(forecast: Forecast, baseline: Forecast) -> bool:
+    """A tree without a split gives the baseline's probabilities, and must get its AUC."""
+    return np.allclose(forecast.probabilities, baseline.probabilities, rtol=1e-6, atol=0)
 
 
 class Setting(NamedTuple):

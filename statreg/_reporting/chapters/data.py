@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from statreg._contract import Fitted
-from statreg._design import Labels, ModelFrame, Numbers
+from statreg._design import Distribution, Labels, ModelFrame, Numbers
 from statreg._design import Table as DataTable
 from statreg._design.quantities import Quantity
 from statreg._document.blocks import Block, Paragraph, Reference, Table
@@ -79,7 +81,7 @@ def _variables(model: Model) -> Table | None:
     names = list(dict.fromkeys((*schema.response.sources, *schema.predictor_columns)))
     levels = {name: len(fit.profile[name].labels) for name in names}
     shown = [name for name in names if levels[name] <= MOST_LEVELS][:_MOST_COLUMNS]
-    chosen = {name: "counts" if levels[name] else "median" for name in shown}
+    chosen = {name: _summary(fit.profile[name]) for name in shown}
     if not shown:
         return None
     are_counts = fit.cases != fit.nobs
@@ -93,6 +95,14 @@ def _variables(model: Model) -> Table | None:
     if others := [model.labels.column(name) for name in names if name not in chosen]:
         notes.append(f"Not shown: {listing(others, 5)}.")
     return replace(table, footnotes=(" ".join([*table.footnotes, *notes]),))
+
+
+def _summary(distribution: Distribution) -> str:
+    """Of a column that is mostly zero, the quartiles would say "0 [0, 0]"."""
+    if distribution.labels:
+        return "counts"
+    is_tied = distribution.quantiles is not None and not np.ptp(distribution.at(0.25, 0.75).values)
+    return "mean" if is_tied else "median"
 
 
 def _used_rows(are_counts: bool, frame: ModelFrame) -> DataTable:

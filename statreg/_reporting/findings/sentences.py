@@ -64,7 +64,7 @@ def unclear_sentence(found: Findings) -> str:
     subjects = [own for own in unclear if own not in joint and not _is_mixed(found, own)]
     names = alternatives([own.name for own in subjects])
     names = f"{len(subjects):,} of the variables" if len(subjects) > 8 else names
-    may_hide = found.misses_curve and any(own.is_number for own in subjects)
+    may_hide = found.misses_curve and any(own.form in ("line", "slope") for own in subjects)
     doubt = ", though a curve that the model misses could hide one" * may_hide
     return f"There was no clear association with {names}{doubt}." if subjects else ""
 

@@ -82,7 +82,8 @@ def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
         node = fit.schema.predictors[curve.label].node
         return Quantity.of(for_reader, node).name if for_reader else curve.label
 
-    scope = _coverage(fit, list(map(named, tested)))
+    found_curved = {curve.label for curve in curved if for_reader}
+    scope = _coverage(fit, [named(curve) for curve in tested if curve.label not in found_curved])
     if for_reader and curved:  # an analyst has the note
         scope = f"A further test finds a missed curve in {listing(map(named, curved))}. {scope}"
     phrases = {name: outcome.phrase for name, outcome in done.items()}
