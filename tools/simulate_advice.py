@@ -2,8 +2,8 @@
 
     python tools/simulate_advice.py [DRAWS]
 
-Prints the two tables of docs/tasks/diagnostics.md. Fails if a finding appears on a right model
-in more than 2% of the draws, or if a remedy leaves a rate of errors no nearer to the nominal 5%.
+Prints the figures of docs/reference/accuracy-and-speed.md. Fails if a finding appears on a right
+model in more than 2% of the draws, or if a remedy leaves a rate of errors no nearer to 5%.
 """
 
 import re
