@@ -64,7 +64,8 @@ _OPERATORS = {"*": "×", "==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "&": 
 _OPERATORS |= {"%in%": "among", "%%": "modulo", ":": "to"}
 _POWERS = {2.0: "squared", 3.0: "cubed"}
 _INTERVAL = re.compile(r"([(\[])(-?(?:Inf|[\d.e+-]+)),\s*(-?(?:Inf|[\d.e+-]+))([)\]])")
-_JOINT = re.compile(r"(?<=[^\W_])(?:_+|\.+(?!\d)|(?<=[^\W\d]{3})\.)(?=[^\W_])")  # not in PM2.5
+_UNDERSCORES = re.compile(r"(?<=[^\W_])_+(?=[^\W_])")
+_DOTS = re.compile(r"(?<=\w)(?:\.+(?=[^\W\d])|(?<=[^\W\d]{3})\.(?=\d))")  # not that of PM2.5
 
 
 class ReaderLabels(dict[str, str]):
@@ -108,7 +109,8 @@ class Labels:
     def column(self, name: str) -> str:
         if name in self.words or not self.are_for_reader:
             return self.words.get(name, name)
-        spaced = _JOINT.sub(" ", name)
+        is_from_r = re.fullmatch(r"[\w.]*\w", name)  # as Sepal.Length is, and "U.S. sales" is not
+        spaced = _UNDERSCORES.sub(" ", _DOTS.sub(" ", name) if is_from_r else name)
         return name if spaced in self.columns else spaced
 
     def variable(self, variable: Variable) -> str:

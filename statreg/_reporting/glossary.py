@@ -44,6 +44,15 @@ class Glossary:
         # A name that is a plain word, such as "time", may be meant as one within a sentence.
         return self._replaced(text, (x for x in self._known if is_equation or not x.isalpha()))
 
+    def names(self, text: str) -> str:
+        """Reword text in which every word that could be a name is one."""
+        return self._replaced(text, self._known)
+
+    def estimated(self, name: str) -> str:
+        """Reword an expression in coefficients, but not a name that the user gave it."""
+        rest = re.sub(r"[a-z]\w*\(", "", _any_of(self._known, name).sub("", name))
+        return name if any(map(str.isalpha, rest)) else self.term(name)
+
     def term(self, name: str) -> str:
         """Reword a cell that holds a term, a sum of terms or an expression in coefficients."""
         if name in self._known:
@@ -55,7 +64,7 @@ class Glossary:
         try:
             node = parse_expression(name)
         except StatregError:
-            return self._replaced(name, self._known)
+            return self.names(name)
         if isinstance(node, Chain) and set(node.operators) == {":"}:
             return " × ".join(map(self.labels.expression, node.operands))
         if isinstance(node, Chain) and set(node.operators) == {"+"}:
@@ -63,9 +72,13 @@ class Glossary:
         return self.labels.overruled(self._known).expression(node)
 
     def _replaced(self, text: str, codes: Iterable[str]) -> str:
-        found = sorted((code for code in codes if code and code in text), key=len, reverse=True)
-        pattern = rf"(?<![\w.])(?:{'|'.join(map(re.escape, found))})(?!\w|\.\w)"
-        return re.sub(pattern, lambda code: self._known[code[0]], text) if found else text
+        return _any_of(codes, text).sub(lambda code: self._known[code[0]], text)
+
+
+def _any_of(codes: Iterable[str], text: str) -> re.Pattern[str]:
+    """Match each whole code that the text may hold, the longest first."""
+    found = sorted((code for code in codes if code and code in text), key=len, reverse=True)
+    return re.compile(rf"(?<![\w.])(?:{'|'.join(map(re.escape, found)) or '(?!)'})(?!\w|\.\w)")
 
 
 def _entries(fit: Fitted, given: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -27,12 +27,16 @@ _HEADINGS = {
     "GVIF^(1/(2*Df))": "Factor for the SE",
 }
 _CELLS = {"nonEst": "Not estimable", INTERCEPT: "Intercept", "NULL": "None", "<none>": "None"}
-_NAMING = ("Term", "Terms", "Response", "Step", "expression")  # columns that hold code
+_NAMING = ("Term", "Terms", "Response", "Step")  # columns that hold code
 _EXPONENT = re.compile(r"(?<![\w.])-?\d+(?:\.(\d+))?e[-+]\d+(?!\w)")
 _P_CLAUSE = re.compile(r"p-value(?::| =)? ?(<?) ?(\d[\d.]*(?:e-\d+)?)")
 _ADVICE = re.compile(r" (Use|Give) \w+=[^.]*\.")
 _PRUNE = re.compile(r"prune\(leaves=(\d+)\)")
 _RESPONSE = re.compile(r"(?<=the response )\S*[(^/].*?(?=\.(?: |$))")  # as Box-Cox advises it
+_LISTED = re.compile(
+    r"(?:(?<=Variables used: )|(?<=a curve in )|(?<=possible of )|(?<=aliased columns of ))"
+    r"(.*?)(?=, which|, on a| are left|;|\.(?: |$))"
+)
 _LONG_NUMBER = re.compile(r"-?\d{4,}(\.\d+)?")
 
 
@@ -90,8 +94,10 @@ def _remark(text: str, glossary: Glossary) -> str:
     lead, _, rest = text.partition(": ")
     if lead == "Confidence level used":
         return f"CI, {100 * float(rest):g}% confidence interval."
+    text = _PRUNE.sub(r"a tree of \1 leaves", _ADVICE.sub("", text))
     text = _RESPONSE.sub(lambda code: glossary.term(code[0]), text)
-    return glossary.words(_PRUNE.sub(r"a tree of \1 leaves", _ADVICE.sub("", text)))
+    each = enumerate(_LISTED.split(text))  # in which the lists are at the odd places
+    return "".join((glossary.names if at % 2 else glossary.words)(piece) for at, piece in each)
 
 
 def restyled_table(table: Table) -> Table:
@@ -129,6 +135,7 @@ def _reworded(table: Table, glossary: Glossary) -> Table:
             continue
         names_terms = side == "left" and (heading in _NAMING or (not heading and not at))
         words = glossary.term if names_terms else glossary.words if side == "left" else str
+        words = glossary.estimated if heading == "expression" else words
         cells.append([_CELLS.get(x) or words(x) for x in own])
         header.append("p" if heading.startswith("Pr(") else _HEADINGS.get(heading, heading))
         align.append(side)

@@ -137,6 +137,7 @@ def test_html_has_minus_signs_in_numbers_and_hyphens_in_names():
     [
         ("log(body_mass)", "log of body mass"),
         ("Sepal.Length", "Sepal Length"),
+        ("`U.S. net_sales`", "U.S. net sales"),
         ("PM2.5", "PM2.5"),
         ("a_b", "a_b"),  # since another column is called "a b"
         ("scale(wt)", "wt, standardized"),
@@ -171,3 +172,17 @@ def test_reports_can_be_parts_of_a_report():
     each = (sr.report(sr.fit(f"{y} ~ wt", cars), sections=["data"]) for y in ("mpg", "hp"))
     text = str(sr.report(*each))
     assert "Table 1 describes" in text and "Table 2 describes" in text
+
+
+def test_labels_reach_the_variables_that_a_remark_lists():
+    cars = sr.datasets.load("mtcars").assign(twice=lambda d: 2 * d.wt)
+    model = sr.fit("mpg ~ wt + hp + twice", cars)
+    parts = model.diagnose(), model.drop1(), model.vif(), sr.rpart("mpg ~ wt", cars).cp_table()
+    text = str(sr.report(*parts, labels={"wt": "Weight", "twice": "Double"}, sections=[]))
+    assert "wt" not in text and "twice" not in text
+
+
+def test_the_name_of_an_estimate_stays_as_it_was_typed(penguins):
+    found = linear(penguins).estimate({"R&D": "sexmale", "Gap: log(g)": "sexmale"})
+    text = str(sr.report(found))
+    assert "R&D" in text and "Gap: log(g)" in text

@@ -117,7 +117,7 @@ class Findings:
         tested = {variable.label for subject in subjects for variable in subject.variables}
         rows = np.vstack([_hypothesis(fit, term, tested) for term in terms])
         is_plain = len(terms) == 1 and rows.min(initial=0) >= 0  # its coefficients are all zero
-        rows = _testable(fit, rows)
+        rows = _testable(fit, rows, len(terms) > 1)
         is_known = len(rows) > 0
         if is_plain and len(subjects) > 1:  # a comparison of models needs no single coefficient
             is_contained = any(set(terms[0]) < set(other) for other in self._terms)
@@ -134,7 +134,7 @@ class Findings:
         return Evidence(subjects, test.p_value, test.statistic)
 
 
-def _testable(fit: Parametric, rows: Floats) -> Floats:
+def _testable(fit: Parametric, rows: Floats, has_interactions: bool) -> Floats:
     """Restate a hypothesis without aliased coefficients. No rows, if the terms' order decides."""
     aliased = np.isnan(fit.estimates.values)
     kept = rows[~rows[:, aliased].any(axis=1)]
@@ -142,8 +142,8 @@ def _testable(fit: Parametric, rows: Floats) -> Floats:
         return kept
     if fit.estimates.estimable(rows).all():
         return np.where(aliased, 0, rows)
-    # With every aliased column among those that go, the smaller model is what it should be.
-    is_dropping = rows.min() >= 0 and rows[:, aliased].any(axis=0).all()
+    # An empty cell's aliased column goes with the rest, so the smaller model is the right one.
+    is_dropping = has_interactions and rows.min() >= 0 and rows[:, aliased].any(axis=0).all()
     return kept if is_dropping else rows[:0]
 
 
