@@ -91,6 +91,24 @@ def read_table(
     StatregWarning
         If a line was left out, or a column that looks like numbers or dates had to stay text.
 
+    Notes
+    -----
+    Lines are numbered from 1, as a spreadsheet numbers its rows, so a line break inside a quoted
+    cell does not count.
+
+    Giving one of `decimal` and `thousands` implies the other. Among numbers, dates and booleans, an
+    empty cell is missing whatever `na` lists.
+
+    A file is read fastest if every line below the names is a full row. Empty lines, short rows,
+    remarks and totals make it a few times slower. It is much slower if some cells also hold line
+    breaks, or if the first row is short, because every cell must then be read as text first.
+
+    Where two separators fit equally well, tab is preferred to semicolon, bar and comma. Remarks
+    below the table are left out if they follow an empty line, have no separators, or are a phrase
+    under numbers. Subtotals are kept if only some add up, if they stand above their rows, or if
+    they are full rows under one recurring label. Levels are compared for their spelling in columns
+    of up to 200 levels.
+
     Examples
     --------
     >>> import pathlib, tempfile

@@ -70,6 +70,10 @@ def fit(
     DataError
         If the data cannot give this model.
 
+    Notes
+    -----
+    With absorbed effects, `crosscheck` refits with dummies, for up to 2,000 levels.
+
     Examples
     --------
     >>> import statreg as sr
@@ -135,6 +139,11 @@ def glm(
     Returns
     -------
     GeneralizedLinearModel
+
+    Notes
+    -----
+    `to_r` passes the start on to R. With a start, a Gaussian log link also allows zeros in the
+    response.
 
     Examples
     --------

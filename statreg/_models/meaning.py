@@ -55,6 +55,16 @@ class Meaning:
             The columns variable and contrast, those of `by` and `at`, for a model of classes
             outcome, and those of `tidy`. An effect that the data cannot estimate is NaN.
 
+        Notes
+        -----
+        A date's slope is per day. ``cut(x, 3)`` or ``I(x > 0)`` gets the differences between its
+        levels, and a slope of x in the same model leaves these jumps out. A ratio is tested, and
+        gets its interval, on the log scale. Rows also count by the trials of cbind(successes,
+        failures).
+
+        `by` allows up to 1,000 groups. If a column of `by` or `at` has the name of one of the
+        result's own, an underscore is added to it.
+
         Examples
         --------
         >>> import statreg as sr
@@ -111,6 +121,17 @@ class Meaning:
             By the levels of `by` and `factor`, the columns of `tidy`. They are NaN for a mean
             that the data cannot estimate.
 
+        Notes
+        -----
+        A number stands at its unweighted mean over the rows used, even inside log(x), poly(x, 2) or
+        an offset. cut(x), or another factor that merges values, is averaged over its levels. A
+        factor that is nested in another, by the formula or by the data, is averaged over the levels
+        that occur within each level of the other.
+
+        Proportional weights follow the model's weights, and if `at` lists levels, only their rows
+        count. Letters compare the means within each level of `by`. One call gives at most 10,000
+        means or 200,000 differences.
+
         Examples
         --------
         >>> import statreg as sr
@@ -157,6 +178,12 @@ class Meaning:
         -------
         result
             By the levels of `by` and the contrast, the columns of `tidy`.
+
+        Notes
+        -----
+        On the response's scale, scale(y) gives differences in y, and scales other than log and
+        logit are refused. If a model has both a link and a transformed response, differences undo
+        only the link.
 
         Examples
         --------
@@ -205,6 +232,12 @@ class Meaning:
         result
             By the levels of `by` and the contrast, the columns of `tidy`.
 
+        Notes
+        -----
+        "dunnett" uses the multivariate t distribution, as emmeans' "mvt" does, for up to 100
+        contrasts. It gives the same result on every run, to about three digits however small p is.
+        "poly" gives trends up to degree 6, with whole-number weights.
+
         Examples
         --------
         >>> import statreg as sr
@@ -238,6 +271,11 @@ class Meaning:
         -------
         result
             By expression, the columns of `tidy`. The tests are against zero.
+
+        Notes
+        -----
+        The functions are exp, expm1, log, log1p, log2, log10, sqrt, abs, sin, cos, atan, tanh,
+        plogis, qlogis, pnorm and qnorm.
 
         Examples
         --------

@@ -46,6 +46,8 @@ class Model:
         For a binomial model or a model of classes it is the accuracy, for survival times the
         concordance, and for a tree of rates the share of deviance explained.
 
+        R² is measured about the mean of the rows that are scored.
+
         Examples
         --------
         >>> import statreg as sr

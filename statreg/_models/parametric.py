@@ -233,6 +233,11 @@ class ParametricModel(Meaning, Choice, ABC):
         result
             By term, then Residuals: df, sum_sq (for a GLM, deviance), statistic, p_value.
 
+        Notes
+        -----
+        Partial η² is SS / (SS + RSS). Partial ω² is (SS - df·MSE) / (SS + (n - df)·MSE), which is
+        negative where F is below 1.
+
         Examples
         --------
         >>> import statreg as sr

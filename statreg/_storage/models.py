@@ -34,6 +34,15 @@ def save_model(model: Any, path: str | PathLike[str], *, rows: bool = False) -> 
         Add the columns of the data that the model uses, with the row labels. Without them the model
         prints, predicts and tests, and refuses what needs rows, such as residuals and refits.
 
+    Notes
+    -----
+    ``rows=True`` keeps even the rows that `subset` or a missing value left out, so that a refit
+    learns the same knots and levels. It keeps no unused column, so `diagnose` can no longer tell
+    from an unused column of dates that the rows are a time series.
+
+    Without the rows, a summary with five or fewer residual degrees of freedom prints the residuals'
+    quartiles, where R would list each one.
+
     Examples
     --------
     >>> import pathlib, tempfile

@@ -46,6 +46,13 @@ class TreePlots(Model):
             Words for columns and levels, in place of the data's own labels.
         ax : matplotlib Axes, optional
 
+        Notes
+        -----
+        Here and in `rules`, a cut between 1525 and 1528 is shown as 1526.5, and one that lies a
+        rounding error above 0.3 as ``<= 0.3`` and ``> 0.3``. The precision is read from the
+        training values next to the cuts. If those use all their digits, the cut is rounded as far
+        as the training rows allow.
+
         Examples
         --------
         >>> import statreg as sr
@@ -77,6 +84,11 @@ class TreePlots(Model):
         colors, labels
             As in `plot`.
         ax : matplotlib Axes, optional
+
+        Notes
+        -----
+        Misclassified rows are ringed, or hollow if there are many. Other split variables are held
+        at their median or commonest level.
 
         Examples
         --------

@@ -96,6 +96,12 @@ def rpart(
     -------
     Tree
 
+    Notes
+    -----
+    On a Dask frame, the folds are the same as in memory for up to 262,144 rows, and more rows are
+    assigned in runs of that length. The quantiles at which a predictor is cut come from about
+    33,000 values, chosen by their rows' positions.
+
     Examples
     --------
     >>> import statreg as sr

@@ -141,7 +141,8 @@ class Tree(Classifier, TreePlots, Result):
     def snip(self, nodes: int | Iterable[int]) -> Tree:
         """Return the tree without the branches below these nodes, which become leaves.
 
-        A refit, as by `update`, is snipped at the same node numbers.
+        A refit, as by `update` or `evaluate`, is snipped at the same node numbers, which may there
+        stand for other rules.
 
         Examples
         --------

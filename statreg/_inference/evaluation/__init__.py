@@ -54,6 +54,12 @@ def evaluate(
         for numbers; auc, brier, log_loss, accuracy, sensitivity and specificity for classes; or
         concordance for times. It has `predictions`, `intervals` and `plot()`.
 
+    Notes
+    -----
+    With more than two classes, AUC, sensitivity and specificity are averaged over the classes, each
+    against the rest, and the Brier score is summed over them. A Poisson tree is scored on its
+    expected counts, so it can be compared with a Poisson regression.
+
     Examples
     --------
     >>> import statreg as sr

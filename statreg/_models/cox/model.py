@@ -65,6 +65,10 @@ def coxph(
     -------
     CoxModel
 
+    Notes
+    -----
+    As in R, BIC takes the number of events as the sample size.
+
     Examples
     --------
     >>> import statreg as sr
@@ -155,6 +159,8 @@ class CoxModel(LikelihoodModel, OnePredictor):
         """Draw each coefficient over time, through its scaled Schoenfeld residuals.
 
         Under proportional hazards, the curve stays near the dashed line of the estimate.
+
+        As in R, a spline term has one panel, which shows the multiple of its fitted curve.
 
         Examples
         --------

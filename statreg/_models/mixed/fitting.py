@@ -42,6 +42,13 @@ def lmer(
     weights, subset, contrasts, variables, tol, n_jobs, progress
         As in `fit`. A row's residual variance is in inverse proportion to its weight.
 
+    Notes
+    -----
+    The ICC and R² of `glance` average a random slope's variance over the rows.
+
+    `crosscheck` uses statsmodels' MixedLM, which allows correlated effects only for a grouping in
+    which all the others are nested.
+
     Examples
     --------
     >>> import statreg as sr
@@ -88,6 +95,12 @@ def glmer(
         As in `glm`; by default "logit" or "log".
     weights, subset, contrasts, variables, tol, n_jobs, progress
         As in `glm`.
+
+    Notes
+    -----
+    For the ICC and R² of `glance`, the residual variance of one binomial trial is π²/3 for the
+    logit link, 1 for probit and π²/6 for cloglog. That of a count is log(1 + 1/mean) for the log
+    link and 1/4 for the square root. Other links give NaN.
 
     Examples
     --------

@@ -186,6 +186,11 @@ class MixedModel(ParametricModel, OneMean):
         result
             By term: df, df_denominator, statistic, p_value, and for `lmer` also sum_sq.
 
+        Notes
+        -----
+        As in R's effectsize package, η² is F·df / (F·df + df₂), and ω² is
+        (F - 1)·df / (F·df + df₂ + 1), where df₂ is df_denominator.
+
         Examples
         --------
         >>> import statreg as sr

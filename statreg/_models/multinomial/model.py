@@ -56,6 +56,11 @@ def multinom(
     -------
     MultinomialModel
 
+    Notes
+    -----
+    The model can have at most 5,000 coefficients. It takes no offset, and no matrix of counts as
+    its response.
+
     Examples
     --------
     >>> import statreg as sr

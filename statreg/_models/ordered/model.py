@@ -62,6 +62,12 @@ def polr(
     -------
     OrderedModel
 
+    Notes
+    -----
+    The advice of `diagnose` names a term whose p-value is below 0.025 divided by the number of
+    terms. If the overall p-value is below 0.025, it names at least the term with the clearest
+    departure.
+
     Examples
     --------
     >>> import statreg as sr

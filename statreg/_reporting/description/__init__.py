@@ -72,6 +72,11 @@ def describe(
         level, n, missing, share, mean, sd, min, q1, median, q3 and max. `tests` adds test and
         p_value, and `smd` adds smd.
 
+    Notes
+    -----
+    Thousands get commas, except in a column of whole numbers that could all be years. Times are
+    shown in their own time zone, and as dates unless they lie within a week or so.
+
     Examples
     --------
     >>> import statreg as sr
