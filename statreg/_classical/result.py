@@ -16,6 +16,7 @@ from statreg._document.numbers import format_number, format_numbers, format_p_va
 from statreg._document.result import TableResult, note_blocks
 from statreg._document.rounding import fixed, interval_texts, p_cell, trimmed
 from statreg._errors import Note, listing, warn
+from statreg._inference.words import capitalized
 
 _R_WIDTH = 71
 _RELATIONS = {TWO_SIDED: "not equal to", "less": "less than", "greater": "greater than"}
@@ -159,7 +160,7 @@ def _table(figures: Figures, subject: Subject, labels: Mapping[str, str]) -> Tab
     if figures.effect:
         cells.setdefault(figures.effect.name, fixed(figures.effect.value, 2))
     align: list[Align] = ["center"] * len(cells)
-    caption = f"{figures.method[0].upper()}{figures.method[1:]}: {subject}"
+    caption = f"{capitalized(figures.method)}: {subject}"
     shares = [figures.effect.name] if figures.effect and figures.effect.at_most_one else []
     if figures.is_correlation and estimate:
         shares.append(_interval_heading(estimate))

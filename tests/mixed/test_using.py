@@ -154,6 +154,8 @@ def test_pictures(model, logistic):
         assert len(own.plot().axes) == 4
     figure = model.plot_random_effects(labels={"time": "Week"})
     assert [ax.get_title() for ax in figure.axes] == ["Intercept", "Intercept", "Week"]
+    figure = model.plot_random_effects(labels={"time": "eGFR"})
+    assert figure.axes[-1].get_title() == "eGFR"
     effects = (
         model.random_effects()
         .query("group == 'id'")

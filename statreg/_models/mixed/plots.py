@@ -13,6 +13,7 @@ from statreg._design import Labels
 from statreg._document import marks
 from statreg._document.figures import COLOURS, finish, new_figure
 from statreg._document.wrapping import wrap, wrapped
+from statreg._inference.words import capitalized
 from statreg._models.mixed.random_part import FittedTerm
 from statreg._models.mixed.record import MixedFit
 from statreg._models.regression.diagnostics.panels import Residuals, four_panels, has_events
@@ -97,7 +98,7 @@ def plot_random_effects(fit: MixedFit, level: float, labels: Labels) -> Figure:
         for column, (term, at) in enumerate(panels):
             ax = figure.add_subplot(grid[row, column])
             name, effect = list(term.spreads())[at].words(labels)
-            ax.set_title(wrapped(effect[:1].upper() + effect[1:], 26), fontsize=10)
+            ax.set_title(wrapped(capitalized(effect), 26), fontsize=10)
             _caterpillar(ax, term, at, order, quantile)
             if not column:
                 _name_groups(ax, term, order, name)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from statreg._contract import Account
-from statreg._contract.links import IDENTITY
 from statreg._contract.parametric import Spread
 from statreg._design import Labels
 from statreg._design.quantities import Quantity
@@ -16,7 +15,7 @@ from statreg._errors import listing
 from statreg._inference.terms import anova
 from statreg._models.mixed.plots import plot_random_effects, plot_residuals
 from statreg._models.mixed.record import MixedFit
-from statreg._models.mixed.variances import variances
+from statreg._models.mixed.variances import on_scale, variances
 from statreg._models.regression.report import residual_checks
 
 # After these notes, the variances are not put into words.
@@ -37,7 +36,7 @@ def account(fit: MixedFit, labels: Labels, checks: bool) -> Account:
         variation = "variation that the predictors leave" if fit.layout.terms else "variation"
         finding = (
             f"Differences by {groups} account for {figures['icc']:.0%} of the "
-            f"{variation}{_scale(fit)}."
+            f"{variation}{on_scale(fit)}."
         )
     text = " ".join([finding, *_details(fit, labels, figures)])
     if not any(term.rank for term in fit.terms):
@@ -52,10 +51,6 @@ def account(fit: MixedFit, labels: Labels, checks: bool) -> Account:
 
 def _grouping(spread: Spread, labels: Labels) -> str:
     return " × ".join(Quantity.of(labels, node).name for node in spread.grouping)
-
-
-def _scale(fit: MixedFit) -> str:
-    return "" if fit.link is IDENTITY else f", on the {fit.link.name} scale"
 
 
 def _details(fit: MixedFit, labels: Labels, figures: dict[str, float]) -> Iterator[str]:
@@ -77,7 +72,7 @@ def _details(fit: MixedFit, labels: Labels, figures: dict[str, float]) -> Iterat
         elif spread.effect:
             yield (
                 f"The {what} differs by {groups}, with a standard deviation "
-                f"(SD) of {significant(spread.std_dev)}{_scale(fit)}."
+                f"(SD) of {significant(spread.std_dev)}{on_scale(fit)}."
             )
     if any(0 < term.rank < len(term.kept) for term in fit.terms):
         yield "The data are too few to tell all these differences apart (a singular fit)."

@@ -67,6 +67,10 @@ def _phrase(level: float, row: pd.Series) -> str:
     return apa.estimate_clause(name, estimate, *limits, level=level, bounded=is_pair)
 
 
+def on_scale(fit: MixedFit) -> str:
+    return "" if fit.link is IDENTITY else f", on the {fit.link.name} scale"
+
+
 def _for_reader(
     fit: MixedFit, frame: pd.DataFrame, level: float, given: Mapping[str, str]
 ) -> Table:
@@ -80,8 +84,7 @@ def _for_reader(
     if fit.family.has_dispersion:
         groups, names = [*groups, "Residual"], [*names, "SD"]
     figures, response = _figures(frame), Quantity.of(labels, fit.schema.response.node).name
-    scale = "" if fit.link is IDENTITY else f", on the {fit.link.name} scale"
-    notes = [f"Random effects for {response}{scale}.", *flaw_remarks(fit)]
+    notes = [f"Random effects for {response}{on_scale(fit)}.", *flaw_remarks(fit)]
     estimates = Column("Estimate", list(map(figure, figures[:, 0])), numbers={"": figures[:, 0]})
     if "conf_low" in frame:
         estimates = interval_column("Estimate", figures, level)
