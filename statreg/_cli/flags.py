@@ -184,7 +184,7 @@ LABELS = Flag("labels", "FILE", "a table of two columns: names, and the words to
 FORMAT = Flag(
     "format", "", "of standard output (default: text)", choices=("text", "markdown", "csv", "json")
 )
-REPORT = Flag("report", "FILE", "also save a report: .html .docx .pdf .md .tex .txt .xlsx")
+REPORT = Flag("report", "FILE", "also save a report: .html .docx .pdf .md .tex .txt .xlsx .csv")
 OF_REPORT = (
     Flag("title", "TEXT", "the report's title"),
     Flag("author", "TEXT", "the report's author"),

@@ -157,6 +157,13 @@ class Result(ABC):
             PDF needs the extra ``pdf``. The figures of ``name.md`` or ``name.tex`` go in
             ``name-figures/``. In .xlsx and .csv, numbers are numbers.
 
+        Notes
+        -----
+        In Word and PDF, a figure or table that would leave a gap at the foot of a page may shrink,
+        or let later text go first. Figures, Word and PDF show Korean and other scripts through an
+        installed font, or warn that none has them. A .csv file is UTF-8, with the byte order mark
+        that Excel needs if the text is not ASCII.
+
         Examples
         --------
         >>> import pathlib, tempfile

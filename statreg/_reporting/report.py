@@ -57,6 +57,21 @@ def report(
     result
         Print it, show it in a notebook, or ``save`` it as .txt, .md, .html, .tex, .docx or .pdf.
 
+    Notes
+    -----
+    The figures that a report draws ignore your matplotlib style, and one that you pass in keeps it.
+    Twelve or more tables and figures bring a table of contents. The same input gives the same text.
+
+    In text, a line of 40 characters or more runs on into the next. Text that comes first is a
+    preface, and a ``"# "`` heading after a model comes after that model's sections.
+
+    A straight line is described per power of ten if its quartiles are under 0.5 or at least 100
+    apart, and log(x) per rise of 10% if the upper quartile is under 1.5 times the lower. A number
+    that is neither these nor a curve has its quartiles compared. A random slope is described by its
+    fixed coefficient, which is that of a typical group. With log(x) and log(y), the table gives the
+    coefficient, which is an elasticity. A count labelled "Bedrooms" or "Number of visits" is its
+    own unit.
+
     Examples
     --------
     >>> import statreg as sr

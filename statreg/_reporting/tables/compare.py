@@ -98,6 +98,11 @@ def compare(
         Its ``to_frame()`` stacks the models' ``tidy()`` tables, indexed by model and term.
         Beside a ratio, its ``std_error`` is that of the logarithm.
 
+    Notes
+    -----
+    A level that two models set against different references, or code by different contrasts, gets a
+    row for each.
+
     Examples
     --------
     >>> import statreg as sr
