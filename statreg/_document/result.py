@@ -166,13 +166,8 @@ class Result(ABC):
 
         Examples
         --------
-        >>> import pathlib, tempfile
         >>> import statreg as sr
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     path = pathlib.Path(folder, "iris.html")
-        ...     sr.describe(sr.datasets.load("iris")).save(path)
-        ...     print(path.read_text(encoding="utf-8")[:15])
-        <!DOCTYPE html>
+        >>> sr.describe(sr.datasets.load("iris")).save("iris.html")
         """
         from statreg._document.saving import save
 

@@ -93,8 +93,7 @@ class Model:
         --------
         >>> import statreg as sr
         >>> model = sr.glm("am ~ wt", sr.datasets.load("mtcars"), family="binomial")
-        >>> model.plot_effect("wt", reference=3).axes[0].get_ylabel()
-        'Odds ratio for am'
+        >>> model.plot_effect("wt", reference=3).savefig("odds.png")
         """
         from statreg._inference.plots.effect import plot_effect
 

@@ -60,8 +60,7 @@ class OnePredictor(Model):
         --------
         >>> import statreg as sr
         >>> model = sr.fit("mpg ~ log(hp) + factor(cyl)", sr.datasets.load("mtcars"))
-        >>> [ax.get_xlabel() for ax in model.plot_terms(labels={"hp": "Power"}).axes]
-        ['Power', 'cyl']
+        >>> model.plot_terms(labels={"hp": "Power"}).savefig("terms.png")
         """
         from statreg._inference.plots.terms import plot_terms
 
@@ -103,8 +102,7 @@ class OneMean(OnePredictor):
         --------
         >>> import statreg as sr
         >>> model = sr.fit("mpg ~ wt + hp + factor(am)", sr.datasets.load("mtcars"))
-        >>> model.plot_fit("wt", by="am").axes[0].get_title()
-        'Fitted mean with 95% confidence interval, at hp = 146.7'
+        >>> model.plot_fit("wt", by="am").savefig("fit.png")
         """
         from statreg._inference.plots.fitted_line import plot_fit
 

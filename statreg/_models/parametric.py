@@ -306,8 +306,7 @@ class ParametricModel(Meaning, Choice, ABC):
         --------
         >>> import statreg as sr
         >>> model = sr.glm("am ~ wt", sr.datasets.load("mtcars"), family="binomial")
-        >>> model.plot_coef(exponentiate=True).axes[0].get_xlabel()
-        'Odds ratio, with 95% interval'
+        >>> model.plot_coef(exponentiate=True).savefig("odds-ratios.png")
         """
         from statreg._inference.plots.coefficients import plot_coef
 

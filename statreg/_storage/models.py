@@ -45,12 +45,9 @@ def save_model(model: Any, path: str | PathLike[str], *, rows: bool = False) -> 
 
     Examples
     --------
-    >>> import pathlib, tempfile
     >>> import statreg as sr
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "fuel.statreg")
-    ...     sr.save_model(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")), path)
-    ...     sr.load_model(path).predict({"wt": [3.0]}).round(2).tolist()
+    >>> sr.save_model(sr.fit("mpg ~ wt", sr.datasets.load("mtcars")), "fuel.statreg")
+    >>> sr.load_model("fuel.statreg").predict({"wt": [3.0]}).round(2).tolist()
     [21.25]
     """
     if (fit := fitted_of(model)) is None:
@@ -80,12 +77,9 @@ def load_model(path: str | PathLike[str]) -> Any:
 
     Examples
     --------
-    >>> import pathlib, tempfile
     >>> import statreg as sr
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "iris.statreg")
-    ...     sr.save_model(sr.rpart("Species ~ .", sr.datasets.load("iris")), path)
-    ...     sr.load_model(path).prune(leaves=2).nodes.index.tolist()
+    >>> sr.save_model(sr.rpart("Species ~ .", sr.datasets.load("iris")), "iris.statreg")
+    >>> sr.load_model("iris.statreg").prune(leaves=2).nodes.index.tolist()
     [1, 2, 3]
     """
     source = Path(path).expanduser()

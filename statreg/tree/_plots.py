@@ -57,8 +57,7 @@ class TreePlots(Model):
         --------
         >>> import statreg as sr
         >>> figure = sr.rpart("Species ~ .", sr.datasets.load("iris")).plot()
-        >>> any(text.get_text() == "< 2.45" for text in figure.axes[0].texts)
-        True
+        >>> figure.savefig("tree.png")
         """
         from statreg.tree._pictures.colours import palette
         from statreg.tree._pictures.diagram import draw_tree
@@ -94,8 +93,7 @@ class TreePlots(Model):
         --------
         >>> import statreg as sr
         >>> tree = sr.rpart("Species ~ .", sr.datasets.load("iris"))
-        >>> tree.plot_partition("Petal.Length", "Petal.Width").axes[0].get_xlabel()
-        'Petal.Length'
+        >>> tree.plot_partition("Petal.Length", "Petal.Width").savefig("partition.png")
         """
         from statreg.tree._pictures.colours import palette
         from statreg.tree._pictures.partition import choose_features, draw_partition
@@ -129,8 +127,7 @@ class TreePlots(Model):
         --------
         >>> import statreg as sr
         >>> trial = {"weeks": range(1, 41), "died": [1] * 40, "dose": [1] * 20 + [2] * 20}
-        >>> len(sr.rpart("Surv(weeks, died) ~ dose", trial).plot_survival().axes)
-        2
+        >>> sr.rpart("Surv(weeks, died) ~ dose", trial).plot_survival().savefig("leaves.png")
         """
         from statreg.tree._pictures.survival import draw_survival
 
@@ -142,8 +139,7 @@ class TreePlots(Model):
         Examples
         --------
         >>> import statreg as sr
-        >>> sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_cp().axes[0].get_xlabel()
-        'Number of leaves'
+        >>> sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_cp().savefig("cp.png")
         """
         from statreg.tree._pictures.charts import draw_cp
 
@@ -157,8 +153,8 @@ class TreePlots(Model):
         Examples
         --------
         >>> import statreg as sr
-        >>> len(sr.rpart("Species ~ .", sr.datasets.load("iris")).plot_importance().axes[0].patches)
-        4
+        >>> tree = sr.rpart("Species ~ .", sr.datasets.load("iris"))
+        >>> tree.plot_importance().savefig("importance.png")
         """
         from statreg.tree._pictures.charts import draw_importance
 

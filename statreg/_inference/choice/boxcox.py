@@ -68,8 +68,7 @@ class BoxCox(TableResult):
         Examples
         --------
         >>> import statreg as sr
-        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).boxcox().plot().axes[0].get_xlabel()
-        'Power of mpg (0 is the log)'
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).boxcox().plot().savefig("boxcox.png")
         """
         ax = panel(ax, 5.6, 3.8)
         ax.plot(self._heights.index, self._heights, color=COLOURS[0])

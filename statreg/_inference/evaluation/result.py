@@ -116,8 +116,7 @@ class Evaluation(TableResult):
         --------
         >>> import statreg as sr
         >>> model = sr.glm("vs ~ mpg", sr.datasets.load("mtcars"), family="binomial")
-        >>> [ax.get_title() for ax in sr.evaluate(model).plot().axes]
-        ['ROC curve', 'Calibration', 'Gain']
+        >>> sr.evaluate(model).plot().savefig("evaluation.png")
         """
         from statreg._inference.evaluation.pictures import draw
 

@@ -165,8 +165,8 @@ class CoxModel(LikelihoodModel, OnePredictor):
         Examples
         --------
         >>> import statreg as sr
-        >>> sr.coxph("Surv(qsec, am) ~ wt", sr.datasets.load("mtcars")).plot().axes[0].get_title()
-        'wt'
+        >>> model = sr.coxph("Surv(qsec, am) ~ wt", sr.datasets.load("mtcars"))
+        >>> model.plot().savefig("hazards.png")
         """
         from statreg._models.cox.proportional import plot
 

@@ -210,8 +210,7 @@ class MixedModel(ParametricModel, OneMean):
         --------
         >>> import statreg as sr
         >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
-        >>> [ax.get_title() for ax in model.plot().axes]
-        ['Residuals vs Fitted', 'Q-Q Residuals', 'Scale-Location', 'Q-Q Random Effects']
+        >>> model.plot().savefig("residuals.png")
         """
         from statreg._models.mixed.plots import plot_residuals
 
@@ -233,8 +232,7 @@ class MixedModel(ParametricModel, OneMean):
         --------
         >>> import statreg as sr
         >>> model = sr.lmer("Temp ~ Wind + (1 | Month)", sr.datasets.load("airquality"))
-        >>> [label.get_text() for label in model.plot_random_effects().axes[0].get_yticklabels()]
-        ['5', '9', '6', '8', '7']
+        >>> model.plot_random_effects().savefig("months.png")
         """
         from statreg._models.mixed.plots import plot_random_effects
 

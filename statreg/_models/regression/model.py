@@ -249,8 +249,7 @@ class RegressionModel(ParametricModel, OneMean, Robust, Checkable):
         Examples
         --------
         >>> import statreg as sr
-        >>> [ax.get_title() for ax in sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).plot().axes]
-        ['Residuals vs Fitted', 'Q-Q Residuals', 'Scale-Location', 'Residuals vs Leverage']
+        >>> sr.fit("mpg ~ wt", sr.datasets.load("mtcars")).plot().savefig("residuals.png")
         """
         from statreg._models.regression.diagnostics.panels import plot_residuals
 

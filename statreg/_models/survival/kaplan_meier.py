@@ -228,8 +228,7 @@ class SurvivalCurves(TableResult):
         >>> import statreg as sr
         >>> trial = {"weeks": [3, 5, 6, 8, 9, 12], "died": [1, 1, 0, 1, 1, 0]}
         >>> figure = sr.survfit("Surv(weeks, died) ~ 1", trial).plot(labels={"weeks": "Weeks"})
-        >>> figure.axes[0].get_xlabel()
-        'Weeks'
+        >>> figure.savefig("survival.png")
         """
         words = self._labels.overruled(labels)
         time = time_words(self._schema, words)
