@@ -265,3 +265,9 @@ def test_a_score_that_meets_a_new_level_names_a_way_on(kind):
 
 def test_an_estimate_whose_slope_underflows_is_not_called_a_constant():
     assert "no slope" in str(sr.fit("y ~ x", DATA).estimate("exp(-1e4 * x)"))
+
+
+def test_a_class_that_is_a_negative_number_names_its_coefficients():
+    model = sr.multinom("side ~ x", DATA.assign(side=DATA.g.map({"a": -2, "b": -1, "c": 1})))
+    found = model.estimate(["-1:x", "-(1:x)"]).to_frame().estimate
+    assert found.tolist() == pytest.approx([model.coef["-1:x"], -model.coef["1:x"]])

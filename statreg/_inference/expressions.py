@@ -126,9 +126,10 @@ class _SmoothReader(Reader):
     def _power(self, depth: int) -> Floats:
         """As in R, -a^2 is the negative of a square."""
         self._check_depth(depth)
-        if self.take("-"):
+        is_sign = not self._name()  # the name of a class's coefficient may start as -5:x does
+        if is_sign and self.take("-"):
             return -self._power(depth + 1)
-        if self.take("+"):
+        if is_sign and self.take("+"):
             return self._power(depth + 1)
         base = self._operand(depth)
         if not (self.take("^") or self.take("**")):

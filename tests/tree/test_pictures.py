@@ -136,4 +136,4 @@ def test_the_partition_places_rows_by_their_own_classes_and_not_by_their_words()
         tree = sr.rpart(f"{response} ~ wt + hp", cars, method="class")
         figure = tree.plot_partition("wt", "hp")
         counts = [len(own.get_offsets()) for own in figure.axes[0].collections]
-        assert counts[-3:-1] == cars.frugal.value_counts().sort_index().tolist()
+        assert counts[-5:-1] == [1, 17, 0, 14]  # each class, misclassified and then not
