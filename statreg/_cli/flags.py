@@ -102,7 +102,7 @@ FIT = (
     Flag(
         "contrasts", "TERM=KIND", "treatment, sum, helmert or poly; repeatable", _CONTRAST, "append"
     ),
-    Flag("vcov", "KIND", "standard errors: classical (default), HC0 to HC4, or HAC"),
+    Flag("vcov", "KIND", "classical errors (default) or HC0; fit and glm: HC1 to HC4, HAC too"),
     Flag("cluster", "COLUMN", "cluster the errors; twice for two groupings", action="append"),
     Flag("lags", "N", "the lags of HAC errors", _WHOLE),
     Flag("tol", "X", "the tolerance for collinear columns (default: 1e-7)", _NUMBER),

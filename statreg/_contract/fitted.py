@@ -53,6 +53,8 @@ class Facts:
     means_remark: str = ""  # and under figures for made-up rows: "These are for a typical group."
     is_restricted: bool = False  # the likelihood is REML's, which depends on the fixed terms
     extends: str = ""  # a kind that is a special case of this one
+    abbreviation: str = ""  # "OLS", which heads a column in place of the kind
+    has_exact_intervals: bool = False  # they are not Wald's approximation
 
 
 class Account(NamedTuple):

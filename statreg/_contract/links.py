@@ -94,3 +94,4 @@ LINKS = {
     )
 }
 IDENTITY = LINKS["identity"]
+EXACT_LOG = Link("log", np.log, np.exp, np.exp)  # leaves the smallest values as they are

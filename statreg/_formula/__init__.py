@@ -2,7 +2,7 @@
 
 from statreg._formula.expansion import expand, updated_text
 from statreg._formula.formula import Formula, Term, joined, term_label
-from statreg._formula.meaning import category_name, logarithm, name_in_prose, unwrapped
+from statreg._formula.meaning import LOG_BASES, category_name, logarithm, name_in_prose, unwrapped
 from statreg._formula.nodes import (
     Argument,
     Call,
@@ -23,6 +23,7 @@ from statreg._formula.printing import deparse, quote_name, quote_string
 from statreg._formula.random_terms import without_random_terms
 
 __all__ = [
+    "LOG_BASES",
     "Argument",
     "Call",
     "Chain",

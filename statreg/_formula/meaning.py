@@ -6,7 +6,7 @@ from typing import NamedTuple
 from statreg._formula.nodes import Call, Chain, Group, Name, Node, Number, Unary
 from statreg._formula.printing import deparse
 
-_BASES = {"log": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
+LOG_BASES = {"log": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
 
 
 class Logarithm(NamedTuple):
@@ -43,7 +43,7 @@ def category_name(node: Node) -> str:
 def logarithm(node: Node) -> Logarithm | None:
     """Recognise the logarithm of something, to a base that is written as a number."""
     node = unwrapped(node)
-    if not (isinstance(node, Call) and node.function in _BASES):
+    if not (isinstance(node, Call) and node.function in LOG_BASES):
         return None
     named = {name: value for name, value in node.arguments if name}
     unnamed = [value for name, value in node.arguments if not name]
@@ -52,7 +52,7 @@ def logarithm(node: Node) -> Logarithm | None:
         of = Chain((Number(1), of), ("+",))
     match [*unnamed, *named.values()]:
         case []:
-            return Logarithm(of, _BASES[node.function])
+            return Logarithm(of, LOG_BASES[node.function])
         case [Number(base)] if base > 1:
             return Logarithm(of, base)
     return None

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from statreg._contract import Fitted, Parametric
-from statreg._contract.links import IDENTITY, Link
+from statreg._contract.links import EXACT_LOG, IDENTITY, Link
 from statreg._design.functions import resolve
 from statreg._formula import Call, Chain, Node, Number, logarithm, name_in_prose, unwrapped
 
-# Unlike a GLM's links, these leave the smallest values as they are, and do not turn over at zero.
-_LOG = Link("log", np.log, np.exp, np.exp)
+# Unlike a GLM's links, this does not turn over at zero.
 _ROOT = Link("sqrt", np.sqrt, lambda eta: eta.clip(0) ** 2, lambda eta: 2 * eta.clip(0))
 
 
@@ -46,7 +45,7 @@ class Transformation:
 
     def differences(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Give ratios, or for scale(y) differences in the units of y."""
-        return _carried_back(frame, _LOG if self.ratio_heading else IDENTITY, self.unit)
+        return _carried_back(frame, EXACT_LOG if self.ratio_heading else IDENTITY, self.unit)
 
 
 def transformations(fit: Parametric) -> list[Transformation]:
@@ -57,11 +56,6 @@ def transformations(fit: Parametric) -> list[Transformation]:
     heading = {"event": "prob", "count": "rate"}.get(fit.facts.outcome, "response")
     link = Transformation(fit.link.name, fit.link, fit.schema.response.node, heading)
     return [link, *found]
-
-
-def transformation_of(fit: Parametric) -> Transformation | None:
-    """Find the first thing to undo."""
-    return next(iter(transformations(fit)), None)
 
 
 def response_transformation(fit: Fitted) -> Transformation | None:
@@ -80,7 +74,7 @@ def _curve(response: Node) -> Transformation | None:
     if not isinstance(response, Call):
         return None
     if log := logarithm(response):
-        link, inner, unit = _LOG, log.of, math.log(log.base)
+        link, inner, unit = EXACT_LOG, log.of, math.log(log.base)
     elif response.function == "sqrt":
         link, inner, unit = _ROOT, response.arguments[0].value, 1.0
     else:
@@ -107,7 +101,7 @@ def _shifted(node: Node) -> tuple[Node, float]:
 
 def as_ratios(frame: pd.DataFrame) -> pd.DataFrame:
     """Turn tidy's columns for the logarithms of ratios into those for the ratios."""
-    return _carried_back(frame, _LOG)
+    return _carried_back(frame, EXACT_LOG)
 
 
 def _carried_back(
@@ -117,7 +111,7 @@ def _carried_back(
     eta, low, high = frame[["estimate", "conf_low", "conf_high"]].to_numpy().T * unit + centre
     with np.errstate(all="ignore"):
         means, slopes = link.inverse(eta), np.abs(link.slope(eta))
-        if link in (_LOG, _ROOT, IDENTITY):  # these rise, and may get limits that are uneven
+        if link in (EXACT_LOG, _ROOT, IDENTITY):  # these rise, and may get limits that are uneven
             low, high = link.inverse(low), link.inverse(high)
         else:
             low, high = link.interval(eta, high - eta)

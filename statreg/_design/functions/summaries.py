@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
-from typing import Any
 
 import numpy as np
 
@@ -21,17 +20,16 @@ from statreg._parts import InMemory, Parts
 
 Learner = Callable[[Parts[Arguments]], Value]
 
-_QUANTILE_METHODS = (
-    "inverted_cdf",
-    "averaged_inverted_cdf",
-    "closest_observation",
-    "interpolated_inverted_cdf",
-    "hazen",
-    "weibull",
-    "linear",
-    "median_unbiased",
-    "normal_unbiased",
-)
+# Hyndman and Fan's types 4 to 9 put the kth of n values at (k - a) / (n + 1 - a - b).
+_PLOTTING_POSITIONS = {
+    4: (0, 1),
+    5: (0.5, 0.5),
+    6: (0, 0),
+    7: (1, 1),
+    8: (1 / 3, 1 / 3),
+    9: (3 / 8, 3 / 8),
+}
+_ROUNDING = 4 * np.finfo(float).eps
 
 
 @dataclass(frozen=True)
@@ -208,13 +206,20 @@ def median(calls: Parts[Arguments]) -> Value:
 
 
 def _quantiles(calls: Parts[Arguments], probabilities: Floats) -> Floats:
-    method: Any = _QUANTILE_METHODS[calls.sample.integer("type", 7, 1, 9) - 1]
-    if method != "linear":
-        return np.asarray(np.quantile(_present(calls), probabilities, method=method))
-    # numpy's last bit can differ from R's, which moves a row that lies on a break of cut().
-    values = np.sort(_present(calls))
-    place, way = np.divmod(1 + (len(values) - 1) * probabilities, 1)
-    below, above = values[place.astype(int) - 1], values[place.astype(int) - (way == 0)]
+    """numpy's last bit can differ from R's, which moves a row that lies on a break of cut()."""
+    kind, values = calls.sample.integer("type", 7, 1, 9), np.sort(_present(calls))
+    if kind <= 3:
+        exact = len(values) * probabilities - (kind == 3) / 2
+        place = np.floor(exact * (1 + _ROUNDING))
+        on_a_value = (0.0, 0.5, place % 2)[kind - 1]
+        way = np.where(exact != place if kind == 3 else exact > place, 1.0, on_a_value)
+    else:
+        a, b = _PLOTTING_POSITIONS[kind]
+        exact, slack = a + probabilities * (len(values) + 1 - a - b), _ROUNDING * (kind != 7)
+        place = np.floor(exact * (1 + slack))
+        way = np.where(np.abs(exact - place) < slack, 0.0, np.maximum(0.0, exact - place))
+    below = values.take(place.astype(int) - (way < 1), mode="clip")
+    above = values.take(place.astype(int) - (way == 0), mode="clip")
     with np.errstate(invalid="ignore"):  # of infinite values
         return np.asarray(np.where(below == above, below, (1 - way) * below + way * above))
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from statreg._design import Factor, Learned, Numbers, Scope, Value, as_table
 from statreg._design.functions import resolve
 from statreg._design.values import TIMES
-from statreg._formula import Call, Chain, Group, Name, Node, Unary
+from statreg._formula import LOG_BASES, Call, Chain, Group, Name, Node, Unary
 from statreg._inference.sql import times
 from statreg._inference.sql.syntax import NoSqlFormError, identifier, literal, number
 
 _COMPARISONS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "=", "!=": "<>"}
 _UNCHANGED = ("I", "identity", "offset", "as.numeric", "as.double", "as.vector", "drop")
 _PLAIN = {"abs": "ABS", "floor": "FLOOR", "ceiling": "CEIL", "sin": "SIN", "cos": "COS"}
-_BASES = {"log": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
 
 
 def spellings(text: str) -> list[str]:
@@ -72,7 +71,7 @@ class Expressions:
     def logarithm(self, call: Call) -> tuple[str, str]:
         """Return the argument, and its logarithm wherever that is above zero."""
         given = resolve(call)[1].named
-        base = self.constant(given["base"]) if "base" in given else _BASES[call.function]
+        base = self.constant(given["base"]) if "base" in given else LOG_BASES[call.function]
         if base <= 1:
             raise NoSqlFormError
         x = self.number(given["x"])
@@ -120,7 +119,7 @@ class Expressions:
                 return self.number(call.children[0])
             case name if name in _PLAIN:
                 return f"{_PLAIN[name]}({self.number(given['x'])})"
-            case name if name in _BASES:
+            case name if name in LOG_BASES:
                 self._may_be_infinite()
                 x, logarithm = self.logarithm(call)
                 return f"CASE WHEN {x} > 0 THEN {logarithm} END"

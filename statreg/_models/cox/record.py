@@ -11,6 +11,7 @@ import numpy as np
 
 from statreg._arrays import Floats, Ints
 from statreg._contract import Errors, Facts, Link, Observed, Options, RiskSets, Tests
+from statreg._contract.links import EXACT_LOG
 from statreg._design import (
     Labels,
     ModelFrame,
@@ -35,7 +36,6 @@ from statreg._models.regression.notes import design_notes
 from statreg._models.survival.risk_sets import refuse_partitions
 from statreg._stored import kept, primed, stored
 
-_LOG = Link("log", np.log, np.exp, np.exp)
 _FEW_EVENTS = 5  # for each coefficient (Vittinghoff and McCulloch 2007)
 
 
@@ -93,7 +93,7 @@ class CoxFit(LikelihoodFit):
 
     @property
     def link(self) -> Link:
-        return _LOG
+        return EXACT_LOG
 
     @property
     def shown(self) -> slice:

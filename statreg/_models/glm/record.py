@@ -40,6 +40,11 @@ _TITLES = {
     ("poisson", "log"): "Poisson regression",
     ("quasipoisson", "log"): "Quasi-Poisson regression",
 }
+_ABBREVIATIONS = {
+    ("binomial", "logit"): "Logit",
+    ("binomial", "probit"): "Probit",
+    ("poisson", "log"): "Poisson",
+}
 _RATIOS = {
     ("event", "logit"): "odds ratio",
     ("event", "log"): "risk ratio",
@@ -94,6 +99,7 @@ def glm_facts(family: Family, request: Request) -> Facts:
         f"{'quasi-' if family.quasi else 'maximum '}likelihood, with {listing(parts)}",
         family.outcome,
         _RATIOS.get((family.outcome, link), ""),
+        abbreviation=_ABBREVIATIONS.get((family.name, link), ""),
     )
 
 

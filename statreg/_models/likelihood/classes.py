@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import add, and_
+from operator import add, and_, attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -141,7 +141,9 @@ class ClassFit(LikelihoodFit):
 
     @kept
     def weights_are_counts(self) -> bool:
-        return self.request.weights is None or self.training.frames.reduce(_are_whole, and_)
+        return self.request.weights is None or self.training.frames.reduce(
+            attrgetter("has_whole_weights"), and_
+        )
 
     @property
     def cases(self) -> int:
@@ -196,10 +198,6 @@ class ClassFit(LikelihoodFit):
     def empty_cell(self, table: Floats) -> tuple[int, str] | None:
         """Find a level whose weights by class allow no estimate, and say what its rows lack."""
         return None
-
-
-def _are_whole(frame: ModelFrame) -> bool:
-    return frame.weights is None or bool((frame.weights % 1 == 0).all())
 
 
 def _cells(label: str, count: int, part: Observations) -> Floats:

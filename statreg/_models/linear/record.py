@@ -78,7 +78,14 @@ class LinearFit(Regression):
     @property
     def facts(self) -> Facts:
         method = f"{'ordinary' if self.request.weights is None else 'weighted'} least squares"
-        return Facts("Linear regression", "linear", method, "measurement")
+        return Facts(
+            "Linear regression",
+            "linear",
+            method,
+            "measurement",
+            abbreviation="OLS",
+            has_exact_intervals=True,
+        )
 
     @property
     def deviance(self) -> float:

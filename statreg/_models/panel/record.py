@@ -286,7 +286,13 @@ class InstrumentedFit(PanelFit):
         )
         title = "Instrumental-variable regression"
         return replace(
-            facts, title=title, kind="two-stage least squares", method=method, term_test="Wald test"
+            facts,
+            title=title,
+            kind="two-stage least squares",
+            method=method,
+            term_test="Wald test",
+            abbreviation="2SLS",
+            has_exact_intervals=False,
         )
 
     @kept

@@ -40,13 +40,6 @@ from statreg._reporting.tables.footer import (
 from statreg._reporting.tables.footnotes import instrument_notes, left_out, strata_notes
 
 _STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
-_SHORT_KINDS = {
-    "linear": "OLS",
-    "two-stage least squares": "2SLS",
-    "binomial, logit": "Logit",
-    "binomial, probit": "Probit",
-    "poisson, log": "Poisson",
-}
 
 Row = tuple[str, Sequence[Entry]]
 
@@ -316,7 +309,7 @@ def _description(model: Shown) -> dict[str, str]:
     fit = model.fit
     ratios = (ratio_name(fit) or "exponentiated") if model.as_ratios else ""
     return {
-        "Model": _SHORT_KINDS.get(fit.facts.kind, fit.facts.kind),
+        "Model": fit.facts.abbreviation or fit.facts.kind,
         "Estimates": f"marginal {'ratios' if ratios else 'effects'}" if model.effects else ratios,
         "Weights": "" if fit.request.weights is None else "yes",
         "Std. errors": error_words(fit, model.labels, sizes=False),

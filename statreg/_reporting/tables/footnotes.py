@@ -58,7 +58,7 @@ def _key(columns: Sequence[Column]) -> str:
     ]
     if any(column.model.fit.spreads for column in columns):
         entries += ["SD, standard deviation", "ICC, intraclass correlation"]
-    is_exact = all(column.model.fit.facts.kind == "linear" for column in columns)
+    is_exact = all(column.model.fit.facts.has_exact_intervals for column in columns)
     return "; ".join([*entries, f"CI, {'' if is_exact else 'Wald '}confidence interval."])
 
 
