@@ -91,12 +91,25 @@ def figures_of(problem, model, answer):
     return figures
 
 
+def is_at_maximum(model):
+    """Is Newton's next step under a hundredth of a standard error?"""
+    kept = model.coef.notna().to_numpy()
+    pulls = (model.residuals("pearson") ** 2 / model.residuals("working")).fillna(0)
+    score = np.asarray(model.model_matrix())[:, kept].T @ pulls.to_numpy() / model.dispersion
+    return score @ np.asarray(model.vcov())[np.ix_(kept, kept)] @ score < 1e-4
+
+
 def verdict(problem, answer):
     function = sr.glm if "family" in problem.options else sr.fit
     try:
         model = function(problem.formula, problem.data, **problem.options)
     except sr.StatregError as error:
         return "both refuse" if "error" in answer else f"only statreg refuses: {error}"
+    if "supply starting values" in answer.get("error", ""):
+        if unstable := UNSTABLE & {note.code for note in model.notes}:
+            return f"explained: R finds no start, and statreg warns of {min(unstable)}"
+        if is_at_maximum(model):
+            return "explained: R finds no start, and statreg's score is zero"
     if "error" in answer:
         return f"only R refuses: {answer['error']}"
     if list(model.coef.index) != answer["names"]:
