@@ -37,8 +37,8 @@ def save_model(model: Any, path: str | PathLike[str], *, rows: bool = False) -> 
     Notes
     -----
     ``rows=True`` keeps even the rows that `subset` or a missing value left out, so that a refit
-    learns the same knots and levels. It keeps no unused column, so `diagnose` can no longer tell
-    from an unused column of dates that the rows are a time series.
+    learns the same knots and levels. It keeps no unused column, so a refit of the loaded model
+    cannot tell from such a column that the rows are a time series, or out of order.
 
     Without the rows, a summary with five or fewer residual degrees of freedom prints the residuals'
     quartiles, where R would list each one.

@@ -124,6 +124,13 @@ def test_the_file_holds_no_row_labels_and_does_not_grow(kind, tmp_path):
     assert sizes[1] == sizes[0]
 
 
+def test_a_loaded_model_knows_a_series_whose_time_it_did_not_use(tmp_path):
+    model = sr.fit("y ~ x", DATA[["y", "x"]].assign(year=range(len(DATA))))
+    sr.save_model(model, tmp_path / "m.statreg", rows=True)
+    saved, loaded = str(sr.report(model)), str(sr.report(sr.load_model(tmp_path / "m.statreg")))
+    assert "Durbin-Watson" in saved and loaded == saved
+
+
 def test_rows_are_only_the_used_columns_and_names_within_a_term_stay_behind(tmp_path):
     data = DATA.assign(secret="classified", code=[f"{g}-person-{i}" for i, g in enumerate(DATA.g)])
     model = sr.fit("y ~ x + substr(code, 1, 1)", data)

@@ -22,7 +22,9 @@ from statreg._models.regression.covariance import Covariance
 from statreg._models.regression.families import Family
 from statreg._models.regression.fitted_rows import FittedRows
 from statreg._models.regression.observations import Observations, observations, response_of
+from statreg._models.regression.order import Times
 from statreg._parts import Parts
+from statreg._stored import kept
 
 if TYPE_CHECKING:
     from statreg._models.crosscheck import Opinion
@@ -121,6 +123,11 @@ class Regression(Parametric):
     @cached_property
     def parts(self) -> Parts[Observations]:
         return observations(self.training, self.layout, self.family, self.options.threads)
+
+    @kept
+    def is_time_series(self) -> bool:
+        """The time may be in an unused column, which a model file never holds."""
+        return Times.of(self).has_series
 
     @property
     def solution(self) -> Solution:

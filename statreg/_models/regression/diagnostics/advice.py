@@ -12,7 +12,7 @@ from statreg._models.regression.diagnostics import curves, residual_tests
 from statreg._models.regression.diagnostics.durbin_watson import durbin_watson, robust_p_value
 from statreg._models.regression.diagnostics.residual_tests import Finding
 from statreg._models.regression.fitted_rows import FittedRows
-from statreg._models.regression.order import Times, follows_response
+from statreg._models.regression.order import follows_response
 from statreg._models.regression.record import Regression
 from statreg._parts import Parts
 
@@ -79,7 +79,7 @@ def _curve_again(fit: Regression, rows: Rows, columns: curves.Columns, tests: in
 
 
 def _order_again(fit: Regression, rows: Rows, first: Finding) -> Finding | str:
-    if follows_response(fit) and not Times.of(fit).has_series:
+    if follows_response(fit) and not fit.is_time_series:
         return "Means nothing here: the rows are sorted by the response."
     if fit.family.is_normal:
         return first

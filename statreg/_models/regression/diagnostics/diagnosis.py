@@ -18,7 +18,6 @@ from statreg._models.regression.diagnostics.advice import CHECKS, clear_curves, 
 from statreg._models.regression.diagnostics.outliers import row_notes
 from statreg._models.regression.diagnostics.overlap import overlap_notes
 from statreg._models.regression.diagnostics.residual_tests import MOST_SHAPIRO_ROWS, Finding
-from statreg._models.regression.order import Times
 from statreg._models.regression.record import Regression
 
 _MANY_LEVELS = 10
@@ -50,7 +49,7 @@ class Diagnosis(TableResult):
 def diagnose(fit: Regression, *, for_reader: Labels | None = None) -> Diagnosis:
     """A reader gets these labels, and a test of the rows' order only where it is a time's."""
     names = [name for name in CHECKS if name != "dispersion" or not fit.family.has_dispersion]
-    if for_reader and not Times.of(fit).has_series:
+    if for_reader and not fit.is_time_series:
         names.remove("durbin_watson")
     outcomes = dict.fromkeys(names, Finding())
     if obstacles := _obstacles(fit):
