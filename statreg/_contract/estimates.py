@@ -10,6 +10,7 @@ import scipy
 
 from statreg._arrays import Bools, Floats
 from statreg._contract.options import Errors
+from statreg._contract.tails import f_tail, t_tails
 from statreg._errors import StatregError
 from statreg._lstsq import Design
 from statreg._stored import stored
@@ -30,11 +31,7 @@ class Combinations(NamedTuple):
     @property
     def p_values(self) -> Floats:
         """Two-sided."""
-        lower = -np.abs(self.statistics)
-        tails = np.where(
-            np.isinf(self.df), scipy.special.ndtr(lower), scipy.special.stdtr(self.df, lower)
-        )
-        return np.asarray(2 * tails)
+        return t_tails(self.statistics, self.df)
 
     def limits(self, level: float) -> Floats:
         """Return Wald's confidence intervals, one in each row."""
@@ -61,9 +58,7 @@ class Test(NamedTuple):
         if df_denominator == math.inf:
             return Test(df, math.inf, size, float(scipy.special.chdtrc(df, size)))
         ratio = size / max(1, df)
-        return Test(
-            df, df_denominator, ratio, float(scipy.special.fdtrc(df, df_denominator, ratio))
-        )
+        return Test(df, df_denominator, ratio, f_tail(ratio, df, df_denominator))
 
 
 @dataclass(frozen=True, eq=False)
