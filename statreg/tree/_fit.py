@@ -19,8 +19,9 @@ from statreg._formula import expand
 from statreg._stored import stored
 from statreg.tree._growing.features import Feature, feature_matrix
 from statreg.tree._growing.grower import Sample
-from statreg.tree._growing.kernels.engine import worth_compiling
+from statreg.tree._growing.kernels.engine import is_loaded, worth_compiling
 from statreg.tree._growing.kernels.layout import LEFT, NODE, RIGHT, RULE, Record, Records
+from statreg.tree._growing.kernels.route import route
 from statreg.tree._growing.outcome import Units
 from statreg.tree._growing.response import observed
 from statreg.tree._growing.structure import Structure
@@ -260,7 +261,8 @@ class FittedTree(Fitted):
             np.arange(x.shape[1], dtype=np.uint32),
             self.options.control.usesurrogate,
         )
-        compiled = worth_compiling(len(rows) * (1.0 + self.tree.nodes["depth"].mean()))
+        steps = len(rows) * (1.0 + self.tree.nodes["depth"].mean())
+        compiled = worth_compiling(steps) or (len(rows) >= 1_000 and is_loaded(route))
         return self.tree.reach(
             x, rows, usesurrogate, self.tree.larger_sides(usesurrogate), compiled
         )

@@ -1,4 +1,4 @@
-"""Run kernels as plain Python or compiled, by the size of the job alone."""
+"""Run kernels as plain Python or compiled, by the size of the job."""
 
 import threading
 import zlib
@@ -18,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _STEPS_WORTH_COMPILING = 300_000
 
 _unregistered: list[Callable[..., Any]] = []
+_loaded: set[Callable[..., Any]] = set()
 _lock = threading.Lock()
 
 
@@ -31,6 +32,10 @@ def worth_compiling(steps: float) -> bool:
     return steps > _STEPS_WORTH_COMPILING
 
 
+def is_loaded(kernel: Callable[..., Any]) -> bool:
+    return kernel in _loaded
+
+
 @dataclass(frozen=True)
 class Engine:
     """`engine(kernel)(...)` calls a kernel. Compiled, it releases the interpreter's lock."""
@@ -41,6 +46,7 @@ class Engine:
         if not self.compiled:
             return cast(F, partial(_run_plainly, kernel))
         with _lock:
+            _loaded.add(kernel)
             return cast(F, _dispatcher(kernel))
 
 
