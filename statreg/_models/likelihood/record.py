@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import scipy
 
 from statreg._arrays import Floats
 from statreg._contract import Account, Comparison, Errors, Parametric, Test, Tests
@@ -150,7 +149,7 @@ class LikelihoodFit(Parametric):
     def wald(self, directions: Floats, origin: Floats | float = 0.0) -> float:
         """Return chi-squared for the parameters being at `origin` along some directions."""
         effects = self.maximum.standardized(self.maximum.at - origin)
-        axes = scipy.linalg.qr(self.maximum.root.T @ directions, mode="economic")[0]
+        axes = np.linalg.qr(self.maximum.root.T @ directions)[0]
         return self.estimates.wald_along(effects, axes)
 
     def overall_test(self) -> Test:
