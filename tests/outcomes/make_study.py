@@ -19,4 +19,6 @@ d["pain"] = np.digitize(risk + rng.logistic(size=n), [-1, 0, 1.2]) + 1
 utility = np.column_stack([0 * risk, risk, 0.2 * d.dose - 1]) + rng.gumbel(size=(n, 3))
 d["care"] = np.array(["home", "hospital", "none"])[utility.argmax(axis=1)]
 d["count"], d["share"] = rng.integers(1, 4, n), rng.uniform(0.3, 2, n).round(2)
-d.to_csv(Path(__file__).with_name("study.csv"), index=False)
+
+if __name__ == "__main__":  # pytest imports this file while other workers read the study
+    d.to_csv(Path(__file__).with_name("study.csv"), index=False)
