@@ -27,8 +27,9 @@ class Sketch:
         """Leave out missing values."""
         ordered = np.sort(values)
         count = int(np.searchsorted(ordered, np.nan))
-        ranks = np.arange(count)
-        if count > len(_SHARES):
+        if count <= len(_SHARES):
+            ranks = np.arange(count)
+        else:
             ranks = _with_those_before(np.ceil(_SHARES * (count - 1)).astype(int))
         return Sketch(ordered[ranks], ranks.astype(float))
 

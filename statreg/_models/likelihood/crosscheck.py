@@ -36,7 +36,7 @@ def second_opinion(
 ) -> Opinion:
     part, basis = fit.parts.whole("A cross-check"), fit.basis
     weights = np.ones(len(part.frame)) if part.frame.weights is None else part.frame.weights
-    if (weights % 1).any() or weights.sum() > max(_MOST_ROWS, len(weights)):
+    if not part.frame.has_whole_weights or weights.sum() > max(_MOST_ROWS, len(weights)):
         raise StatregError(
             "statsmodels takes no weights for this model, and these cannot be given as repeated "
             "rows. Check it with to_r() instead."
